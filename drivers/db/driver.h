@@ -1,0 +1,98 @@
+/* What a database engine must offer. A connection is used by one thread at a time. */
+#pragma once
+
+#include "base/fault.h"
+#include "base/wait.h"
+#include "db/dialect.h"
+
+enum db_status {
+	DB_OK,
+	DB_REFUSED,   /* the statement failed; the connection is fine */
+	DB_DUPLICATE, /* a unique key was violated */
+	DB_MISSING,   /* no such table or column */
+	DB_DENIED,    /* a right is missing */
+	DB_BUSY,      /* a lock was not to be had in time, or a deadlock */
+	DB_DAMAGED,   /* the database file is corrupt */
+	DB_READ_ONLY, /* this host takes no writes */
+	DB_LOST       /* the link broke or the deadline passed: the outcome is unknown */
+};
+
+enum db_type {
+	DB_NULL,
+	DB_NUMBER,
+	DB_TEXT, /* UTF-8; as a parameter, the server converts it to the column's type */
+	DB_BYTES
+};
+
+/* In a result, `bytes` is NUL-terminated, and a number may come as DB_NUMBER or DB_TEXT. */
+struct db_value {
+	enum db_type type;
+	int64_t number;
+	const char *bytes;
+	size_t length;
+};
+
+struct db_value db_number(int64_t number);
+/* NULL gives DB_NULL. */
+struct db_value db_text(const char *text);
+struct db_value db_bytes(const void *bytes, size_t length);
+
+/* 0 for NULL. Drops a fraction, clamps to ±NEVER ("Infinity" too), and reads booleans. */
+int64_t db_to_number(const struct db_value *cell);
+/* "" for NULL. Cuts what does not fit. */
+void db_to_text(const struct db_value *cell, char *text, size_t size);
+
+struct db_query {
+	const char *sql; /* one statement; each ? outside quotes takes the next value */
+	const struct db_value *values;
+	size_t value_count;
+	/* Above 1: inside a transaction, run it that often, with `value_count` values each time. */
+	size_t repeat;
+	/* Optional. Cells last until it returns. It must not use the connection. */
+	void (*on_row)(void *context, const struct db_value *cells);
+	void *context;
+	int64_t changed; /* out: the rows that a write matched, even if their values stayed */
+};
+
+/* One host of a database. */
+struct db_site {
+	const char *host; /* NULL for a file or the local socket */
+	int port;         /* 0 for the usual one */
+	const char *user;
+	const char *password;
+	const char *database;       /* a name, or a file's path */
+	const char *const *options; /* from the URL: name, value, ..., NULL; may be NULL */
+	msec timeout;               /* the usual deadline, for the limits that the server keeps */
+};
+
+struct db_driver {
+	const char *const *schemes; /* of URLs, ending in NULL */
+
+	/* The session speaks UTF-8 and UTC, commits each statement, and reads committed rows. */
+	enum db_status (*open)(const struct db_site *site, struct deadline by, void **connection,
+	                       struct fault *why);
+	/* Never blocks. */
+	void (*close)(void *connection);
+	/* DB_OK, DB_READ_ONLY or DB_LOST. */
+	enum db_status (*probe)(void *connection, struct deadline by, struct fault *why);
+	/* `connection` may be NULL, for the engine's current dialect. */
+	const struct db_dialect *(*dialect)(void *connection);
+
+	/* Statements are prepared once a connection where that is safe. `why` never quotes a value.
+	 */
+	enum db_status (*run)(void *connection, struct db_query *query, struct deadline by,
+	                      struct fault *why);
+	/* Several statements, without parameters or results. */
+	enum db_status (*script)(void *connection, const char *sql, struct deadline by,
+	                         struct fault *why);
+	/* For writing. The server ends the transaction, and frees its locks, if we fall silent. */
+	enum db_status (*begin)(void *connection, struct deadline by, struct fault *why);
+	enum db_status (*end)(void *connection, bool commit, struct deadline by, struct fault *why);
+
+	/* Optional: engines that can announce an insert. */
+	const struct db_announcer *announcer;
+};
+
+extern const struct db_driver postgres_driver;
+extern const struct db_driver mysql_driver;
+extern const struct db_driver sqlite_driver;

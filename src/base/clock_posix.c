@@ -1,0 +1,66 @@
+#include "base/clock.h"
+
+#include <errno.h>
+
+static const int64_t MONOTONIC_START_MICROS = 400 * DAY * 1000;
+
+static int64_t read_micros(clockid_t clock)
+{
+	struct timespec now;
+
+	clock_gettime(clock, &now);
+	return (int64_t)now.tv_sec * 1000000 + now.tv_nsec / 1000;
+}
+
+int64_t clock_micros(void)
+{
+	return MONOTONIC_START_MICROS + read_micros(CLOCK_MONOTONIC);
+}
+
+msec clock_now(void)
+{
+	return clock_micros() / 1000;
+}
+
+msec clock_coarse(void)
+{
+	return (MONOTONIC_START_MICROS + read_micros(CLOCK_MONOTONIC_COARSE)) / 1000;
+}
+
+msec clock_wall(void)
+{
+	return read_micros(CLOCK_REALTIME) / 1000;
+}
+
+struct tm clock_local(msec wall)
+{
+	time_t seconds = (time_t)(wall / SECOND);
+	struct tm parts = { 0 };
+
+	localtime_r(&seconds, &parts);
+	return parts;
+}
+
+struct tm clock_utc(msec wall)
+{
+	time_t seconds = (time_t)(wall / SECOND);
+	struct tm parts = { 0 };
+
+	gmtime_r(&seconds, &parts);
+	return parts;
+}
+
+msec clock_from_utc(const struct tm *utc)
+{
+	struct tm parts = *utc;
+
+	return (msec)timegm(&parts) * SECOND;
+}
+
+void clock_sleep(msec duration)
+{
+	struct timespec left = { duration / SECOND, duration % SECOND * 1000000 };
+
+	while (nanosleep(&left, &left) != 0 && errno == EINTR)
+		continue;
+}

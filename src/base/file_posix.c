@@ -1,0 +1,116 @@
+#include "base/file.h"
+
+#include "base/net.h"
+#include "base/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool failed(struct fault *why, const char *action, const char *path)
+{
+	return fault_set(why, "cannot %s %s: %s", action, path, strerror(errno));
+}
+
+bool file_exists(const char *path)
+{
+	return access(path, F_OK) == 0;
+}
+
+bool file_read(const char *path, struct buffer *content, struct fault *why)
+{
+	FILE *file = fopen(path, "rbe");
+	char chunk[4096];
+	size_t length = 0;
+
+	if (!file)
+		return failed(why, "read", path);
+	while (!content->overflowed && (length = fread(chunk, 1, sizeof chunk, file)) > 0)
+		buffer_add(content, chunk, length);
+	bool read = !ferror(file) || failed(why, "read", path);
+	fclose(file);
+	return read && (!content->overflowed || fault_set(why, "%s is too large", path));
+}
+
+static void sync_folder_of(const char *path)
+{
+	char *copy = text_new(path);
+	int fd = open(dirname(copy), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+	if (fd >= 0) {
+		fsync(fd);
+		close(fd);
+	}
+	free(copy);
+}
+
+bool file_rename(const char *from, const char *to, struct fault *why)
+{
+	if (rename(from, to) != 0)
+		return failed(why, "rename", from);
+	sync_folder_of(to);
+	return true;
+}
+
+bool file_replace(const char *path, const void *bytes, size_t length, struct fault *why)
+{
+	char *draft = text_format("%s.XXXXXX", path);
+	int fd = mkostemp(draft, O_CLOEXEC);
+	bool done = (fd >= 0 && file_overwrite(fd, bytes, length) && fsync(fd) == 0) ||
+	            failed(why, "write", path);
+
+	io_close(fd);
+	done = done && file_rename(draft, path, why);
+	if (!done && fd >= 0)
+		file_remove(draft);
+	free(draft);
+	return done;
+}
+
+void file_remove(const char *path)
+{
+	unlink(path);
+}
+
+io_handle file_open(const char *path, struct fault *why)
+{
+	int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+
+	if (fd < 0)
+		failed(why, "open", path);
+	return fd;
+}
+
+bool file_overwrite(io_handle file, const void *bytes, size_t length)
+{
+	return pwrite((int)file, bytes, length, 0) == (ssize_t)length;
+}
+
+bool file_lock(io_handle file)
+{
+	return flock((int)file, LOCK_EX | LOCK_NB) == 0;
+}
+
+bool folder_create(const char *path, struct fault *why)
+{
+	char *parent = text_new(path);
+
+	for (char *slash = strchr(parent, '/'); slash; slash = strchr(slash + 1, '/')) {
+		if (!slash[strspn(slash, "/")])
+			break;
+		*slash = '\0';
+		mkdir(parent, 0755); /* a failure shows below */
+		*slash = '/';
+	}
+	free(parent);
+	if (mkdir(path, 0700) == 0)
+		sync_folder_of(path);
+	else if (errno != EEXIST)
+		return failed(why, "create", path);
+	return true;
+}

@@ -1,0 +1,19 @@
+/* The process and the requests that reach it from the operating system. */
+#pragma once
+
+#include "base/clock.h"
+
+/* Call first. */
+void process_init(void);
+
+enum process_request {
+	PROCESS_NOTHING,
+	PROCESS_STOP,
+	PROCESS_RELOAD
+};
+
+/* From now on stop and reload requests wait for process_wait. Call before starting threads. */
+void process_catch_requests(void);
+enum process_request process_wait(struct deadline until);
+
+void process_host_name(char *name, size_t size);

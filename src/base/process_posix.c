@@ -1,0 +1,68 @@
+#include "base/process.h"
+
+#include "base/log.h"
+#include "base/text.h"
+
+#include <malloc.h>
+#include <signal.h>
+#include <sodium.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+void process_init(void)
+{
+	struct rlimit files;
+
+	signal(SIGPIPE, SIG_IGN);
+	signal(SIGXFSZ, SIG_IGN); /* a file that may not grow is a full disk, not a crash */
+#ifdef M_ARENA_MAX
+	mallopt(M_ARENA_MAX, 2); /* a thread a modem must not mean an arena a modem */
+#endif
+	/* 256 modems need more descriptors than the usual soft limit leaves. */
+	if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
+		files.rlim_cur = files.rlim_max;
+		setrlimit(RLIMIT_NOFILE, &files);
+	}
+	if (sodium_init() < 0) {
+		log_error("the system gives no random numbers");
+		abort();
+	}
+}
+
+static sigset_t request_signals(void)
+{
+	sigset_t signals;
+
+	sigemptyset(&signals);
+	sigaddset(&signals, SIGTERM);
+	sigaddset(&signals, SIGINT);
+	sigaddset(&signals, SIGHUP);
+	return signals;
+}
+
+void process_catch_requests(void)
+{
+	sigset_t signals = request_signals();
+
+	pthread_sigmask(SIG_BLOCK, &signals, NULL);
+}
+
+enum process_request process_wait(struct deadline until)
+{
+	sigset_t signals = request_signals();
+	msec left = least(deadline_left(until), DAY);
+	struct timespec timeout = { left / SECOND, left % SECOND * 1000000 };
+	int caught = sigtimedwait(&signals, NULL, &timeout);
+
+	if (caught < 0)
+		return PROCESS_NOTHING;
+	return caught == SIGHUP ? PROCESS_RELOAD : PROCESS_STOP;
+}
+
+void process_host_name(char *name, size_t size)
+{
+	char host[256] = "";
+
+	gethostname(host, sizeof host - 1);
+	text_copy(name, size, host[0] ? host : "host");
+}

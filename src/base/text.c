@@ -1,0 +1,78 @@
+#include "base/text.h"
+
+#include <errno.h>
+#include <sodium.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+
+char *text_new(const char *text)
+{
+	return memory_copy(text, strlen(text));
+}
+
+char *text_format(const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	size_t size = (size_t)greatest(vsnprintf(NULL, 0, format, arguments), 0) + 1;
+	va_end(arguments);
+
+	char *text = memory_new(size, 1);
+	va_start(arguments, format);
+	vsnprintf(text, size, format, arguments);
+	va_end(arguments);
+	return text;
+}
+
+void text_copy(char *to, size_t size, const char *from)
+{
+	size_t length = from ? strnlen(from, size) : 0;
+
+	if (length == size) {
+		length--;
+		while (length && (from[length] & 0xC0) == 0x80)
+			length--;
+	}
+	if (length)
+		memmove(to, from, length);
+	to[length] = '\0';
+}
+
+bool text_equal(const char *a, const char *b)
+{
+	return a && b ? strcmp(a, b) == 0 : a == b;
+}
+
+bool text_alike(const char *a, const char *b)
+{
+	return a && b ? strcasecmp(a, b) == 0 : a == b;
+}
+
+bool text_starts_with(const char *text, const char *start)
+{
+	return strncmp(text, start, strlen(start)) == 0;
+}
+
+bool text_to_number(const char *text, int64_t *number)
+{
+	char *end = NULL;
+
+	errno = 0;
+	*number = strtoll(text, &end, 10);
+	return errno == 0 && end != text && *end == '\0';
+}
+
+uint64_t text_hash(const void *bytes, size_t length)
+{
+	static const unsigned char key[crypto_shorthash_KEYBYTES] = "smsbridge";
+	unsigned char digest[crypto_shorthash_BYTES];
+	uint64_t hash = 0;
+
+	crypto_shorthash(digest, bytes, length, key);
+	for (size_t i = 0; i < sizeof digest; i++)
+		hash = hash << 8 | digest[i];
+	return hash;
+}

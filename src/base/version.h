@@ -1,0 +1,3 @@
+#pragma once
+
+#define SMSBRIDGE_VERSION "0.1.0"

@@ -1,0 +1,173 @@
+/* The configuration file, parsed and checked. settings.c says what each field means. */
+#pragma once
+
+#include "base/clock.h"
+#include "base/fault.h"
+#include "base/log.h"
+#include "config/window.h"
+
+enum {
+	NAME_SIZE = 64, /* of a modem, group, database or node, with its NUL */
+	CONFIG_MAX_MODEMS = 256
+};
+
+/* Texts that are not set are NULL. Limits that are not set are 0. */
+
+struct text_list {
+	char **items;
+	size_t count;
+};
+
+struct service_config {
+	char *state_dir;
+	int log_level; /* enum log_level */
+	msec stop_timeout;
+	msec node_timeout;
+};
+
+enum doubt_policy {
+	DOUBT_UNKNOWN,
+	DOUBT_RESEND
+};
+
+struct sending_config {
+	int max_parts;
+	msec max_age;
+	int max_attempts;
+	int on_doubt; /* enum doubt_policy */
+	int urgent_priority;
+	int language; /* sms_language */
+	char *country_code;
+	struct text_list allowed_prefixes; /* each as number_parse gives it */
+	struct window window;
+	int recipient_limit;
+	msec recipient_period;
+	msec look_ahead;
+	int look_ahead_rows;
+	msec report_timeout;
+};
+
+struct receiving_config {
+	msec join_timeout;
+	struct text_list opt_out_keywords;
+};
+
+enum host_selector {
+	SELECT_WRITABLE,
+	SELECT_RANDOM,
+	SELECT_STICKY,
+	SELECT_NAMED
+};
+
+struct database_config {
+	char *name;
+	char *url;
+	char *password;
+	bool migrate;
+	msec poll_interval;
+	msec delete_after;
+	msec blank_after;
+
+	int selector; /* enum host_selector */
+	char *host_name;
+	char *hosts_file;
+	char *zookeeper;
+
+	int max_connections;
+	int min_idle;
+	int max_uses;
+	bool lazy_start;
+	msec timeout;
+	msec migrate_timeout;
+	msec idle_timeout;
+	msec max_lifetime;
+	msec keep_alive;
+	msec leak_warning;
+	struct text_list init_sql;
+};
+
+enum flow_control {
+	FLOW_NONE,
+	FLOW_RTS_CTS,
+	FLOW_XON_XOFF
+};
+
+enum ussd_form {
+	USSD_AUTO,
+	USSD_PLAIN,
+	USSD_PACKED
+};
+
+struct spending_limits {
+	int per_minute;
+	int per_hour;
+	int per_day;
+	int per_month;
+	msec min_gap;
+};
+
+struct modem_config {
+	char *name;
+	char *device; /* one of these two is set */
+	char *imei;
+	struct text_list search; /* further places to look for `imei`; may hold wildcards */
+	char *family;
+	int baud;
+	int flow_control; /* enum flow_control */
+	char *pin;
+	char *smsc;
+	char *number;
+	struct text_list init;
+	char *cnmi;
+	bool keep_link;
+	bool receive;
+	int ussd_form; /* enum ussd_form */
+	msec send_timeout;
+	msec command_timeout;
+	msec check_interval;
+	msec reset_interval;
+
+	/* The scheduler's: a change to these does not disturb the modem. */
+	char *inbox; /* a database's name; always set */
+	bool reserved;
+	struct spending_limits limits;
+};
+
+struct group_config {
+	char *name;
+	struct text_list modems;
+	struct text_list prefixes; /* each as number_parse gives it */
+	char *backup;
+	struct window window;
+};
+
+struct config {
+	char *path; /* NULL if it came from no file */
+	struct service_config service;
+	struct sending_config sending;
+	struct receiving_config receiving;
+	struct database_config *databases; /* at least one */
+	size_t database_count;
+	struct modem_config *modems;
+	size_t modem_count;
+	struct group_config *groups;
+	size_t group_count;
+};
+
+/* Both give a configuration with one holder, or NULL with "FILE:LINE: mistake; likely mend". */
+struct config *config_load(const char *path, struct fault *why);
+/* `origin` names the text in messages. */
+struct config *config_parse(const char *text, const char *origin, struct fault *why);
+
+/* A configuration never changes, and lives until its last holder releases it. Any thread. */
+struct config *config_hold(struct config *config);
+void config_release(struct config *config);
+
+/* Names are matched without regard to case. NULL if there is none. */
+const struct database_config *config_database(const struct config *config, const char *name);
+const struct modem_config *config_modem(const struct config *config, const char *name);
+const struct group_config *config_group(const struct config *config, const char *name);
+
+/* False if a reload has to reopen it. */
+bool config_same_database(const struct database_config *a, const struct database_config *b);
+bool config_same_modem(const struct modem_config *a, const struct modem_config *b);

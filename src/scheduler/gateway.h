@@ -1,0 +1,41 @@
+/* A running node: journal, databases, scheduler and modems, and what operators may ask of it. */
+#pragma once
+
+#include "base/buffer.h"
+#include "config/config.h"
+
+#include <jansson.h>
+
+struct gateway;
+
+/* Holds `config`. Does not wait for databases or modems. Refuses a state_dir that is in use. */
+struct gateway *gateway_start(struct config *config, struct fault *why);
+/* Finishes what is in flight, gives back what was claimed, and frees the gateway. */
+void gateway_stop(struct gateway *gateway);
+/* True if the node cannot go on, and should exit so that it is started afresh. */
+bool gateway_failed(struct gateway *gateway, struct fault *why);
+
+/* The rest may be called from any thread. */
+
+/*
+ * { "node", "version", "uptime_seconds", "paused", "healthy", "problems": [sentence],
+ *   "modems": [{ "name", "state", "reason", "device", "family", "model", "imei", "iccid",
+ *                "number", "operator", "technology", "roaming", "signal_dbm",
+ *                "parts_sent", "parts_failed", "parts_received",
+ *                "spent": { "minute", "hour", "day", "month" }, "limits": { the same } }],
+ *   "databases": [{ "name", "connected", "reason", "listening", "held", "unwritten",
+ *                   "nodes": [{ "name", "alive" }], and what database_describe gives }] }
+ * A modem's state is a channel_state_name, or "paused", "limited" or "failing".
+ */
+json_t *gateway_status(struct gateway *gateway);
+
+/* Reads the configuration file again. If that fails, the old configuration stays. */
+MUST_USE bool gateway_reload(struct gateway *gateway, struct fault *why);
+
+/* `modem` NULL means all. A pause outlasts a restart. */
+MUST_USE bool gateway_pause(struct gateway *gateway, const char *modem, bool paused,
+                            struct fault *why);
+MUST_USE bool gateway_reset(struct gateway *gateway, const char *modem, struct fault *why);
+/* Waits for the network's reply. */
+MUST_USE bool gateway_ussd(struct gateway *gateway, const char *modem, const char *code,
+                           struct buffer *reply, struct fault *why);

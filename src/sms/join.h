@@ -1,0 +1,19 @@
+/* From the user data of a message's parts back to its content. */
+#pragma once
+
+#include "base/buffer.h"
+#include "sms/split.h"
+
+struct sms_joined {
+	struct buffer text; /* valid UTF-8 without NUL; what cannot be shown is U+FFFD */
+	struct buffer data; /* of binary parts */
+	enum sms_coding coding;
+	struct sms_ports ports;
+};
+
+/*
+ * `parts` are in order; a missing one is NULL. They are joined before they are decoded, so a
+ * character that was cut in two comes out whole. Release with sms_joined_free.
+ */
+void sms_join(const struct sms_user_data *const *parts, size_t count, struct sms_joined *joined);
+void sms_joined_free(struct sms_joined *joined);

@@ -1,0 +1,30 @@
+/* Phone numbers: as people type them, and whether two spellings mean one phone. */
+#pragma once
+
+#include "base/fault.h"
+
+enum {
+	NUMBER_MAX_DIGITS = 20
+};
+
+/* Digits, after a '+' if it is international. */
+struct sms_number {
+	char text[NUMBER_MAX_DIGITS + 2];
+};
+
+/* Takes spaces, dashes, dots, brackets, full-width digits and short codes. `why` omits the input.
+ */
+MUST_USE bool number_parse(const char *typed, size_t length, struct sms_number *number,
+                           struct fault *why);
+
+/*
+ * The international form, for comparing with prefixes. `country` is this site's calling code
+ * ("44"), or NULL. Short codes, and national numbers without `country`, come back as they are.
+ */
+struct sms_number number_international(const struct sms_number *number, const char *country);
+
+/* One phone, whether spelled "+44 7700…", "0044 7700…", "447700…", "07700…" or "7700…". */
+bool number_same(const struct sms_number *a, const struct sms_number *b);
+
+/* A look-up key made of the last digits: equal whenever number_same is true. Stored on disk. */
+int64_t number_key(const struct sms_number *number);

@@ -1,0 +1,40 @@
+/* One customer database: its driver, hosts and pool. Every call to it borrows a session here. */
+#pragma once
+
+#include "config/config.h"
+#include "db/driver.h"
+
+#include <jansson.h>
+
+struct database;
+
+/* Does not wait for a connection; fails only for a bad setting. `config` must outlive it. */
+struct database *database_open(const struct database_config *config, struct fault *why);
+void database_close(struct database *database);
+
+/* The engine's current dialect, known without connecting. */
+const struct db_dialect *database_dialect(const struct database *database);
+
+/* {"engine": ..., "hosts": [...]} with each host's health and pool figures, and no secret. */
+json_t *database_describe(struct database *database);
+
+/* A borrowed connection to a host that takes writes. */
+struct session {
+	const struct db_dialect *dialect;
+	msec timeout;          /* for each call; starts as the configured one */
+	enum db_status status; /* of the last call */
+	struct fault why;      /* of the last call that failed */
+	struct session_link *link;
+};
+
+/* On failure `session->why` says why, and there is nothing to return. */
+MUST_USE bool session_borrow(struct session *session, struct database *database);
+/* Rolls back what is open. A connection that was lost, or found read-only, is not used again. */
+void session_return(struct session *session);
+
+MUST_USE bool session_run(struct session *session, struct db_query *query);
+MUST_USE bool session_script(struct session *session, const char *sql);
+MUST_USE bool session_begin(struct session *session);
+MUST_USE bool session_commit(struct session *session);
+/* Leaves `status` and `why` as they are. Harmless outside a transaction. */
+void session_rollback(struct session *session);

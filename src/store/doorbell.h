@@ -1,0 +1,23 @@
+/*
+ * Tells the one thread that reads an outbox when to look: at once where the database announces
+ * inserts, and by polling where it does not, or not just now.
+ */
+#pragma once
+
+#include "store/database.h"
+
+struct doorbell;
+
+/* `poll_interval` is the pace of polling while no announcement can be counted on. */
+struct doorbell *doorbell_new(struct database *database, msec poll_interval);
+void doorbell_free(struct doorbell *bell);
+
+/*
+ * Waits until it is time to look at the outbox (true), or until `waker` wakes or `until` passes
+ * (false). Even with announcements working, it is time to look at least twice a second. A caller
+ * that is busy may pass an `until` that is past, or not call at all for a while.
+ */
+bool doorbell_wait(struct doorbell *bell, struct waker *waker, struct deadline until);
+
+/* Whether announcements are in use, for the status. Any thread. */
+bool doorbell_listens(const struct doorbell *bell);

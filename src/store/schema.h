@@ -1,0 +1,23 @@
+/* The tables in the customer's database, and their versioned migrations from sql/. */
+#pragma once
+
+#include "base/buffer.h"
+#include "store/database.h"
+
+/* The version that this program works with. */
+int schema_latest(const struct db_dialect *dialect);
+
+/* On failure, `session->why` says why. */
+
+/* 0 if there are no tables yet. */
+MUST_USE bool schema_version(struct session *session, int *version);
+/*
+ * Makes sure that the schema is this program's, migrating it if it is older and `config` allows.
+ * A newer one is refused. Safe when several processes do it at once.
+ */
+MUST_USE bool schema_ensure(struct session *session, const struct database_config *config);
+/* Tries each right that the service needs, changing nothing. */
+MUST_USE bool schema_check_rights(struct session *session);
+
+/* Adds the SQL that leads on from version `from`, and the least grants for `user`. */
+void schema_print(const struct db_dialect *dialect, int from, const char *user, struct buffer *sql);
