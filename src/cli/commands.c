@@ -1,0 +1,6 @@
+/* Every command, in the order of the help. */
+#include "cli/command.h"
+
+const struct command *const commands[] = {
+	NULL,
+};
