@@ -54,6 +54,10 @@ struct db_query {
 	int64_t changed; /* out: the rows that a write matched, even if their values stayed */
 };
 
+/* For drivers: how often it runs, and whether it has a value for each of the `places`. */
+size_t db_query_rounds(const struct db_query *query);
+bool db_query_fits(const struct db_query *query, size_t places, struct fault *why);
+
 /* One host of a database. */
 struct db_site {
 	const char *host; /* NULL for a file or the local socket */
@@ -87,6 +91,7 @@ struct db_driver {
 	                         struct fault *why);
 	/* For writing. The server ends the transaction, and frees its locks, if we fall silent. */
 	enum db_status (*begin)(void *connection, struct deadline by, struct fault *why);
+	/* The transaction is over afterwards, also if the commit failed. */
 	enum db_status (*end)(void *connection, bool commit, struct deadline by, struct fault *why);
 
 	/* Optional: engines that can announce an insert. */
