@@ -1,0 +1,104 @@
+"""
+Fixtures. Each pytest worker starts its own two servers when a test first needs them, so a test may
+stop or restart `database.server`; the next test finds it running again.
+"""
+import itertools
+from contextlib import ExitStack, contextmanager
+
+import pytest
+
+from harness.databases import SqliteDatabase
+from harness.gateway import Gateway
+from harness.servers import ENGINES, SERVERS
+
+GATEWAYS = pytest.StashKey()
+
+
+def pytest_generate_tests(metafunc):
+    if "engine" in metafunc.fixturenames:
+        marker = metafunc.definition.get_closest_marker("engines")
+        metafunc.parametrize("engine", marker.args if marker else ENGINES)
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport(item):
+    report = (yield).get_result()
+    if report.failed:
+        for gateway in item.stash.get(GATEWAYS, []):
+            report.sections.append((f"log of {gateway.folder.name}", gateway.log()[-20000:]))
+
+
+@pytest.fixture(scope="session")
+def servers():
+    """{engine: server}; not started until a database is made on it."""
+    made = {engine: server() for engine, server in SERVERS.items()}
+    with ExitStack() as stack:
+        for server in made.values():
+            stack.callback(server.remove)
+        yield made
+
+
+@pytest.fixture
+def cleanup():
+    """An ExitStack for this test, which is closed after its gateways have stopped."""
+    with ExitStack() as stack:
+        yield stack
+
+
+@contextmanager
+def _database_on(server):
+    database = server.start().create_database()
+    yield database
+    server.start().drop_database(database)
+
+
+@pytest.fixture
+def make_database(servers, cleanup, tmp_path):
+    """make_database(engine) gives an empty database."""
+    numbers = itertools.count(1)
+
+    def make(engine):
+        if engine == "sqlite":
+            return cleanup.enter_context(SqliteDatabase(tmp_path / f"app{next(numbers)}.db"))
+        return cleanup.enter_context(_database_on(servers[engine]))
+
+    return make
+
+
+@pytest.fixture
+def make_server(cleanup):
+    """make_server(engine, **settings) gives a running server that only this test uses."""
+    return lambda engine, **settings: cleanup.enter_context(SERVERS[engine](settings))
+
+
+@pytest.fixture
+def database(make_database, engine):
+    """An empty database on each engine in turn, or on those of @pytest.mark.engines(...)."""
+    return make_database(engine)
+
+
+@pytest.fixture
+def sqlite(make_database):
+    return make_database("sqlite")
+
+
+@pytest.fixture
+def postgres(make_database):
+    return make_database("postgres")
+
+
+@pytest.fixture
+def mysql(make_database):
+    return make_database("mysql")
+
+
+@pytest.fixture
+def make_gateway(request, cleanup, tmp_path):
+    """make_gateway(database, {name: device}) gives a node, configured but not started."""
+    gateways = request.node.stash.setdefault(GATEWAYS, [])
+    with ExitStack() as stack:
+        def make(database=None, modems=None):
+            gateways.append(Gateway(tmp_path / f"node{len(gateways) + 1}", database, modems))
+            return stack.enter_context(gateways[-1])
+
+        yield make
