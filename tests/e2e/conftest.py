@@ -10,6 +10,7 @@ import pytest
 from harness.databases import SqliteDatabase
 from harness.gateway import Gateway
 from harness.servers import ENGINES, SERVERS
+from harness.simulator import Simulator
 
 GATEWAYS = pytest.StashKey()
 
@@ -94,7 +95,7 @@ def mysql(make_database):
 
 @pytest.fixture
 def make_gateway(request, cleanup, tmp_path):
-    """make_gateway(database, {name: device}) gives a node, configured but not started."""
+    """make_gateway(database, simulator.devices) gives a node, configured but not started."""
     gateways = request.node.stash.setdefault(GATEWAYS, [])
     with ExitStack() as stack:
         def make(database=None, modems=None):
@@ -102,3 +103,21 @@ def make_gateway(request, cleanup, tmp_path):
             return stack.enter_context(gateways[-1])
 
         yield make
+
+
+@pytest.fixture
+def make_simulator(cleanup, tmp_path):
+    """Takes Simulator's arguments but for `folder`, and gives a running one."""
+    return lambda **options: cleanup.enter_context(Simulator(tmp_path, **options))
+
+
+@pytest.fixture
+def simulator(make_simulator):
+    """One generic modem that answers at once."""
+    return make_simulator()
+
+
+@pytest.fixture
+def gateway(make_gateway, database, simulator):
+    """A node on `database`, with `simulator` as [modem m0]. Not started, and no tables yet."""
+    return make_gateway(database, simulator.devices)

@@ -34,9 +34,10 @@ def _spell(value):
 
 class Gateway:
     """
-    One node. `database` becomes [database main], and each of `modems` ({name: device}) a [modem].
+    One node. `database` becomes [database main]. `modems` is {name: device}, or a list of devices,
+    which become [modem m0], [modem m1] and so on.
 
-        gateway.set("sending", max_parts=3).set("modem m1", keep_link=False).start()
+        gateway.set("sending", max_parts=3).set("modem m0", keep_link=False).start()
 
     close(), or leaving a `with`, stops it, and fails if it crashed, ended uncleanly or tripped
     a sanitizer.
@@ -56,7 +57,9 @@ class Gateway:
         self.set("service", state_dir=self.state_dir).set("http", listen="127.0.0.1:0")
         if database:
             self.set("database main", url=database.url)
-        for name, device in (modems or {}).items():
+        if not isinstance(modems, dict):
+            modems = {f"m{index}": device for index, device in enumerate(modems or ())}
+        for name, device in modems.items():
             self.set(f"modem {name}", device=device)
 
     def __enter__(self):
