@@ -1,33 +1,148 @@
-BUILD ?= build
-CFLAGS ?= -O2 -g
-LIBRARIES = libpq libmariadb sqlite3 libserialport jansson inih libsodium libmicrohttpd libcurl
+# docs/development.md describes the targets.
 
-ALL_CPPFLAGS := -D_GNU_SOURCE -Isrc -Idrivers \
-	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES))) $(CPPFLAGS)
-ALL_CFLAGS = -std=c11 -pthread -Wall -Wextra -Werror -Wshadow -Wstrict-prototypes \
-	-Wmissing-prototypes -Wno-format-truncation $(CFLAGS)
-ALL_LIBS := -Wl,--as-needed $(shell pkg-config --libs $(LIBRARIES)) -lunistring -lm $(LDLIBS)
+BUILD ?= build
+CFLAGS ?= -O2 -g -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2 -fstack-protector-strong \
+	-fstack-clash-protection -fPIE
+LDFLAGS ?= -pie -Wl,-z,relro,-z,now
+JOBS ?= $(shell nproc)
+PYTHON ?= /usr/bin/python3
+FUZZ_SECONDS ?= 30
+MAKEFLAGS += --no-print-directory
+
+LIBRARIES = libpq libmariadb sqlite3 libserialport jansson inih libsodium libmicrohttpd libcurl
+PACKAGES = build
+ALL_CPPFLAGS := -D_GNU_SOURCE -Isrc -Idrivers $(CPPFLAGS) \
+	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES) 2>/dev/null))
+ALL_LIBS := -Wl,--as-needed $(shell pkg-config --libs $(LIBRARIES) 2>/dev/null) -lunistring -lm \
+	$(LDLIBS)
+WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat-security \
+	-Wno-format-truncation -Wno-unknown-warning-option
+ALL_CFLAGS = -std=c11 -pthread $(WARNINGS) $(WERROR) $(CFLAGS)
+
+ifeq ($(WITH_ZOOKEEPER),1)
+PACKAGES += zookeeper
+ALL_CPPFLAGS += -DWITH_ZOOKEEPER=1
+ALL_LIBS += -lzookeeper_mt
+endif
+
+COMPILE = $(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS)
+LINK = $(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(ALL_LIBS)
 
 SOURCES = $(filter-out src/cli/main.c,$(wildcard src/*/*.c drivers/*/*.c))
-OBJECTS = $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/embedded.o
 EMBEDDED = $(sort $(wildcard sql/*/*.sql))
+UNITS = $(basename $(wildcard tests/unit/test_*.c))
+UNIT_HELPERS = $(filter-out $(UNITS:=.c),$(wildcard tests/unit/*.c))
+THREAD_UNITS = $(filter tests/unit/test_pool%,$(UNITS))
+FUZZERS = $(basename $(wildcard tests/fuzz/fuzz_*.c))
+
+# The program
 
 $(BUILD)/smsbridge: $(BUILD)/src/cli/main.o $(BUILD)/libsmsbridge.a
-	$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(ALL_LIBS)
+	$(LINK)
 
-$(BUILD)/libsmsbridge.a: $(OBJECTS)
-	rm -f $@ && $(AR) rcsD $@ $^
+$(BUILD)/libsmsbridge.a: $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/embedded.o
+$(BUILD)/libhelpers.a: $(UNIT_HELPERS:%.c=$(BUILD)/%.o)
+$(BUILD)/libsmsbridge.a $(BUILD)/libhelpers.a:
+	@rm -f $@ && $(AR) rcsD $@ $^
 
-$(BUILD)/%.o: %.c
+$(BUILD)/%.o: %.c $(BUILD)/flags
 	@mkdir -p $(@D)
-	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
+	$(COMPILE) -MMD -MP -c -o $@ $<
 
-$(BUILD)/embedded.o: scripts/embed $(EMBEDDED)
+$(BUILD)/embedded.o: scripts/embed $(EMBEDDED) $(BUILD)/flags
+	scripts/embed $(EMBEDDED) | $(COMPILE) -c -o $@ -x c -
+
+# Touched when the flags change, so that everything is then compiled again.
+$(BUILD)/flags: FORCE
+	@{ pkg-config --exists $(LIBRARIES) && $(COMPILE) -E -include unistr.h -x c /dev/null; } \
+		>/dev/null 2>&1 || { echo "Missing packages: $$(scripts/packages missing $(PACKAGES))"; \
+		echo "To install them: scripts/packages install $(PACKAGES)"; exit 1; } >&2
 	@mkdir -p $(@D)
-	scripts/embed $(EMBEDDED) | $(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -c -o $@ -x c -
+	@echo '$(ALL_CPPFLAGS) $(ALL_CFLAGS) $(LDFLAGS)' >$@.new
+	@cmp -s $@.new $@ && rm $@.new || mv $@.new $@
 
-$(BUILD)/tests/unit/%: $(BUILD)/tests/unit/%.o $(BUILD)/libsmsbridge.a
-	$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(ALL_LIBS) -lcmocka
+$(UNITS:%=$(BUILD)/%): %: %.o $(BUILD)/libhelpers.a $(BUILD)/libsmsbridge.a
+	$(LINK) -lcmocka
 
-.SECONDARY:
--include $(wildcard $(BUILD)/*/*/*.d)
+$(FUZZERS:%=$(BUILD)/%): %: %.o $(BUILD)/libsmsbridge.a
+	$(LINK) -fsanitize=fuzzer
+
+# Targets that install packages build in a second make, which looks the libraries up afresh.
+
+INSTALL_PACKAGES = @scripts/packages install $(PACKAGES)
+QUICKLY = -s -j$(JOBS)
+SANITIZED = -O1 -g -fno-omit-frame-pointer -fno-sanitize-recover=all
+ASAN = BUILD=$(BUILD)/asan WERROR=-Werror WITH_ZOOKEEPER=1 \
+	CFLAGS='$(SANITIZED) -fsanitize=address,undefined'
+TSAN = BUILD=$(BUILD)/tsan WERROR=-Werror CFLAGS='$(SANITIZED) -fsanitize=thread'
+FUZZ = BUILD=$(BUILD)/fuzz CC=clang \
+	CFLAGS='$(SANITIZED) -fPIE -fsanitize=address,undefined,fuzzer-no-link'
+RELEASE_UNITS = $(UNITS:%=$(BUILD)/%)
+ASAN_UNITS = $(UNITS:%=$(BUILD)/asan/%)
+TSAN_UNITS = $(THREAD_UNITS:%=$(BUILD)/tsan/%)
+
+demo:
+	$(INSTALL_PACKAGES) demo
+	$(MAKE) $(QUICKLY)
+	$(BUILD)/smsbridge demo
+
+asan:
+	@$(MAKE) $(QUICKLY) $(ASAN) $(BUILD)/asan/smsbridge $(ASAN_UNITS)
+
+test:
+	$(INSTALL_PACKAGES) zookeeper harness test
+	@echo "Building for release, and with the sanitizers"
+	@$(MAKE) $(QUICKLY) $(BUILD)/smsbridge $(RELEASE_UNITS)
+	@$(MAKE) asan
+	@$(MAKE) $(QUICKLY) $(TSAN) $(TSAN_UNITS)
+	@$(PYTHON) scripts/run-tests $(ASAN_UNITS) $(TSAN_UNITS) $(RELEASE_UNITS) \
+		--e2e $(BUILD)/asan/smsbridge 'not slow' --e2e $(BUILD)/smsbridge 'main_job and not slow'
+
+test-slow:
+	$(INSTALL_PACKAGES) zookeeper harness test
+	@$(MAKE) asan
+	@$(PYTHON) scripts/run-tests --e2e $(BUILD)/asan/smsbridge slow
+
+torture:
+	$(INSTALL_PACKAGES) harness
+	@$(MAKE) $(QUICKLY)
+	SMSBRIDGE=$(BUILD)/smsbridge $(PYTHON) tests/e2e/torture.py $(TORTURE)
+
+fuzz:
+	$(INSTALL_PACKAGES) fuzz
+	@$(MAKE) $(QUICKLY) $(FUZZ) $(FUZZERS:%=$(BUILD)/fuzz/%)
+	@scripts/fuzz $(FUZZ_SECONDS) $(FUZZERS:%=$(BUILD)/fuzz/%)
+
+bench:
+	$(INSTALL_PACKAGES) harness bench
+	@$(MAKE) $(QUICKLY)
+	@SMSBRIDGE=$(BUILD)/smsbridge $(PYTHON) tests/bench/run.py $(BENCH)
+
+# Style and static checks
+
+C_FILES = $(wildcard src/*/*.[ch] drivers/*/*.[ch] tests/*/*.[ch] tests/*/*/*.[ch])
+SCRIPTS = $(wildcard scripts/* .ci/run)
+TIDY = $(patsubst %,tidy/%,$(filter %.c,$(C_FILES)))
+
+lint:
+	$(INSTALL_PACKAGES) zookeeper lint
+	@clang-format --dry-run --Werror $(C_FILES)
+	$(PYTHON) -m flake8 . $(shell grep -l '^#!.*python' $(SCRIPTS))
+	shellcheck $(shell grep -l '^#!.*sh$$' $(SCRIPTS))
+	@$(MAKE) $(QUICKLY) --keep-going --output-sync WITH_ZOOKEEPER=1 $(TIDY)
+
+$(TIDY): tidy/%:
+	@$(COMPILE) -Werror -fsyntax-only $*
+	@clang-tidy --quiet $* -- $(ALL_CPPFLAGS) -std=c11 $(WARNINGS) -fno-caret-diagnostics
+
+format:
+	@clang-format -i $(C_FILES)
+
+clean:
+	rm -rf $(BUILD)
+
+.PHONY: demo asan test test-slow torture fuzz bench lint $(TIDY) format clean FORCE
+.DELETE_ON_ERROR:
+include $(wildcard tests/bench/*/*.mk)
+-include $(wildcard $(BUILD)/src/*/*.d $(BUILD)/drivers/*/*.d $(BUILD)/tests/*/*.d \
+	$(BUILD)/tests/*/*/*.d)
