@@ -26,5 +26,8 @@ struct sms_number number_international(const struct sms_number *number, const ch
 /* One phone, whether spelled "+44 7700…", "0044 7700…", "447700…", "07700…" or "7700…". */
 bool number_same(const struct sms_number *a, const struct sms_number *b);
 
-/* A look-up key made of the last digits: equal whenever number_same is true. Stored on disk. */
+/*
+ * A look-up key made of the last digits: equal whenever number_same is true. Stored on disk.
+ * Different phones can share a key, so confirm a hit with number_same.
+ */
 int64_t number_key(const struct sms_number *number);

@@ -32,6 +32,21 @@ struct sms_piece {
 	uint8_t number;
 };
 
+enum waiting_kind {
+	WAITING_VOICEMAIL,
+	WAITING_FAX,
+	WAITING_EMAIL,
+	WAITING_OTHER
+};
+
+/* The network's notice that voicemail or the like is waiting, or no longer is. */
+struct sms_waiting {
+	bool present;
+	bool active;
+	enum waiting_kind kind;
+	uint8_t count; /* 0 if not given */
+};
+
 struct sms_deliver {
 	char from[PDU_ADDRESS_SIZE];
 	msec sent_at; /* UTC; 0 if the stamp is unreadable */
@@ -39,7 +54,8 @@ struct sms_deliver {
 	uint8_t protocol;
 	uint8_t scheme; /* TP-DCS */
 	struct sms_user_data data;
-	struct sms_piece piece; /* read from the header */
+	struct sms_piece piece;     /* read from the header */
+	struct sms_waiting waiting; /* read from the header, the scheme or the sender */
 };
 
 struct sms_report {
@@ -48,6 +64,7 @@ struct sms_report {
 	uint8_t status;    /* TP-Status */
 	msec submitted_at; /* UTC by the centre's clock; 0 if unreadable */
 	msec finished_at;
+	struct sms_user_data data; /* a remark that a few centres add; pdu_encode leaves it out */
 };
 
 enum pdu_kind {
@@ -69,16 +86,25 @@ struct sms_tpdu {
 /* Takes a missing or empty centre address, and padding. */
 MUST_USE bool pdu_decode(const struct pdu *pdu, struct sms_tpdu *tpdu, struct fault *why);
 
-/* `centre` may be NULL. Returns the TPDU's length, as AT+CMGS and +CMT count it. */
+/* What modems list for a free slot: "00", or FF padding with or without a "00" before it. */
+bool pdu_is_empty(const struct pdu *pdu);
+
+/*
+ * `centre` may be NULL. Returns the TPDU's length, as AT+CMGS and +CMT count it. A deliver's
+ * `scheme` is used if it agrees with the coding of its data.
+ */
 size_t pdu_encode(const struct sms_tpdu *tpdu, const struct sms_number *centre, struct pdu *pdu);
 
 /* Reads hex digits up to the first other character. False if there is no whole octet. */
 MUST_USE bool pdu_from_hex(const char *hex, struct pdu *pdu);
 void pdu_to_hex(const struct pdu *pdu, char hex[static 2 * PDU_MAX_OCTETS + 1]);
 
+/* A "type 0" message, which tests that a phone is there and is not meant to be shown. */
+bool deliver_is_silent(const struct sms_deliver *deliver);
+
 enum report_outcome {
 	REPORT_DELIVERED,
-	REPORT_PENDING,
+	REPORT_PENDING, /* still trying, or finished without word from the phone: it stays "sent" */
 	REPORT_UNDELIVERED
 };
 

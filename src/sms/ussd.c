@@ -1,0 +1,147 @@
+#include "sms/ussd.h"
+
+#include "base/memory.h"
+#include "sms/alphabet.h"
+#include "sms/fields.h"
+#include "sms/septets.h"
+
+#include <ctype.h>
+#include <sodium.h>
+#include <string.h>
+#include <unistr.h>
+
+enum {
+	SCHEME_UCS2_AFTER_LANGUAGE = 0x11,
+	LANGUAGE_OCTETS = 2
+};
+
+void ussd_pack(const char *code, struct buffer *hex)
+{
+	struct alphabet alphabet = alphabet_of(0, 0);
+	uint8_t *octets = memory_new(strlen(code) + 1, 2);
+	const uint8_t *at = (const uint8_t *)code;
+	const uint8_t padding = SEPTET_CR;
+	size_t count = 0;
+	ucs4_t character;
+
+	while ((at = u8_next(&character, at))) {
+		uint8_t septets[2];
+		unsigned size = alphabet_encode(&alphabet, character, septets);
+
+		if (size == 0)
+			size = alphabet_encode(&alphabet, '?', septets);
+		septets_pack(septets, size, count, octets);
+		count += size;
+	}
+	/* Seven spare bits would read as '@' (TS 23.038 6.1.2.3.1). */
+	if (count % 8 == 7)
+		septets_pack(&padding, 1, count, octets);
+	for (size_t i = 0; i < octets_for_septets(count); i++)
+		buffer_format(hex, "%02X", octets[i]);
+	free(octets);
+}
+
+/* USSD uses the schemes of cell broadcast (TS 23.038 5), whose groups differ from those of SMS. */
+static enum sms_coding ussd_coding(int scheme)
+{
+	if (scheme == SCHEME_UCS2_AFTER_LANGUAGE)
+		return SMS_UCS2;
+	if ((scheme >= 0x40 && scheme <= 0x7F) || (scheme >= 0x90 && scheme <= 0x9F))
+		return scheme_coding(scheme & 0x0F);
+	return scheme >= 0xF0 ? scheme_coding((uint8_t)scheme) : SMS_GSM7;
+}
+
+static void add_packed(const uint8_t *octets, size_t length, struct buffer *text)
+{
+	size_t count = length * 8 / 7;
+	uint8_t *septets = memory_new(count + 1, 1);
+
+	septets_unpack(octets, 0, count, septets);
+	if (count > 0 && count % 8 == 0 &&
+	    (septets[count - 1] == SEPTET_CR || septets[count - 1] == 0))
+		count--;
+	alphabet_decode_default(septets, count, text);
+	free(septets);
+}
+
+/* Whether a character shows that a 7-bit string is in GSM codes, being out of place in ASCII. */
+static bool betrays_gsm(const uint8_t *bytes, size_t length, size_t at)
+{
+	uint8_t byte = bytes[at];
+	bool after_letter = at > 0 && isalpha(bytes[at - 1]);
+	bool before_letter = at + 1 < length && islower(bytes[at + 1]);
+
+	if (byte < ' ')
+		return byte != '\r' && byte != '\n' && byte != '\t';
+	if (byte == '{')
+		return (after_letter || before_letter) && !memchr(bytes, '}', length);
+	return byte == 0x7F || (byte > '{' && after_letter && before_letter);
+}
+
+/* Modems write text in GSM codes, ASCII, UTF-8 or Latin-1, whatever they were told. */
+static void add_plain(const uint8_t *bytes, size_t length, struct buffer *text)
+{
+	bool seven_bit = true;
+	bool gsm = false;
+
+	for (size_t i = 0; i < length; i++) {
+		seven_bit = seven_bit && bytes[i] < SEPTET_VALUES;
+		gsm = gsm || betrays_gsm(bytes, length, i);
+	}
+	if (seven_bit && gsm) {
+		alphabet_decode_default(bytes, length, text);
+		return;
+	}
+
+	bool utf8 = !u8_check(bytes, length);
+
+	for (size_t at = 0; at < length;) {
+		ucs4_t character = bytes[at];
+
+		at += utf8 ? (size_t)u8_mbtouc(&character, bytes + at, length - at) : 1;
+		character_add(text, character);
+	}
+}
+
+/* For hex whose scheme does not say UCS-2. Text has spaces, digits or Latin letters in it. */
+static bool looks_like_utf16(const uint8_t *octets, size_t length)
+{
+	size_t ascii = 0;
+
+	if (length < 4 || length % 2 != 0)
+		return false;
+	for (size_t i = 0; i < length; i += 2)
+		ascii += octets[i] == 0 && (isprint(octets[i + 1]) || isspace(octets[i + 1]));
+	return ascii >= 2 && ascii >= length / 2 / 8;
+}
+
+/* False if the octets are better taken as text that happens to be all hex digits. */
+static bool add_octets(const uint8_t *octets, size_t length, int scheme, bool packed,
+                       struct buffer *text)
+{
+	enum sms_coding coding = ussd_coding(scheme);
+	size_t skip = scheme == SCHEME_UCS2_AFTER_LANGUAGE ? LANGUAGE_OCTETS : 0;
+
+	if ((coding == SMS_UCS2 && length % 2 == 0) || looks_like_utf16(octets, length))
+		utf16_decode(octets + skip, length - skip, text);
+	else if (coding == SMS_BINARY)
+		add_plain(octets, length, text);
+	else if (packed)
+		add_packed(octets, length, text);
+	else
+		return false;
+	return true;
+}
+
+void ussd_decode(const char *raw, size_t length, int scheme, bool packed, struct buffer *text)
+{
+	if (length == 0)
+		return;
+
+	uint8_t *octets = memory_new(length, 1);
+	bool hex = sodium_hex2bin(octets, length, raw, length, NULL, NULL, NULL) == 0;
+
+	if (!hex || !add_octets(octets, length / 2, scheme, packed, text))
+		add_plain((const uint8_t *)raw, length, text);
+	free(octets);
+}
