@@ -118,6 +118,16 @@ const char *command_config_path(const struct invocation *call)
 	return path && *path ? path : USUAL_CONFIG;
 }
 
+struct config *command_config(const struct invocation *call)
+{
+	struct fault why;
+	struct config *config = config_load(command_config_path(call), &why);
+
+	if (!config)
+		command_fail("%s", why.text);
+	return config;
+}
+
 static void show_options(const struct command_option *option)
 {
 	for (; option && option->name; option++) {

@@ -65,9 +65,13 @@ PRINTF_LIKE(1, 2) void command_say(const char *format, ...);
 
 /* --config, else $SMSBRIDGE_CONFIG, else the usual file. */
 const char *command_config_path(const struct invocation *call);
+/* Loads that file. NULL, once reported, is a failure. */
+struct config *command_config(const struct invocation *call);
 
 /* Parses the words after the command's name (`words[0]`), and runs it. */
 enum exit_status command_invoke(const struct command *command, int count, char **words);
+
+extern const struct command config_command;
 
 /* Ends with NULL. */
 extern const struct command *const commands[];

@@ -2,5 +2,6 @@
 #include "cli/command.h"
 
 const struct command *const commands[] = {
+	&config_command,
 	NULL,
 };

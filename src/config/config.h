@@ -25,6 +25,10 @@ struct service_config {
 	msec node_timeout;
 };
 
+struct http_config {
+	char *listen; /* HOST:PORT; NULL for off */
+};
+
 enum doubt_policy {
 	DOUBT_UNKNOWN,
 	DOUBT_RESEND
@@ -38,7 +42,7 @@ struct sending_config {
 	int urgent_priority;
 	int language; /* sms_language */
 	char *country_code;
-	struct text_list allowed_prefixes; /* each as number_parse gives it */
+	struct text_list allowed_prefixes; /* digits, after a '+' if international */
 	struct window window;
 	int recipient_limit;
 	msec recipient_period;
@@ -136,7 +140,7 @@ struct modem_config {
 struct group_config {
 	char *name;
 	struct text_list modems;
-	struct text_list prefixes; /* each as number_parse gives it */
+	struct text_list prefixes; /* digits, after a '+' if international */
 	char *backup;
 	struct window window;
 };
@@ -144,6 +148,7 @@ struct group_config {
 struct config {
 	char *path; /* NULL if it came from no file */
 	struct service_config service;
+	struct http_config http;
 	struct sending_config sending;
 	struct receiving_config receiving;
 	struct database_config *databases; /* at least one */
@@ -159,6 +164,12 @@ struct config *config_load(const char *path, struct fault *why);
 /* `origin` names the text in messages. */
 struct config *config_parse(const char *text, const char *origin, struct fault *why);
 
+/*
+ * Reads state_dir alone, so that a running service can be found by someone who cannot read its
+ * secrets, or while another setting is wrong. Release with free(); NULL on failure.
+ */
+char *config_load_state_dir(const char *path, struct fault *why);
+
 /* A configuration never changes, and lives until its last holder releases it. Any thread. */
 struct config *config_hold(struct config *config);
 void config_release(struct config *config);
@@ -171,3 +182,5 @@ const struct group_config *config_group(const struct config *config, const char 
 /* False if a reload has to reopen it. */
 bool config_same_database(const struct database_config *a, const struct database_config *b);
 bool config_same_modem(const struct modem_config *a, const struct modem_config *b);
+/* The name of a setting that differs and takes effect only at a restart, or NULL. */
+const char *config_needs_restart(const struct config *running, const struct config *next);

@@ -1,7 +1,7 @@
-/* The times of the week at which sending is allowed, such as "Mon-Fri 08:00-20:00, Sat
- * 22:00-02:00". */
+/* When in the week sending is allowed, such as "Mon-Fri 08:00-20:00, Sat 22:00-02:00". */
 #pragma once
 
+#include "base/buffer.h"
 #include "base/fault.h"
 
 #include <time.h>
@@ -13,3 +13,5 @@ struct window {
 
 MUST_USE bool window_parse(const char *text, struct window *window, struct fault *why);
 bool window_is_open(const struct window *window, const struct tm *local);
+/* Adds a text that parses to the same window. */
+void window_format(const struct window *window, struct buffer *text);

@@ -1,0 +1,168 @@
+/* A parsed configuration: its life, look-ups in it, and comparing two. */
+#include "base/text.h"
+#include "config/settings.h"
+
+#include <stdatomic.h>
+#include <string.h>
+
+struct held_config {
+	struct config config; /* first, so that one pointer serves for both */
+	atomic_int holders;
+};
+
+static char *section_array(const struct section *section, const struct config *config)
+{
+	char *array = NULL;
+
+	memcpy((void *)&array, (const char *)config + section->offset, sizeof array);
+	return array;
+}
+
+size_t section_count(const struct section *section, const struct config *config)
+{
+	return section->most ? *(const size_t *)((const char *)config + section->count_offset) : 1;
+}
+
+void *section_values(const struct section *section, const struct config *config, size_t index)
+{
+	if (!section->most)
+		return (char *)config + section->offset;
+	return section_array(section, config) + index * section->size;
+}
+
+void *section_add(const struct section *section, struct config *config, const char *name)
+{
+	size_t *count = (size_t *)((char *)config + section->count_offset);
+	char *array = memory_resize(section_array(section, config), *count + 1, section->size);
+	void *values = memset(array + (*count)++ * section->size, 0, section->size);
+
+	memcpy((char *)config + section->offset, (void *)&array, sizeof array);
+	*(char **)values = text_new(name);
+	return values;
+}
+
+const char *section_label(const struct section *section, const void *values)
+{
+	return section->most ? *(char *const *)values : NULL;
+}
+
+void *section_find(const struct section *section, const struct config *config, const char *name)
+{
+	for (size_t i = 0; i < section_count(section, config); i++) {
+		void *values = section_values(section, config, i);
+
+		if (text_alike(section_label(section, values), name))
+			return values;
+	}
+	return NULL;
+}
+
+const struct setting *section_setting(const struct section *section, const char *name)
+{
+	for (const struct setting *setting = section->settings; setting->name; setting++)
+		if (text_alike(setting->name, name))
+			return setting;
+	return NULL;
+}
+
+struct config *config_new(void)
+{
+	struct held_config *held = memory_new(1, sizeof *held);
+
+	atomic_init(&held->holders, 1);
+	return &held->config;
+}
+
+struct config *config_hold(struct config *config)
+{
+	((struct held_config *)config)->holders++;
+	return config;
+}
+
+static void release_section(const struct section *section, struct config *config)
+{
+	for (size_t i = 0; i < section_count(section, config); i++) {
+		void *values = section_values(section, config, i);
+
+		for (const struct setting *setting = section->settings; setting->name; setting++)
+			if (setting->type->release)
+				setting->type->release(setting_field(setting, values));
+		free((void *)section_label(section, values));
+	}
+	if (section->most)
+		free(section_array(section, config));
+}
+
+void config_release(struct config *config)
+{
+	if (!config || --((struct held_config *)config)->holders)
+		return;
+	for (size_t i = 0; i < SECTION_COUNT; i++)
+		release_section(&sections[i], config);
+	free(config->path);
+	free(config);
+}
+
+const struct database_config *config_database(const struct config *config, const char *name)
+{
+	return section_find(&sections[SECTION_DATABASE], config, name);
+}
+
+const struct modem_config *config_modem(const struct config *config, const char *name)
+{
+	return section_find(&sections[SECTION_MODEM], config, name);
+}
+
+const struct group_config *config_group(const struct config *config, const char *name)
+{
+	return section_find(&sections[SECTION_GROUP], config, name);
+}
+
+static bool same_value(const struct setting *setting, const void *a, const void *b)
+{
+	struct buffer first = { 0 };
+	struct buffer second = { 0 };
+
+	setting->type->format(setting, setting_field(setting, a), &first);
+	setting->type->format(setting, setting_field(setting, b), &second);
+
+	bool same = text_equal(buffer_text(&first), buffer_text(&second));
+	buffer_free(&first);
+	buffer_free(&second);
+	return same;
+}
+
+/* The name of the first setting under `rule` that differs, or NULL. */
+static const char *difference(const struct section *section, enum reload_rule rule, const void *a,
+                              const void *b)
+{
+	for (const struct setting *setting = section->settings; setting->name; setting++)
+		if (setting->reload == rule && !same_value(setting, a, b))
+			return setting->name;
+	return NULL;
+}
+
+bool config_same_database(const struct database_config *a, const struct database_config *b)
+{
+	return text_equal(a->name, b->name) &&
+	       !difference(&sections[SECTION_DATABASE], RELOAD_REOPENS, a, b);
+}
+
+bool config_same_modem(const struct modem_config *a, const struct modem_config *b)
+{
+	return text_equal(a->name, b->name) &&
+	       !difference(&sections[SECTION_MODEM], RELOAD_REOPENS, a, b);
+}
+
+const char *config_needs_restart(const struct config *running, const struct config *next)
+{
+	const char *name = NULL;
+
+	for (const struct section *section = sections; !name && section < sections + SECTION_COUNT;
+	     section++)
+		if (!section->most)
+			name = difference(section, RELOAD_NEEDS_RESTART,
+			                  section_values(section, running, 0),
+			                  section_values(section, next, 0));
+	return name;
+}

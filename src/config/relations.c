@@ -1,0 +1,182 @@
+/* The rules that span several settings. */
+#include "base/text.h"
+#include "config/draft.h"
+#include "config/duration.h"
+#include "config/nearest.h"
+
+#include <string.h>
+
+/* Points at a setting, or at its heading if it was left out. Says whether it was given. */
+static bool blame(struct draft *draft, const void *values, const char *name)
+{
+	const struct block *block = draft_block(draft, values);
+
+	if (!block)
+		return false;
+
+	const struct section *section = block->section;
+	int line = block->setting_lines[section_setting(section, name) - section->settings];
+	draft->line = line ? line : block->line;
+	return line != 0;
+}
+
+#define refuse(draft, values, name, ...) (blame(draft, values, name), fault_set(__VA_ARGS__))
+
+/* Gives `name` the letter case of the section that it refers to. */
+static bool resolve(const struct config *config, enum section_id id, char *name, struct fault *why)
+{
+	const struct section *section = &sections[id];
+	const void *found = section_find(section, config, name);
+	struct nearest nearest = { .typed = name };
+
+	if (found) {
+		text_copy(name, strlen(name) + 1, section_label(section, found));
+		return true;
+	}
+	for (size_t i = 0; i < section_count(section, config); i++)
+		nearest_offer(&nearest, section_label(section, section_values(section, config, i)));
+	if (nearest.name)
+		return fault_set(why, "there is no [%s %s]; did you mean %s?", section->name, name,
+		                 nearest.name);
+	return fault_set(why, "there is no [%s %s]; add it, or name another", section->name, name);
+}
+
+static bool relate_timeouts(struct draft *draft, struct fault *why)
+{
+	const struct config *config = draft->config;
+
+	if (config->service.node_timeout > config->sending.look_ahead)
+		return true;
+	if (!blame(draft, &config->service, "node_timeout"))
+		blame(draft, &config->sending, "look_ahead");
+	return fault_set(why,
+	                 "node_timeout (%s) must be longer than look_ahead (%s); raise it under "
+	                 "[service], or lower look_ahead under [sending]",
+	                 duration_format(config->service.node_timeout).text,
+	                 duration_format(config->sending.look_ahead).text);
+}
+
+static bool relate_database(struct draft *draft, const struct database_config *database,
+                            struct fault *why)
+{
+	if (!database->url)
+		return refuse(draft, database, "url", why,
+		              "[database %s] needs a url, such as postgresql://user@host/name",
+		              database->name);
+	if (database->min_idle > database->max_connections)
+		return refuse(draft, database, "min_idle", why,
+		              "min_idle is more than max_connections (%d); lower it",
+		              database->max_connections);
+	if (database->selector == SELECT_NAMED && !database->host_name)
+		return refuse(draft, database, "selector", why, "selector = name needs host_name");
+	if (database->selector != SELECT_NAMED && database->host_name)
+		return refuse(
+			draft, database, "host_name", why,
+			"host_name is for selector = name; the host to connect to goes in url");
+	if (database->hosts_file && database->zookeeper)
+		return refuse(draft, database, "zookeeper", why,
+		              "the hosts come from hosts_file or from zookeeper; remove one");
+	return true;
+}
+
+static bool relate_port(struct draft *draft, const struct modem_config *modem, struct fault *why)
+{
+	if (!modem->device && !modem->imei)
+		return refuse(draft, modem, "device", why,
+		              "[modem %s] needs a device or an imei; 'smsbridge scan' lists both",
+		              modem->name);
+	if (modem->device && modem->imei)
+		return refuse(draft, modem, "imei", why,
+		              "a modem is found by device or by imei; remove one");
+	if (modem->device && modem->search.count)
+		return refuse(draft, modem, "search", why,
+		              "search is for a modem that is found by imei; remove it or device");
+
+	const char *key = modem->device ? "device" : "imei";
+	for (const struct modem_config *other = draft->config->modems; other < modem; other++)
+		if (text_equal(other->device, modem->device) &&
+		    text_equal(other->imei, modem->imei))
+			return refuse(draft, modem, key, why,
+			              "[modem %s] has the same %s; give each modem its own",
+			              other->name, key);
+	return true;
+}
+
+static bool relate_inbox(struct draft *draft, struct modem_config *modem, struct fault *why)
+{
+	const struct config *config = draft->config;
+
+	if (!modem->inbox && config->database_count == 1)
+		modem->inbox = text_new(config->databases[0].name);
+	if (!modem->inbox)
+		return refuse(draft, modem, "inbox", why,
+		              "there are several databases, so [modem %s] must say which gets its "
+		              "incoming messages, as in inbox = %s",
+		              modem->name, config->databases[0].name);
+	return resolve(config, SECTION_DATABASE, modem->inbox, why) ||
+	       refuse(draft, modem, "inbox", why, "inbox: %s", why->text);
+}
+
+static bool relate_members(struct draft *draft, const struct group_config *group, struct fault *why)
+{
+	const struct text_list *modems = &group->modems;
+
+	if (!modems->count)
+		return refuse(draft, group, "modems", why,
+		              "[group %s] needs its modems, as in modems = first, second",
+		              group->name);
+	for (size_t i = 0; i < modems->count; i++) {
+		if (!resolve(draft->config, SECTION_MODEM, modems->items[i], why))
+			return refuse(draft, group, "modems", why, "modems: %s", why->text);
+		for (size_t j = 0; j < i; j++)
+			if (text_equal(modems->items[j], modems->items[i]))
+				return refuse(draft, group, "modems", why,
+				              "modems: %s is listed twice", modems->items[i]);
+	}
+	return true;
+}
+
+static bool relate_group(struct draft *draft, const struct group_config *group, struct fault *why)
+{
+	if (config_modem(draft->config, group->name)) {
+		draft->line = draft_block(draft, group)->line;
+		return fault_set(why,
+		                 "a modem is named %s too, and a route could mean either; "
+		                 "rename one",
+		                 group->name);
+	}
+	if (group->backup && !resolve(draft->config, SECTION_GROUP, group->backup, why))
+		return refuse(draft, group, "backup", why, "backup: %s", why->text);
+	return relate_members(draft, group, why);
+}
+
+static bool relate_backups(struct draft *draft, const struct group_config *group, struct fault *why)
+{
+	const struct group_config *next = group;
+
+	for (size_t steps = 0; next->backup && steps < draft->config->group_count; steps++) {
+		if (text_equal(next->backup, group->name))
+			return refuse(draft, next, "backup", why,
+			              "backup leads in a circle back to %s; remove this line",
+			              group->name);
+		next = config_group(draft->config, next->backup);
+	}
+	return true;
+}
+
+bool draft_relate(struct draft *draft, struct fault *why)
+{
+	struct config *config = draft->config;
+	bool valid = relate_timeouts(draft, why);
+
+	for (size_t i = 0; valid && i < config->database_count; i++)
+		valid = relate_database(draft, &config->databases[i], why);
+	for (size_t i = 0; valid && i < config->modem_count; i++)
+		valid = relate_port(draft, &config->modems[i], why) &&
+		        relate_inbox(draft, &config->modems[i], why);
+	for (size_t i = 0; valid && i < config->group_count; i++)
+		valid = relate_group(draft, &config->groups[i], why);
+	for (size_t i = 0; valid && i < config->group_count; i++)
+		valid = relate_backups(draft, &config->groups[i], why);
+	return valid;
+}

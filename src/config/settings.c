@@ -1,0 +1,247 @@
+/* Every setting, once. After a change, write docs/configuration.md again as that page says. */
+#include "config/settings.h"
+
+#include "sms/split.h"
+
+#include <limits.h>
+
+/* Each table says through OWNER which struct its settings fill. */
+#define FIELD(field, kind) .name = #field, .offset = offsetof(OWNER, field), .type = &(kind)
+#define LIMIT(name_, field) .name = (name_), .offset = offsetof(OWNER, limits.field)
+#define RANGE(low, high) .lowest = (low), .highest = (high)
+
+#define NUMBER(field, low, high) FIELD(field, type_number), RANGE(low, high)
+#define DURATION(field, low, high) FIELD(field, type_duration), RANGE(low, high)
+#define SWITCH(field) FIELD(field, type_switch)
+#define CHOICE(field, names) FIELD(field, type_choice), .choices = (names)
+#define TEXT(field, kind) FIELD(field, type_text), .form = &(kind)
+#define LIST(field, kind) FIELD(field, type_list), .form = &(kind)
+#define REPEATED(field, kind) FIELD(field, type_repeated), .form = &(kind)
+#define QUOTA(field) LIMIT("limit_" #field, field), .type = &type_number, RANGE(0, BILLION)
+
+#define REOPENS .reload = RELOAD_REOPENS
+#define RESTART .reload = RELOAD_NEEDS_RESTART
+
+#define YEAR (365 * DAY)
+#define BILLION 1000000000
+
+static const char *const log_levels[] = { "error", "warning", "info", "debug", NULL };
+static const char *const doubt_policies[] = { "unknown", "resend", NULL };
+static const char *const selectors[] = { "writable", "random", "sticky", "name", NULL };
+static const char *const flow_controls[] = { "none", "rtscts", "xonxoff", NULL };
+static const char *const ussd_forms[] = { "auto", "plain", "packed", NULL };
+
+#define OWNER struct service_config
+static const struct setting service_settings[] = {
+	{ TEXT(state_dir, form_path), .preset = "/var/lib/smsbridge", RESTART,
+	  .help = "The folder for this node's journal and identity. It is created, closed to "
+	          "other users. One service runs on it at a time." },
+	{ CHOICE(log_level, log_levels), .preset = "info",
+	  .help = "How much goes to standard error." },
+	{ DURATION(stop_timeout, 0, HOUR), .preset = "30s",
+	  .help = "The longest wait, when stopping, for parts in flight." },
+	{ DURATION(node_timeout, 3 * SECOND, DAY), .preset = "60s",
+	  .help = "The silence after which other nodes call this one dead. It must be longer "
+	          "than `look_ahead`." },
+	{ 0 },
+};
+#undef OWNER
+
+#define OWNER struct http_config
+static const struct setting http_settings[] = {
+	{ TEXT(listen, form_listen), .preset = "127.0.0.1:8160", RESTART,
+	  .help = "Where `GET /healthz` is served. Port 0 takes a free one. If the port is "
+	          "taken, the service logs that and goes on sending." },
+	{ 0 },
+};
+#undef OWNER
+
+#define OWNER struct sending_config
+static const struct setting sending_settings[] = {
+	{ NUMBER(max_parts, 1, SMS_MAX_PARTS), .preset = "20",
+	  .help = "A message that needs more parts fails." },
+	{ DURATION(max_age, 1, 10 * YEAR), .preset = "72h",
+	  .help = "A row without `expires_at` expires this long after it fell due." },
+	{ NUMBER(max_attempts, 1, 1000), .preset = "5", .help = "How often one part is tried." },
+	{ CHOICE(on_doubt, doubt_policies), .preset = "unknown",
+	  .help = "What follows when nobody can tell whether a part left: the row becomes "
+	          "`unknown`, or the part is sent again and may arrive twice." },
+	{ NUMBER(urgent_priority, INT_MIN, INT_MAX), .preset = "1",
+	  .help = "Rows at or above this priority pass closed windows, and keep trying a failing "
+	          "modem when it is the only one." },
+	{ FIELD(language, type_language), .preset = "none",
+	  .help = "National shift tables, used where they save parts." },
+	{ TEXT(country_code, form_country),
+	  .help = "This site's calling code, such as 44, so that national numbers match "
+	          "international prefixes." },
+	{ LIST(allowed_prefixes, form_prefix),
+	  .help = "If set, a row for any other recipient fails." },
+	{ FIELD(window, type_window),
+	  .help = "When rows that are not urgent may go, in this machine's local time. Unset: "
+	          "always." },
+	{ NUMBER(recipient_limit, 0, BILLION), .preset = "0",
+	  .help = "The most parts to one recipient within `recipient_period`; rows beyond it "
+	          "fail. 0: no limit." },
+	{ DURATION(recipient_period, 1, 31 * DAY), .preset = "1h",
+	  .help = "The period of `recipient_limit`." },
+	{ DURATION(look_ahead, 0, DAY), .preset = "45s",
+	  .help = "How much work a lone node claims ahead, so that it keeps sending while the "
+	          "database is away." },
+	{ NUMBER(look_ahead_rows, 1, 1000000), .preset = "20000",
+	  .help = "The most rows claimed ahead from one database." },
+	{ DURATION(report_timeout, 1, YEAR), .preset = "7d",
+	  .help = "How long the journal keeps a finished message, for its delivery reports." },
+	{ 0 },
+};
+#undef OWNER
+
+#define OWNER struct receiving_config
+static const struct setting receiving_settings[] = {
+	{ DURATION(join_timeout, 1, 31 * DAY), .preset = "1h",
+	  .help = "After this long, a message with parts missing goes to the inbox as it is." },
+	{ LIST(opt_out_keywords, form_keyword),
+	  .help = "A message that is just one of these puts its sender on the blocklist." },
+	{ 0 },
+};
+#undef OWNER
+
+#define OWNER struct database_config
+static const struct setting database_settings[] = {
+	{ TEXT(url, form_url), .secret = true, REOPENS,
+	  .help = "Required: `postgresql://user@host:5432,other:5432/name`, "
+	          "`mysql://user@host:3306/name` or `sqlite:PATH`." },
+	{ TEXT(password, form_password), .secret = true, REOPENS,
+	  .help = "The password as it is, without a URL's percent-encoding." },
+	{ SWITCH(migrate), .preset = "yes", REOPENS,
+	  .help = "Whether the service creates and upgrades its tables." },
+	{ DURATION(poll_interval, 1, HOUR), .preset = "50ms", REOPENS,
+	  .help = "How often to look for new rows where the database does not announce them." },
+	{ DURATION(delete_after, 1, 100 * YEAR), REOPENS,
+	  .help = "Finished outbox rows older than this are deleted. Unset: never." },
+	{ DURATION(blank_after, 1, 100 * YEAR), REOPENS,
+	  .help = "Finished outbox rows older than this have their body emptied. Unset: never." },
+	{ CHOICE(selector, selectors), .preset = "writable", REOPENS,
+	  .help = "Which of several hosts to use: the first that takes writes, any, the same one "
+	          "until it fails, or the one in `host_name`." },
+	{ TEXT(host_name, form_text), REOPENS, .help = "The host for `selector = name`." },
+	{ TEXT(hosts_file, form_path), REOPENS,
+	  .help = "A file that lists the hosts, in place of those in `url`." },
+	{ TEXT(zookeeper, form_zookeeper), REOPENS,
+	  .help = "ZooKeeper servers, and the node under which they list the hosts." },
+	{ NUMBER(max_connections, 2, 1000), .preset = "4", REOPENS,
+	  .help = "The most connections in the pool." },
+	{ NUMBER(min_idle, 0, 1000), .preset = "1", REOPENS,
+	  .help = "How many idle connections are kept ready." },
+	{ NUMBER(max_uses, 0, BILLION), .preset = "0", REOPENS,
+	  .help = "A connection is replaced after this many uses. 0: no limit." },
+	{ SWITCH(lazy_start), .preset = "no", REOPENS,
+	  .help = "Whether the pool waits for its first use before it connects." },
+	{ DURATION(timeout, 1, HOUR), .preset = "5s", REOPENS,
+	  .help = "The longest wait for a connection or a statement." },
+	{ DURATION(migrate_timeout, 1, 7 * DAY), .preset = "10m", REOPENS,
+	  .help = "The longest wait for a migration." },
+	{ DURATION(idle_timeout, 0, YEAR), .preset = "10m", REOPENS,
+	  .help = "Idle connections beyond `min_idle` are closed after this long. 0s: never." },
+	{ DURATION(max_lifetime, 0, YEAR), .preset = "30m", REOPENS,
+	  .help = "A connection is replaced at this age. 0s: never." },
+	{ DURATION(keep_alive, 0, YEAR), .preset = "2m", REOPENS,
+	  .help = "How often idle connections are tested. 0s: never." },
+	{ DURATION(leak_warning, 0, YEAR), .preset = "1m", REOPENS,
+	  .help = "A connection that is borrowed for longer is logged. 0s: never." },
+	{ REPEATED(init_sql, form_sql), REOPENS, .help = "Run on each new connection." },
+	{ 0 },
+};
+#undef OWNER
+
+#define OWNER struct modem_config
+static const struct setting modem_settings[] = {
+	{ TEXT(device, form_device), REOPENS,
+	  .help = "The modem's AT port: a device, a link to one, or `tcp://HOST:PORT`. Give this "
+	          "or `imei`." },
+	{ TEXT(imei, form_imei), REOPENS,
+	  .help = "Finds the modem on whichever port it appears. Give this or `device`." },
+	{ REPEATED(search, form_device), REOPENS,
+	  .help = "A further place to look for `imei`. It may hold wildcards." },
+	{ TEXT(family, form_family), REOPENS, .help = "The modem's family. Unset: detected." },
+	{ NUMBER(baud, 300, 4000000), .preset = "115200", REOPENS,
+	  .help = "The speed of a serial port." },
+	{ CHOICE(flow_control, flow_controls), .preset = "none", REOPENS,
+	  .help = "The flow control of a serial port." },
+	{ TEXT(pin, form_pin), .secret = true, REOPENS,
+	  .help = "The SIM's PIN. One that the SIM refuses is not tried again." },
+	{ TEXT(smsc, form_number), REOPENS, .help = "The message centre, in place of the SIM's." },
+	{ TEXT(number, form_number), REOPENS,
+	  .help = "The SIM's own number, for a SIM that does not tell it." },
+	{ REPEATED(init, form_command), REOPENS,
+	  .help = "Sent each time that the modem is initialised." },
+	{ TEXT(cnmi, form_cnmi), REOPENS,
+	  .help = "How the modem announces messages, such as `2,1,0,1,0`. Unset: chosen from "
+	          "what it offers." },
+	{ SWITCH(keep_link), .preset = "yes", REOPENS,
+	  .help = "Whether the radio link stays open between parts (`AT+CMMS`)." },
+	{ SWITCH(receive), .preset = "yes", REOPENS,
+	  .help = "Whether incoming messages are taken from this modem." },
+	{ CHOICE(ussd_form, ussd_forms), .preset = "auto", REOPENS,
+	  .help = "How USSD strings are spelled for this modem." },
+	{ DURATION(send_timeout, 1, HOUR), .preset = "180s", REOPENS,
+	  .help = "The longest wait for the network to take a part, after which it is in doubt." },
+	{ DURATION(command_timeout, 1, HOUR), .preset = "10s", REOPENS,
+	  .help = "The longest wait for the answer to an ordinary AT command." },
+	{ DURATION(check_interval, 1, DAY), .preset = "15s", REOPENS,
+	  .help = "How often registration, signal and stored messages are checked." },
+	{ DURATION(reset_interval, 0, YEAR), .preset = "10m", REOPENS,
+	  .help = "The shortest time between two automatic resets." },
+	{ TEXT(inbox, form_name),
+	  .help = "The database for what this modem receives. Required when there are several, so "
+	          "that messages never reach another customer's." },
+	{ SWITCH(reserved), .preset = "no",
+	  .help = "Whether it takes only the rows that a route, prefix or backup sends to it." },
+	{ QUOTA(per_minute), .preset = "0", .help = "The most parts a SIM a minute. 0: no limit." },
+	{ QUOTA(per_hour), .preset = "0", .help = "The most parts a SIM an hour. 0: no limit." },
+	{ QUOTA(per_day), .preset = "0", .help = "The most parts a SIM a day. 0: no limit." },
+	{ QUOTA(per_month), .preset = "0", .help = "The most parts a SIM a month. 0: no limit." },
+	{ LIMIT("min_gap", min_gap), .type = &type_duration, RANGE(0, DAY), .preset = "0s",
+	  .help = "The shortest time between two parts." },
+	{ 0 },
+};
+#undef OWNER
+
+#define OWNER struct group_config
+static const struct setting group_settings[] = {
+	{ LIST(modems, form_name), .help = "Required: the modems in the group." },
+	{ LIST(prefixes, form_prefix),
+	  .help = "Rows without a `route` go to this group if their recipient starts so." },
+	{ TEXT(backup, form_name),
+	  .help = "The group that takes the rows when no modem of this one can." },
+	{ FIELD(window, type_window), .help = "Replaces the one in `[sending]` for this group." },
+	{ 0 },
+};
+#undef OWNER
+
+_Static_assert(COUNT_OF(modem_settings) <= SECTION_MAX_SETTINGS, "the longest table must fit");
+
+#define SINGLE(field) .name = #field, .offset = offsetof(struct config, field)
+#define NAMED(kind, most_)                                                                         \
+	.name = #kind, .most = (most_), .size = sizeof(struct kind##_config),                      \
+	.offset = offsetof(struct config, kind##s),                                                \
+	.count_offset = offsetof(struct config, kind##_count)
+
+const struct section sections[SECTION_COUNT] = {
+	[SECTION_SERVICE] = { SINGLE(service), .settings = service_settings,
+	                      .help = "The process and its own files." },
+	[SECTION_HTTP] = { SINGLE(http), .settings = http_settings,
+	                   .help = "The port for monitoring." },
+	[SECTION_SENDING] = { SINGLE(sending), .settings = sending_settings,
+	                      .help = "Rules for all outgoing messages." },
+	[SECTION_RECEIVING] = { SINGLE(receiving), .settings = receiving_settings,
+	                        .help = "Rules for all incoming messages." },
+	[SECTION_DATABASE] = { NAMED(database, 64), .settings = database_settings,
+	                       .help = "A database with an outbox and an inbox. Without this "
+	                               "section there is one, named `main`, in the SQLite file "
+	                               "`smsbridge.db` in `state_dir`." },
+	[SECTION_MODEM] = { NAMED(modem, CONFIG_MAX_MODEMS), .settings = modem_settings,
+	                    .help = "One modem and its SIM." },
+	[SECTION_GROUP] = { NAMED(group, 256), .settings = group_settings,
+	                    .help = "Modems that share a route. A row's `route` names a modem or a "
+	                            "group, so no group may have a modem's name." },
+};

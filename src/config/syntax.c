@@ -1,0 +1,237 @@
+/*
+ * inih splits the settings. It is fed line by line, which gives each its number, and headings are
+ * taken on the way: inih cuts long ones short, and says nothing of a section that is empty.
+ */
+#include "config/syntax.h"
+
+#include "base/text.h"
+
+#include <ini.h>
+#include <pthread.h>
+#include <string.h>
+#include <unictype.h>
+#include <unistr.h>
+
+enum {
+	LONGEST_LINE = 64 << 10,
+	ZERO_WIDTH_SPACE = 0x200B,
+	BYTE_ORDER_MARK = 0xFEFF
+};
+
+static const struct quotes {
+	const char *open;
+	const char *close;
+} quote_pairs[] = { { "\"", "\"" }, { "'", "'" }, { "\u201C", "\u201D" }, { "\u2018", "\u2019" } };
+
+struct reader {
+	const char *next;
+	const struct syntax_events *events;
+	int *line;
+	struct fault *why;
+	bool failed;
+};
+
+static bool is_space(ucs4_t character)
+{
+	return uc_is_property_white_space(character) || character == ZERO_WIDTH_SPACE ||
+	       character == BYTE_ORDER_MARK;
+}
+
+char *syntax_trim(const char *text, size_t length)
+{
+	size_t start = 0;
+	size_t end = 0;
+
+	for (size_t at = 0; at < length;) {
+		ucs4_t character = 0;
+		size_t size =
+			(size_t)u8_mbtouc(&character, (const uint8_t *)text + at, length - at);
+
+		if (!is_space(character)) {
+			start = end ? start : at;
+			end = at + size;
+		}
+		at += size;
+	}
+	return memory_copy(text + start, end - start);
+}
+
+static bool is_blank(char character)
+{
+	return character == ' ' || character == '\t';
+}
+
+static bool is_marker(char character)
+{
+	return character == '#' || character == ';';
+}
+
+static bool only_comment(const char *rest)
+{
+	return !*rest || (is_blank(*rest) && is_marker(rest[strspn(rest, " \t")]));
+}
+
+/* NULL unless the whole value is in quotes. */
+static char *unquote(const char *raw, bool quotes_inside)
+{
+	for (const struct quotes *pair = quote_pairs; pair < quote_pairs + COUNT_OF(quote_pairs);
+	     pair++) {
+		if (!text_starts_with(raw, pair->open))
+			continue;
+
+		const char *start = raw + strlen(pair->open);
+		for (const char *end = strstr(start, pair->close); end;
+		     end = quotes_inside ? strstr(end + 1, pair->close) : NULL)
+			if (only_comment(end + strlen(pair->close)))
+				return memory_copy(start, (size_t)(end - start));
+	}
+	return NULL;
+}
+
+/* Where a URL's password ends. A connection string has no place for a comment at all. */
+static size_t past_credentials(const char *url)
+{
+	const char *authority = strstr(url, "://");
+
+	if (strchr(url, '=') && !strchr(url, '?') && !authority)
+		return strlen(url);
+	if (!authority)
+		return 0;
+
+	size_t start = (size_t)(authority - url) + strlen("://");
+	size_t end = start + strcspn(url + start, "@/");
+	return url[end] == '@' ? end : start;
+}
+
+static size_t comment_start(const char *raw, enum comment_rule comments)
+{
+	size_t at = comments == COMMENT_AFTER_URL ? past_credentials(raw) : 0;
+	bool quoted = false;
+
+	if (comments == COMMENT_NEVER)
+		return strlen(raw);
+	for (; raw[at]; at++) {
+		if (raw[at] == '"' && (quoted || strchr(raw + at + 1, '"')))
+			quoted = !quoted;
+		if (quoted || !is_marker(raw[at]) || (at && !is_blank(raw[at - 1])))
+			continue;
+		if (comments != COMMENT_BETWEEN_SPACES || !raw[at + 1] || is_blank(raw[at + 1]))
+			break;
+	}
+	return at;
+}
+
+char *syntax_value(const char *raw, enum comment_rule comments)
+{
+	char *value = unquote(raw, true);
+
+	return value ? value : syntax_trim(raw, comment_start(raw, comments));
+}
+
+char *syntax_list(const char *raw)
+{
+	char *value = unquote(raw, false);
+
+	return value ? value : syntax_trim(raw, comment_start(raw, COMMENT_AFTER_SPACE));
+}
+
+static bool read_heading(struct reader *reader, const char *line)
+{
+	const char *end = strchr(line, ']');
+
+	if (!end)
+		return fault_set(reader->why, "this heading lacks its closing ]");
+
+	const char *rest = end + 1 + strspn(end + 1, " \t");
+	if (*rest && !is_marker(*rest))
+		return fault_set(reader->why,
+		                 "a heading stands alone; start a new line after the ]");
+
+	char *kind = syntax_trim(line + 1, (size_t)(end - line - 1));
+	size_t length = strcspn(kind, " \t");
+	char *raw = syntax_trim(kind + length, strlen(kind + length));
+	char *label = syntax_value(raw, COMMENT_NEVER);
+
+	kind[length] = '\0';
+	bool read = reader->events->heading(reader->events->owner, kind, *label ? label : NULL,
+	                                    reader->why);
+	free(label);
+	free(raw);
+	free(kind);
+	return read;
+}
+
+/* Empties `line` unless it is a setting. */
+static bool screen_line(struct reader *reader, char *line)
+{
+	size_t length = strlen(line);
+	bool fine = true;
+
+	if (!length || is_marker(line[0])) {
+		line[0] = '\0';
+	} else if (length > LONGEST_LINE) {
+		fine = fault_set(reader->why, "this line is longer than %d bytes", LONGEST_LINE);
+	} else if (u8_check((const uint8_t *)line, length)) {
+		fine = fault_set(reader->why, "this line is not UTF-8; save the file as UTF-8");
+	} else if (line[0] == '[') {
+		fine = read_heading(reader, line);
+		line[0] = '\0';
+	} else if (!strpbrk(line, "=:")) {
+		fine = fault_set(reader->why, "this is no setting; write NAME = VALUE on one line, "
+		                              "or start a comment with #");
+	}
+	return fine;
+}
+
+static char *next_line(char *into, int size, void *stream)
+{
+	struct reader *reader = stream;
+	size_t length = strcspn(reader->next, "\r\n");
+
+	if (reader->failed || !*reader->next)
+		return NULL;
+
+	char *line = syntax_trim(reader->next, length);
+	++*reader->line;
+	reader->next += length;
+	reader->next += strspn(reader->next, "\r");
+	reader->next += *reader->next == '\n';
+	reader->failed = !screen_line(reader, line);
+	text_copy(into, (size_t)size, line);
+	free(line);
+	return reader->failed ? NULL : into;
+}
+
+static int take_setting(void *user, const char *section, const char *name, const char *value)
+{
+	struct reader *reader = user;
+	char *bare_name = syntax_trim(name, strlen(name));
+	char *raw = syntax_trim(value, strlen(value));
+
+	(void)section;
+	reader->failed =
+		!reader->events->setting(reader->events->owner, bare_name, raw, reader->why);
+	free(raw);
+	free(bare_name);
+	return !reader->failed;
+}
+
+static void set_up_inih(void)
+{
+	ini_allow_multiline = false;
+	ini_allow_inline_comments = false;
+	ini_use_stack = false;
+	ini_max_line = ini_initial_alloc = LONGEST_LINE + (int)sizeof "\r\n";
+}
+
+bool syntax_read(const char *text, const struct syntax_events *events, int *line, struct fault *why)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	struct reader reader = { .next = text, .events = events, .line = line, .why = why };
+
+	pthread_once(&once, set_up_inih);
+	*line = 0;
+
+	int failure = ini_parse_stream(next_line, &reader, take_setting, &reader);
+	return !reader.failed && (!failure || fault_set(why, "the file cannot be read as INI"));
+}
