@@ -63,6 +63,10 @@ class Database:
         with self._run(sql, values) as cursor:
             return cursor.rowcount
 
+    def run_script(self, sql):
+        """Runs several statements."""
+        self.execute(sql)
+
     def query(self, sql, *values):
         with self._run(sql, values) as cursor:
             names = [column[0] for column in cursor.description]
@@ -167,6 +171,10 @@ class SqliteDatabase(Database):
     def now(self, seconds=0):
         return Sql(f"strftime('%Y-%m-%d %H:%M:%f', 'now', '{seconds:+f} seconds')")
 
+    def run_script(self, sql):
+        with closing(self._open()) as connection:
+            connection.executescript(sql)
+
     def _open(self):
         return sqlite3.connect(self.path, timeout=PATIENCE, isolation_level=None,
                                check_same_thread=False)
@@ -240,8 +248,15 @@ class MysqlDatabase(ServerDatabase):
     def now(self, seconds=0):
         return Sql(f"(NOW(6) + INTERVAL {round(seconds * 1e6)} MICROSECOND)")
 
-    def _open(self):
+    def run_script(self, sql):
+        with self._open(client_flag=pymysql.constants.CLIENT.MULTI_STATEMENTS) as connection:
+            with connection.cursor() as cursor:
+                cursor.execute(sql)
+                while cursor.nextset():
+                    pass
+
+    def _open(self, **options):
         return pymysql.connect(
             host="127.0.0.1", port=self.server.port, database=self.name, user=self.user,
             password=self.password, charset="utf8mb4", autocommit=True, connect_timeout=PATIENCE,
-            init_command="SET time_zone = '+00:00'")
+            init_command="SET time_zone = '+00:00'", **options)
