@@ -1,9 +1,21 @@
-/* File names. The results are new strings; release with free(). */
+/* File names, and what is to be found under them. Release new strings with free(). */
 #pragma once
 
+#include "base/fault.h"
 #include "base/memory.h"
 
 /* `path` made absolute, taking a relative one from `folder`, or from the current folder if NULL. */
 NEVER_NULL char *path_from(const char *folder, const char *path);
 /* The absolute name of the folder that `path` is in. */
 NEVER_NULL char *path_folder(const char *path);
+
+/* True only if it is known not to exist, as opposed to being closed to this user. */
+bool path_is_absent(const char *path);
+
+/* Whether this user could write in the folder, once it is created. Changes nothing. */
+MUST_USE bool folder_is_usable(const char *path, struct fault *why);
+
+/* Creates a private temporary folder, and gives its name; NULL on failure. */
+char *folder_create_scratch(struct fault *why);
+/* Removes it with all that it holds, following no link. */
+void folder_remove(const char *path);

@@ -88,6 +88,15 @@ void command_say(const char *format, ...)
 	va_end(arguments);
 }
 
+void command_note(const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	write_line(stderr, "smsbridge: note: ", format, arguments);
+	va_end(arguments);
+}
+
 enum exit_status command_fail(const char *format, ...)
 {
 	va_list arguments;
@@ -126,6 +135,17 @@ struct config *command_config(const struct invocation *call)
 	if (!config)
 		command_fail("%s", why.text);
 	return config;
+}
+
+enum exit_status command_with_config(const struct invocation *call,
+                                     enum exit_status (*work)(const struct invocation *call,
+                                                              const struct config *config))
+{
+	struct config *config = command_config(call);
+	enum exit_status status = config ? work(call, config) : EXIT_FAILED;
+
+	config_release(config);
+	return status;
 }
 
 static void show_options(const struct command_option *option)

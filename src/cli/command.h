@@ -60,6 +60,9 @@ PRINTF_LIKE(1, 2) enum exit_status command_fail(const char *format, ...);
 PRINTF_LIKE(2, 3)
 enum exit_status command_misused(const struct invocation *call, const char *format, ...);
 
+/* The same for something that is no failure. */
+PRINTF_LIKE(1, 2) void command_note(const char *format, ...);
+
 /* Writes a line to standard output at once, with control characters escaped. */
 PRINTF_LIKE(1, 2) void command_say(const char *format, ...);
 
@@ -67,10 +70,25 @@ PRINTF_LIKE(1, 2) void command_say(const char *format, ...);
 const char *command_config_path(const struct invocation *call);
 /* Loads that file. NULL, once reported, is a failure. */
 struct config *command_config(const struct invocation *call);
+/* Runs `work` on that configuration, and releases it. */
+enum exit_status command_with_config(const struct invocation *call,
+                                     enum exit_status (*work)(const struct invocation *call,
+                                                              const struct config *config));
 
 /* Parses the words after the command's name (`words[0]`), and runs it. */
 enum exit_status command_invoke(const struct command *command, int count, char **words);
 
+extern const struct command run_command;
+extern const struct command demo_command;
+extern const struct command check_command;
+extern const struct command migrate_command;
+extern const struct command send_command;
+extern const struct command status_command;
+extern const struct command reload_command;
+extern const struct command pause_command;
+extern const struct command resume_command;
+extern const struct command reset_command;
+extern const struct command ussd_command;
 extern const struct command config_command;
 
 /* Ends with NULL. */

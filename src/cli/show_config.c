@@ -22,13 +22,14 @@ static enum exit_status show_config(const struct invocation *call)
 	return EXIT_DONE;
 }
 
+static const struct command_option options[] = {
+	{ "reference", NULL, "describe every setting instead, in Markdown" },
+	{ 0 },
+};
+
 const struct command config_command = {
 	.name = "config",
 	.summary = "Print the configuration as it is understood, with secrets masked",
-	.options =
-		(const struct command_option[]){
-			{ "reference", NULL, "describe every setting instead, in Markdown" },
-			{ 0 },
-		},
+	.options = options,
 	.run = show_config,
 };

@@ -186,12 +186,16 @@ const struct text_form form_family = { .name = "a name", .read = read_family };
 static bool read_prefix(const char *text, const char *folder, struct buffer *kept,
                         struct fault *why)
 {
-	bool international = text[0] == '+';
+	size_t exit_code = text[0] == '+';
 
 	(void)folder;
-	buffer_add(kept, "+", international);
+	/* As in a recipient, where 000 and 0011 are other countries' ways to dial out. */
+	if (text_starts_with(text, "00") && text[2] != '0' && !text_starts_with(text, "0011"))
+		exit_code = strlen("00");
+	buffer_add_text(kept, exit_code ? "+" : "");
+
 	/* "+44 7" is one prefix, while "07 08" is more likely two. */
-	size_t digits = keep_digits(text + international, international ? " -()" : "-()", kept);
+	size_t digits = keep_digits(text + exit_code, exit_code ? " -()" : "-()", kept);
 	return (digits && digits <= NUMBER_MAX_DIGITS) ||
 	       fault_set(why,
 	                 "'%.30s' is no prefix; write the first digits, with commas between "

@@ -1,0 +1,8 @@
+#pragma once
+
+#include "base/base.h"
+
+#include <stdio.h>
+
+/* Whether a person, and not a file or a pipe, is at the other end. */
+bool is_terminal(FILE *stream);

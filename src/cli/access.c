@@ -1,0 +1,54 @@
+#include "cli/access.h"
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
+
+#include <string.h>
+
+const struct database_config *access_choose(const struct invocation *call,
+                                            const struct config *config)
+{
+	const char *name = option_text(call, "database");
+	const struct database_config *chosen = config_database(config, name);
+	struct buffer names = { 0 };
+
+	if (chosen)
+		return chosen;
+	if (!name && config->database_count == 1)
+		return config->databases;
+	for (size_t i = 0; i < config->database_count; i++)
+		buffer_format(&names, "%s%s", i ? ", " : "", config->databases[i].name);
+	command_misused(call, "--database must name one of: %s", buffer_text(&names));
+	buffer_free(&names);
+	return NULL;
+}
+
+const char *access_missing_file(const struct database_config *settings)
+{
+	static const char scheme[] = "sqlite:";
+
+	if (!text_starts_with(settings->url, scheme))
+		return NULL;
+
+	const char *path = settings->url + strlen(scheme);
+	return path_is_absent(path) ? path : NULL;
+}
+
+struct database *access_open(const struct database_config *settings, struct fault *why)
+{
+	/* A command reports failures itself, and the pool's log would only repeat them. */
+	log_set_level(LOG_ERROR);
+	return database_open(settings, why);
+}
+
+struct database *access_open_to_write(const struct config *config,
+                                      const struct database_config *settings, struct fault *why)
+{
+	const char *file = access_missing_file(settings);
+	const char *state_dir = config->service.state_dir;
+
+	if (file && text_starts_with(file, state_dir) && !folder_create(state_dir, why))
+		return NULL;
+	return access_open(settings, why);
+}

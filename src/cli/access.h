@@ -1,0 +1,19 @@
+/* A command's own way into a configured database, with or without a running service. */
+#pragma once
+
+#include "cli/command.h"
+#include "store/database.h"
+
+/* The one that --database names, or the only one. NULL, once reported, is wrong usage. */
+const struct database_config *access_choose(const struct invocation *call,
+                                            const struct config *config);
+
+/* The path of a SQLite file that is not there yet, and that connecting would create; or NULL. */
+const char *access_missing_file(const struct database_config *settings);
+
+/* Does not connect. NULL on failure. */
+struct database *access_open(const struct database_config *settings, struct fault *why);
+
+/* For commands that write: also creates state_dir, if a SQLite file is to be made in it. */
+struct database *access_open_to_write(const struct config *config,
+                                      const struct database_config *settings, struct fault *why);

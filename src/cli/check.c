@@ -1,0 +1,267 @@
+#include "base/path.h"
+#include "base/text.h"
+#include "base/thread.h"
+#include "cli/access.h"
+#include "cli/describe.h"
+#include "http/client.h"
+#include "modem/probe.h"
+#include "store/schema.h"
+
+#define USUAL_TIMEOUT (30 * SECOND)
+
+struct checker {
+	const struct config *config;
+	msec timeout;
+	enum service_result service;
+	json_t *status; /* the running service's, or NULL */
+	int failures;
+};
+
+/* Modems are tried side by side, so that a bank of silent ones costs one time-out. */
+struct trial {
+	const struct modem_config *modem;
+	const json_t *entry; /* what the service says of it, or NULL */
+	struct deadline by;
+	pthread_t thread;
+	struct channel_info info;
+};
+
+static void tell(struct checker *checker, bool good, const char *kind, const char *name,
+                 const char *finding)
+{
+	command_say("%-4s  %s %s: %s", good ? "ok" : "FAIL", kind, name, finding);
+	checker->failures += !good;
+}
+
+static bool advise(struct fault *finding, const char *mend)
+{
+	return fault_set(finding, "%s; %s", finding->text, mend);
+}
+
+static void check_state_dir(struct checker *checker)
+{
+	const char *path = checker->config->service.state_dir;
+	struct fault finding;
+	bool good = true;
+
+	checker->service = service_status(path, &checker->status, &finding);
+	if (checker->service == SERVICE_OK)
+		fault_format(&finding, "the service is running on it");
+	else if (!folder_is_usable(path, &finding))
+		good = advise(&finding,
+		              "run this as the service's user, give that user the folder, "
+		              "or set another state_dir");
+	else if (checker->service == SERVICE_FAILED)
+		good = false;
+	else
+		fault_format(&finding, "%s; no service is running",
+		             path_is_absent(path) ? "it will be created" : "writable");
+	tell(checker, good, "state_dir", path, finding.text);
+}
+
+static bool check_old_schema(const struct database_config *settings, int version,
+                             struct fault *finding)
+{
+	fault_format(finding, "%s",
+	             version ? "the tables need upgrading" : "there are no tables yet");
+	if (!settings->migrate)
+		return advise(finding, "run 'smsbridge migrate', or have an administrator apply "
+		                       "what 'smsbridge migrate --print' gives");
+	fault_format(finding,
+	             "%s; 'smsbridge run' or 'smsbridge migrate' will see to that, if this user "
+	             "may create tables",
+	             finding->text);
+	return true;
+}
+
+static bool check_schema(struct session *session, const struct database_config *settings,
+                         struct fault *finding)
+{
+	int latest = schema_latest(session->dialect);
+	int version = 0;
+	bool readable = schema_version(session, &version);
+
+	if (readable && version < latest)
+		return check_old_schema(settings, version, finding);
+	if (readable && version > latest)
+		return fault_set(finding,
+		                 "the tables are at version %d, newer than this program's %d; "
+		                 "upgrade smsbridge",
+		                 version, latest);
+	if (!readable || !schema_check_rights(session)) {
+		*finding = session->why;
+		return advise(finding, "'smsbridge migrate --print --from 0 --user USER' shows the "
+		                       "tables and grants that are needed");
+	}
+	fault_format(finding, "connected, tables at version %d, with all the rights needed",
+	             version);
+	return true;
+}
+
+static bool check_new_file(const struct checker *checker, const struct database_config *settings,
+                           const char *file, struct fault *finding)
+{
+	char *folder = path_folder(file);
+	bool good = folder_is_usable(folder, finding);
+
+	if (good && path_is_absent(folder) &&
+	    !text_starts_with(checker->config->service.state_dir, folder))
+		good = fault_set(finding, "there is no folder %s", folder);
+	free(folder);
+	if (!good)
+		return advise(finding, "make one that the service may write in, or change url");
+	return check_old_schema(settings, 0, finding);
+}
+
+static bool check_database(const struct checker *checker, const struct database_config *settings,
+                           struct fault *finding)
+{
+	const char *file = access_missing_file(settings);
+	struct session session = { 0 };
+
+	if (file)
+		return check_new_file(checker, settings, file, finding);
+
+	struct database *database = access_open(settings, finding);
+	if (!database)
+		return false;
+
+	bool good = session_borrow(&session, database);
+	if (good) {
+		good = check_schema(&session, settings, finding);
+		session_return(&session);
+	} else {
+		*finding = session.why;
+		advise(finding, "check url and password, and that the database can be reached");
+	}
+	database_close(database);
+	return good;
+}
+
+static const json_t *entry_of(const struct checker *checker, const char *name)
+{
+	const json_t *entry = NULL;
+
+	for (size_t i = 0; (entry = field_item(checker->status, "modems", i)); i++)
+		if (text_alike(field_text(entry, "name"), name))
+			return entry;
+	return NULL;
+}
+
+static void *try_modem(void *argument)
+{
+	struct trial *trial = argument;
+
+	if (modem_probe(trial->modem, trial->by, &trial->info))
+		trial->info.state = CHANNEL_READY;
+	return NULL;
+}
+
+/* What a modem says may be any bytes, and they are escaped when they are shown. */
+static json_t *entry_from(const struct channel_info *info)
+{
+	return json_pack(
+		"{s:s, s:o, s:o, s:o, s:o, s:o, s:b, s:i}", "state",
+		channel_state_name(info->state), "reason", json_string_nocheck(info->reason.text),
+		"model", json_string_nocheck(info->model), "number",
+		json_string_nocheck(info->number), "operator", json_string_nocheck(info->network),
+		"technology", json_string_nocheck(info->technology), "roaming", info->roaming,
+		"signal_dbm", info->signal_dbm);
+}
+
+static void tell_modem(struct checker *checker, const char *name, const json_t *entry)
+{
+	const char *state = field_text(entry, "state");
+	bool good = text_equal(state, channel_state_name(CHANNEL_READY)) ||
+	            text_equal(state, "paused") || text_equal(state, "limited");
+	struct buffer finding = { 0 };
+
+	describe_modem(entry, &finding);
+	tell(checker, good, "modem", name, buffer_text(&finding));
+	buffer_free(&finding);
+}
+
+static void check_modems(struct checker *checker)
+{
+	size_t count = checker->config->modem_count;
+	struct trial *trials = memory_new(count, sizeof *trials);
+
+	for (size_t i = 0; i < count; i++) {
+		struct trial *trial = &trials[i];
+
+		trial->modem = &checker->config->modems[i];
+		trial->entry = entry_of(checker, trial->modem->name);
+		trial->by = deadline_after(checker->timeout);
+		if (!trial->entry)
+			trial->thread = thread_start("check", try_modem, trial);
+	}
+	for (struct trial *trial = trials; trial < trials + count; trial++) {
+		json_t *found = NULL;
+
+		if (!trial->entry) {
+			pthread_join(trial->thread, NULL);
+			trial->entry = found = entry_from(&trial->info);
+		}
+		tell_modem(checker, trial->modem->name, trial->entry);
+		json_decref(found);
+	}
+	free(trials);
+}
+
+static void check_configured(struct checker *checker)
+{
+	const struct config *config = checker->config;
+	struct fault finding;
+
+	check_state_dir(checker);
+	for (size_t i = 0; i < config->database_count; i++) {
+		bool good = check_database(checker, &config->databases[i], &finding);
+
+		tell(checker, good, "database", config->databases[i].name, finding.text);
+	}
+	if (!config->modem_count)
+		tell(checker, false, "modems", "missing",
+		     "nothing can be sent; 'smsbridge scan' prints a [modem NAME] section to add");
+	else if (checker->service == SERVICE_FAILED)
+		tell(checker, false, "modems", "not tried", "a service may be using them");
+	else
+		check_modems(checker);
+	json_decref(checker->status);
+}
+
+static enum exit_status check(const struct invocation *call)
+{
+	struct checker checker = { .timeout = USUAL_TIMEOUT };
+	const char *path = command_config_path(call);
+	struct fault why;
+
+	if (!option_duration(call, "timeout", &checker.timeout))
+		return EXIT_USAGE;
+	log_set_level(LOG_ERROR);
+
+	struct config *config = config_load(path, &why);
+	if (!config)
+		return command_fail("%s", why.text);
+	checker.config = config;
+	tell(&checker, true, "configuration", path, "no mistakes");
+	check_configured(&checker);
+	config_release(config);
+	if (checker.failures)
+		return command_fail("%d of the checks failed", checker.failures);
+	return EXIT_DONE;
+}
+
+static const struct command_option options[] = {
+	{ "timeout", "DURATION", "the longest wait for a modem (default 30s)" },
+	{ 0 },
+};
+
+const struct command check_command = {
+	.name = "check",
+	.summary = "Try the configuration, databases and modems, and say how to mend what fails",
+	.details = "It changes nothing and sends nothing. Beside a running service, it asks the "
+	           "service\n"
+		   "about its modems.\n",
+	.options = options,
+	.run = check,
+};

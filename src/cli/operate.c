@@ -1,0 +1,122 @@
+/* The commands that only pass one request to the running service. */
+#include "base/memory.h"
+#include "cli/command.h"
+#include "http/client.h"
+
+#include <string.h>
+
+/* Long enough for a modem to finish a slow part first. The service ends each wait sooner. */
+#define PATIENCE (10 * MINUTE)
+
+static void say_lines(const char *text)
+{
+	while (*text) {
+		size_t length = strcspn(text, "\r\n");
+
+		command_say("%.*s", (int)length, text);
+		text += length + strspn(text + length, "\r\n");
+	}
+}
+
+/* The route has the command's name, and a first operand is a modem. NULL once reported. */
+static json_t *ask(const struct invocation *call, const json_t *body)
+{
+	struct service_call request = { "POST", call->operands[0], call->command->name, body,
+		                        PATIENCE };
+	struct fault why;
+	json_t *answer = NULL;
+	char *state_dir = config_load_state_dir(command_config_path(call), &why);
+
+	if (!state_dir || service_ask(state_dir, &request, &answer, &why) != SERVICE_OK)
+		command_fail("%s", why.text);
+	free(state_dir);
+	return answer;
+}
+
+static enum exit_status order(const struct invocation *call, const char *subject, const char *done)
+{
+	json_t *answer = ask(call, NULL);
+
+	if (!answer)
+		return EXIT_FAILED;
+	command_say("%s %s", call->operands[0] ? call->operands[0] : subject, done);
+	json_decref(answer);
+	return EXIT_DONE;
+}
+
+static enum exit_status reload(const struct invocation *call)
+{
+	return order(call, "the configuration", "is reloaded");
+}
+
+static enum exit_status pause_sending(const struct invocation *call)
+{
+	return order(call, "sending", "is paused");
+}
+
+static enum exit_status resume_sending(const struct invocation *call)
+{
+	return order(call, "sending", "is resumed");
+}
+
+static enum exit_status reset(const struct invocation *call)
+{
+	return order(call, "the modem", "is being reset");
+}
+
+static enum exit_status ussd(const struct invocation *call)
+{
+	json_t *body = json_pack("{s:s}", "code", call->operands[1]);
+	json_t *answer = ask(call, body);
+	const char *reply = json_string_value(json_object_get(answer, "reply"));
+	enum exit_status status = answer ? EXIT_DONE : EXIT_FAILED;
+
+	if (reply)
+		say_lines(reply);
+	json_decref(answer);
+	json_decref(body);
+	return status;
+}
+
+const struct command reload_command = {
+	.name = "reload",
+	.summary = "Have the service read its configuration again",
+	.details = "A file with a mistake is refused, and the old configuration stays.\n",
+	.run = reload,
+};
+
+const struct command pause_command = {
+	.name = "pause",
+	.summary = "Stop sending, through one modem or all",
+	.details = "Receiving goes on. A pause outlasts a restart.\n",
+	.operands = "[MODEM]",
+	.most_operands = 1,
+	.run = pause_sending,
+};
+
+const struct command resume_command = {
+	.name = "resume",
+	.summary = "End a pause",
+	.operands = "[MODEM]",
+	.most_operands = 1,
+	.run = resume_sending,
+};
+
+const struct command reset_command = {
+	.name = "reset",
+	.summary = "Reset a modem",
+	.operands = "MODEM",
+	.least_operands = 1,
+	.most_operands = 1,
+	.run = reset,
+};
+
+const struct command ussd_command = {
+	.name = "ussd",
+	.summary = "Dial a USSD code, such as a balance check, and print the reply",
+	.details = "Quote the code for the shell: smsbridge ussd office '*100#'\n",
+	.operands = "MODEM CODE",
+	.least_operands = 2,
+	.most_operands = 2,
+	.run = ussd,
+};

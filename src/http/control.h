@@ -1,0 +1,37 @@
+/*
+ * How commands find the running service: a private file in state_dir names a loopback port and a
+ * token. The service keeps it locked, so one that a crash left behind leads nobody to a port that
+ * another program may have by now.
+ */
+#pragma once
+
+#include "base/fault.h"
+#include "base/wait.h"
+
+#define CONTROL_HOST "127.0.0.1"
+
+enum {
+	CONTROL_TOKEN_BYTES = 32
+};
+
+struct control {
+	int port;
+	char token[CONTROL_TOKEN_BYTES * 2 + 1];
+};
+
+void control_make_token(struct control *control);
+
+/* Only for the holder of `state_dir`. Gives the lock, or NO_HANDLE. */
+io_handle control_publish(const char *state_dir, const struct control *control, struct fault *why);
+/* Takes NO_HANDLE. */
+void control_withdraw(const char *state_dir, io_handle lock);
+
+enum service_result {
+	SERVICE_OK,
+	SERVICE_ABSENT, /* none runs on this state_dir */
+	SERVICE_FAILED  /* one may well run, but it refused, or could not be asked */
+};
+
+/* `why` is set unless the result is SERVICE_OK. */
+MUST_USE enum service_result control_find(const char *state_dir, struct control *control,
+                                          struct fault *why);
