@@ -21,7 +21,8 @@ enum pool_verdict {
 
 /*
  * `open`, `probe` and `close` run on the pool's threads, several at a time. One that hangs may
- * outlive pool_close, so `context` must own all that they use, until `release`.
+ * outlive pool_close, so `context` must own all that they use, until `release`. pool_close itself
+ * closes the idle items.
  */
 struct pool_factory {
 	/* Only POOL_OK gives an item. The pool probes it before its first use. */

@@ -1,0 +1,304 @@
+/*
+ * Borrowing and returning. Newcomers may overtake waiters, because a strict queue would put every
+ * thread to sleep in turn; but once the oldest has waited a millisecond, returns go to the queue.
+ */
+#include "pool/inside.h"
+
+enum {
+	OVERTAKE_MICROS = 1000
+};
+
+#define PEEK(field) atomic_load_explicit(&(field), memory_order_relaxed)
+#define POKE(field, value) atomic_store_explicit(&(field), value, memory_order_relaxed)
+
+/* Trying it first keeps threads off each other's cache lines. */
+static _Thread_local int usual_slot;
+
+static inline bool is_trusted(struct slot *slot, msec now)
+{
+	return !slot->suspect && now - PEEK(slot->good_at) < FRESH_MS;
+}
+
+static void tend_now(struct pool *pool)
+{
+	pthread_mutex_lock(&pool->lock);
+	pool_tend(pool);
+	pthread_mutex_unlock(&pool->lock);
+}
+
+static inline bool take_unlocked(struct slot *slot, msec now)
+{
+	enum slot_state idle = SLOT_IDLE;
+
+	if (PEEK(slot->state) != SLOT_IDLE || !is_trusted(slot, now) ||
+	    !atomic_compare_exchange_strong(&slot->state, &idle, SLOT_BUSY))
+		return false;
+	if (!slot->suspect)
+		return true;
+	slot->state = SLOT_IDLE;
+	tend_now(slot->pool);
+	return false;
+}
+
+static struct slot *take_any(struct pool *pool, msec now)
+{
+	for (int i = 0; i < pool->settings.max_size; i++)
+		if (take_unlocked(&pool->slots[i], now)) {
+			usual_slot = i;
+			return &pool->slots[i];
+		}
+	return NULL;
+}
+
+static struct slot *take_from(struct pool *pool, const struct host *host)
+{
+	for (int i = 0; host && i < pool->settings.max_size; i++) {
+		struct slot *slot = &pool->slots[i];
+
+		if (slot->host == host && slot->state == SLOT_IDLE && is_trusted(slot, pool->now) &&
+		    slot_take(slot))
+			return slot;
+	}
+	return NULL;
+}
+
+static void set_asleep(struct pool *pool, struct waiter *waiter, bool asleep)
+{
+	if (waiter->asleep != asleep)
+		pool->sleepers += asleep ? 1 : -1;
+	waiter->asleep = asleep;
+}
+
+static void wake(struct pool *pool, struct waiter *waiter)
+{
+	set_asleep(pool, waiter, false);
+	pthread_cond_signal(&waiter->wake);
+}
+
+static struct waiter **find_link(struct pool *pool, const struct waiter *waiter)
+{
+	struct waiter **link = &pool->waiters;
+
+	while (*link != waiter)
+		link = &(*link)->next;
+	return link;
+}
+
+static void dismiss(struct pool *pool, struct waiter *waiter)
+{
+	*find_link(pool, waiter) = waiter->next;
+	wake(pool, waiter);
+}
+
+void waiters_serve(struct pool *pool)
+{
+	for (struct waiter *waiter = pool->waiters; waiter; waiter = waiter->next) {
+		waiter->slot = take_from(pool, waiter->host);
+		if (waiter->slot)
+			dismiss(pool, waiter);
+		else if (pool->current)
+			break; /* they all want the same */
+	}
+}
+
+void waiters_give_up(struct pool *pool)
+{
+	while (pool->waiters) {
+		pool->waiters->hopeless = true;
+		dismiss(pool, pool->waiters);
+	}
+}
+
+/* A connection has come back. A young waiter has to race for it. */
+static void rouse_waiters(struct pool *pool)
+{
+	struct waiter *waiter = pool->waiters;
+
+	if (waiter && clock_micros() - waiter->since_micros >= OVERTAKE_MICROS) {
+		pool_tend(pool);
+		return;
+	}
+	while (waiter && !waiter->asleep)
+		waiter = waiter->next;
+	if (waiter)
+		wake(pool, waiter);
+}
+
+static void count_wait(struct pool *pool, int64_t micros)
+{
+	pool->figures.waits++;
+	pool->figures.wait_micros += micros;
+	pool->figures.longest_wait_micros = greatest(pool->figures.longest_wait_micros, micros);
+}
+
+static void explain_timeout(struct pool *pool, msec timeout, struct fault *why)
+{
+	struct census all = { 0 };
+
+	pool_count(pool);
+	for (const struct host *host = pool->hosts; host; host = host->next) {
+		all.busy += host->has.busy;
+		all.idle += host->has.idle + host->has.probing;
+		all.opening += host->has.opening;
+		all.waiters += host->has.waiters;
+	}
+	fault_format(why,
+	             "no connection within %lld ms (%d of %d in use, %d idle, %d opening, "
+	             "%d more waiting)%s%s",
+	             (long long)timeout, all.busy, pool->settings.max_size, all.idle, all.opening,
+	             all.waiters, why->text[0] ? "; " : "", why->text);
+}
+
+static void stand_in_line(struct pool *pool, struct waiter *waiter, struct deadline by)
+{
+	bool slept = false;
+
+	*find_link(pool, NULL) = waiter;
+	while (!waiter->slot && !waiter->hopeless) {
+		/* Say so before looking at the slots. A return does the reverse, so one sees the
+		 * other. */
+		set_asleep(pool, waiter, true);
+		pool_tend(pool);
+		if (waiter->slot || waiter->hopeless)
+			break;
+		if (deadline_passed(by)) {
+			dismiss(pool, waiter);
+			break;
+		}
+		condition_wait(&waiter->wake, &pool->lock, by);
+		slept = true;
+	}
+	if (slept)
+		count_wait(pool, clock_micros() - waiter->since_micros);
+}
+
+static struct slot *await_slot(struct pool *pool, struct deadline by, msec timeout,
+                               struct fault *why)
+{
+	struct waiter waiter = { .since_micros = clock_micros() };
+
+	condition_init(&waiter.wake);
+	pthread_mutex_lock(&pool->lock);
+	pool->started = true;
+	stand_in_line(pool, &waiter, by);
+	if (waiter.slot) {
+		usual_slot = (int)(waiter.slot - pool->slots);
+	} else {
+		pool->figures.failed_borrows++;
+		hosts_explain(pool, why);
+		if (!waiter.hopeless)
+			explain_timeout(pool, timeout, why);
+	}
+	pthread_mutex_unlock(&pool->lock);
+	pthread_cond_destroy(&waiter.wake);
+	return waiter.slot;
+}
+
+static void discard(struct slot *slot, enum pool_verdict verdict, const struct fault *why)
+{
+	struct pool *pool = slot->pool;
+	struct host *host = slot->host;
+	static const struct fault unexplained = { "a connection failed" };
+
+	pthread_mutex_lock(&pool->lock);
+	if (verdict != POOL_OK)
+		host_lost_one(pool, host, slot->suspect, verdict, why ? why : &unexplained);
+	errand_close(pool, slot);
+	pool_tend(pool);
+	pthread_mutex_unlock(&pool->lock);
+}
+
+/* False if the connection turned out dead, and is gone. */
+static inline bool lend(struct pool *pool, struct slot *slot, msec now)
+{
+	if (pool->factory.activate && !pool->factory.activate(pool->context, slot->lease.item)) {
+		discard(slot, POOL_LOST, NULL);
+		return false;
+	}
+	POKE(slot->borrowed_at, now);
+	POKE(slot->borrows, PEEK(slot->borrows) + 1);
+	return true;
+}
+
+static struct lease *borrow_slowly(struct pool *pool, msec timeout, struct fault *why)
+{
+	struct deadline by = deadline_after(timeout);
+	struct slot *slot = NULL;
+
+	do
+		slot = await_slot(pool, by, timeout, why);
+	while (slot && !lend(pool, slot, clock_coarse()));
+	return slot ? &slot->lease : NULL;
+}
+
+struct lease *pool_borrow(struct pool *pool, msec timeout, struct fault *why)
+{
+	if (pool->settings.selector == POOL_RANDOM)
+		return borrow_slowly(pool, timeout, why);
+
+	msec now = clock_coarse();
+	struct slot *slot = &pool->slots[usual_slot < pool->settings.max_size ? usual_slot : 0];
+
+	if (!take_unlocked(slot, now))
+		slot = take_any(pool, now);
+	if (slot && lend(pool, slot, now))
+		return &slot->lease;
+	return borrow_slowly(pool, timeout, why);
+}
+
+static struct slot *slot_of(const struct lease *lease)
+{
+	return (struct slot *)lease;
+}
+
+static inline void put_back(struct pool *pool, struct slot *slot, bool was_kept)
+{
+	msec now = clock_coarse();
+
+	/* A kept connection may have lain unused all along, so it has proved nothing. */
+	if (!was_kept) {
+		POKE(slot->good_at, now);
+		POKE(slot->used_at, now);
+	}
+	slot->state = SLOT_IDLE;
+	if (slot->suspect || was_kept) {
+		tend_now(pool);
+	} else if (pool->sleepers) {
+		pthread_mutex_lock(&pool->lock);
+		rouse_waiters(pool);
+		pthread_mutex_unlock(&pool->lock);
+	}
+}
+
+void pool_return(struct lease *lease, enum pool_verdict verdict, const struct fault *why)
+{
+	struct slot *slot = slot_of(lease);
+	struct pool *pool = slot->pool;
+	bool was_kept = PEEK(slot->kept);
+	struct fault reset_fault;
+
+	if (verdict == POOL_OK && pool->factory.reset) {
+		reset_fault.text[0] = '\0';
+		verdict = pool->factory.reset(pool->context, lease->item, &reset_fault);
+		why = &reset_fault;
+	}
+	POKE(slot->borrowed_at, 0);
+	POKE(slot->kept, false);
+	if (verdict != POOL_OK || ++slot->uses == pool->settings.max_uses)
+		discard(slot, verdict, why);
+	else
+		put_back(pool, slot, was_kept);
+}
+
+void pool_keep(struct lease *lease)
+{
+	struct slot *slot = slot_of(lease);
+
+	slot->kept = true;
+	tend_now(slot->pool);
+}
+
+bool pool_recalls(const struct lease *lease)
+{
+	return slot_of(lease)->suspect;
+}

@@ -1,0 +1,290 @@
+/* Looks at the whole pool, and decides what to probe, open and close. */
+#include "base/log.h"
+#include "pool/inside.h"
+
+enum {
+	FIRST_CHECK_MS = 1000, /* of a spare host: after a one-shot command has ended */
+	AWAY_CHECK_MS = 2000,
+	SPARE_CHECK_MS = 30000,
+	MAX_ERRANDS = 32 /* for one host, beyond the pool's size; only hung calls come near it */
+};
+
+bool pool_reached(struct pool *pool, msec moment)
+{
+	if (moment <= pool->now)
+		return true;
+	pool->next_look = least(pool->next_look, moment);
+	return false;
+}
+
+/* Connections that borrowers can have, now or soon. */
+static int usable(const struct host *host)
+{
+	return host->has.idle + host->has.probing + host->has.busy - host->has.kept;
+}
+
+/* Its share of the pool's size. Attempts that a silent host swallowed must not block the next. */
+static int load(const struct host *host)
+{
+	const struct census *has = &host->has;
+
+	return has->idle + has->busy + has->probing + has->closing + has->opening -
+	       (usable(host) ? 0 : has->stuck);
+}
+
+static bool is_full(const struct pool *pool)
+{
+	int total = 0;
+
+	for (const struct host *host = pool->hosts; host; host = host->next)
+		total += load(host);
+	return total >= pool->settings.max_size;
+}
+
+/* How many more connections the serving hosts have than `min_idle` asks for. */
+static int surplus(const struct pool *pool)
+{
+	int total = 0;
+
+	for (const struct host *host = pool->hosts; host; host = host->next)
+		if (host->serving)
+			total += usable(host);
+	return total - pool->settings.min_idle;
+}
+
+/* A host that was left keeps connections only if its turn will come again. */
+static bool is_unwanted(const struct pool *pool, const struct host *host)
+{
+	return !host->serving &&
+	       !(pool->settings.selector == POOL_STICKY && host->state == HOST_UP);
+}
+
+static void watch_for_leak(struct pool *pool, struct slot *slot)
+{
+	msec since = slot->borrowed_at;
+
+	if (!since || slot->kept || since == slot->warned_about ||
+	    !pool_reached(pool, since + pool->settings.leak_warning))
+		return;
+	slot->warned_about = since;
+	pool->figures.leaks++;
+	log_warning("%s: a connection to %s has been borrowed for %lld ms, and may have leaked",
+	            pool->settings.name, slot->host->name, (long long)(pool->now - since));
+}
+
+static void tend_slot(struct pool *pool, struct slot *slot)
+{
+	const struct pool_settings *settings = &pool->settings;
+	const struct host *host = slot->host;
+	bool expired = pool_reached(pool, slot->expires);
+
+	if (expired)
+		slot->suspect = true;
+	watch_for_leak(pool, slot);
+	/* Borrows and returns tell nobody, so look again before what they start can fall due. */
+	pool_reached(pool, pool->now + least(settings->leak_warning,
+	                                     least(settings->keep_alive, settings->idle_timeout)));
+	if (slot->state != SLOT_IDLE)
+		return;
+
+	bool unused = pool_reached(pool, slot->used_at + settings->idle_timeout) &&
+	              (!host->serving || surplus(pool) > 0);
+	if (expired || unused || is_unwanted(pool, host)) {
+		if (slot_take(slot))
+			errand_close(pool, slot);
+	} else if ((slot->suspect && host->serving) ||
+	           pool_reached(pool, slot->good_at + settings->keep_alive)) {
+		if (slot_take(slot))
+			errand_probe(pool, slot);
+	}
+}
+
+/* Of those that have rested that long, the one used last, so that the others can time out. */
+static struct slot *take_idle(struct pool *pool, const struct host *host, msec rested)
+{
+	struct slot *best = NULL;
+
+	for (int i = 0; i < pool->settings.max_size; i++) {
+		struct slot *slot = &pool->slots[i];
+
+		if (slot->host == host && slot->state == SLOT_IDLE &&
+		    pool->now - slot->good_at >= rested && (!best || slot->used_at > best->used_at))
+			best = slot;
+	}
+	return best && slot_take(best) ? best : NULL;
+}
+
+static bool probe_one(struct pool *pool, struct host *host, msec rested)
+{
+	struct slot *slot = host->has.idle ? take_idle(pool, host, rested) : NULL;
+
+	if (slot)
+		errand_probe(pool, slot);
+	return slot != NULL;
+}
+
+/* Closes another host's idle connection. Only a health check may take a serving host's. */
+static void make_room(struct pool *pool, const struct host *needy, bool for_check)
+{
+	struct host *richest = NULL;
+
+	for (struct host *host = pool->hosts; host; host = host->next) {
+		if (host->has.closing)
+			return;
+		if (host != needy && host->has.idle && (for_check || !host->serving) &&
+		    (!richest || host->has.idle > richest->has.idle))
+			richest = host;
+	}
+	struct slot *slot = richest ? take_idle(pool, richest, 0) : NULL;
+
+	if (slot)
+		errand_close(pool, slot);
+	else if (for_check)
+		pool_reached(pool, pool->now + RETRY_MS);
+}
+
+static bool may_open(struct pool *pool, const struct host *host)
+{
+	return host->has.opening == host->has.stuck && load(host) < pool->settings.max_size &&
+	       host->has.errands < pool->settings.max_size + MAX_ERRANDS &&
+	       pool_reached(pool, host->retry_at);
+}
+
+static void open_if_room(struct pool *pool, struct host *host, bool for_check)
+{
+	if (!may_open(pool, host))
+		return;
+	if (is_full(pool))
+		make_room(pool, host, for_check);
+	else
+		errand_open(pool, host);
+}
+
+static bool check_is_due(struct pool *pool, const struct host *host)
+{
+	msec interval = least(pool->settings.keep_alive, SPARE_CHECK_MS);
+
+	if (host->state == HOST_UNTRIED)
+		interval = least(interval, FIRST_CHECK_MS);
+	if (host->state == HOST_AWAY)
+		interval = least(interval, AWAY_CHECK_MS);
+	return !host->has.opening && !host->has.probing &&
+	       (host->doubted || pool_reached(pool, host->heard_at + interval));
+}
+
+static void tend_serving_host(struct pool *pool, struct host *host)
+{
+	bool troubled = host->doubted ||
+	                (host->quiet_since && pool_reached(pool, host->quiet_since + RETRY_MS));
+
+	while (host->has.waiters > host->has.probing && probe_one(pool, host, FRESH_MS))
+		continue;
+	if (troubled && !host->has.probing)
+		probe_one(pool, host, 0);
+
+	bool too_few = surplus(pool) < 0 && !host->has.opening;
+	if (troubled || too_few || host->has.waiters > host->has.probing)
+		open_if_room(pool, host, false);
+	else if (host->state == HOST_UNTRIED ||
+	         (!pool->current && !usable(host) && check_is_due(pool, host)))
+		open_if_room(pool, host, true);
+}
+
+/*
+ * Checks use new connections: behind a name or a floating address, an old one would stay with the
+ * demoted server. They wait for room, unless work has stopped or no connection is likely to result.
+ */
+static void tend_spare_host(struct pool *pool, struct host *host)
+{
+	if (pool->hunting_since) {
+		if (pool_reached(pool, host->asked_at + RETRY_MS) && may_open(pool, host))
+			errand_open(pool, host);
+	} else if (check_is_due(pool, host) && !probe_one(pool, host, 0)) {
+		if (host->state != HOST_AWAY)
+			open_if_room(pool, host, true);
+		else if (may_open(pool, host))
+			errand_open(pool, host);
+	}
+}
+
+static bool can_provide(struct pool *pool, const struct host *host)
+{
+	return host->has.idle || host->has.probing || host->has.opening ||
+	       (!is_full(pool) && may_open(pool, host));
+}
+
+/* A waiter whose host can give it nothing takes what another has to spare. */
+static void direct_waiter(struct pool *pool, struct waiter *waiter)
+{
+	if (!waiter->host || !waiter->host->serving)
+		waiter->host = hosts_pick(pool);
+	if (pool->current || !waiter->host || can_provide(pool, waiter->host))
+		return;
+	for (struct host *host = pool->hosts; host; host = host->next)
+		if (host->serving && host->has.idle)
+			waiter->host = host;
+}
+
+/* A borrow that came back well is as good as an answer. */
+static void note_signs_of_life(struct host *host)
+{
+	if (!host->quiet_since || host->has.used_at <= host->quiet_since)
+		return;
+	host->quiet_since = host->has.opening || host->has.probing ? host->has.used_at : 0;
+	host->doubted = false;
+}
+
+static void forget_drained_hosts(struct pool *pool)
+{
+	for (struct host **link = &pool->hosts; *link;) {
+		struct host *host = *link;
+
+		if (host->state != HOST_DRAINING || load(host) || host->has.errands) {
+			link = &host->next;
+			continue;
+		}
+		*link = host->next;
+		host_free(host);
+	}
+}
+
+static void tend_all(struct pool *pool)
+{
+	errands_write_off(pool);
+	pool_count(pool);
+	for (struct host *host = pool->hosts; host; host = host->next)
+		note_signs_of_life(host);
+	hosts_select(pool);
+
+	for (struct waiter *waiter = pool->waiters; waiter; waiter = waiter->next)
+		direct_waiter(pool, waiter);
+	waiters_serve(pool);
+	if (!hosts_give_hope(pool))
+		waiters_give_up(pool);
+	pool_count(pool);
+
+	for (int i = 0; i < pool->settings.max_size; i++)
+		if (pool->slots[i].host)
+			tend_slot(pool, &pool->slots[i]);
+	for (struct host *host = pool->hosts; host; host = host->next)
+		if (!host->serving && host_is_eligible(pool, host))
+			tend_spare_host(pool, host);
+	for (struct host *host = pool->hosts; host; host = host->next)
+		if (host->serving)
+			tend_serving_host(pool, host);
+}
+
+void pool_tend(struct pool *pool)
+{
+	if (pool->closing)
+		return;
+	pool->now = clock_now();
+	pool->next_look = NEVER;
+	if (pool->started)
+		tend_all(pool);
+	forget_drained_hosts(pool);
+	if (pool->next_look < pool->keeper_at) {
+		pool->keeper_at = pool->next_look;
+		pthread_cond_signal(&pool->keeper_wake);
+	}
+}
