@@ -3,6 +3,11 @@
 
 #include "base/base.h"
 
+enum {
+	INTERNATIONAL_MIN_DIGITS = 7,
+	INTERNATIONAL_MAX_DIGITS = 15
+};
+
 struct country {
 	const char *code;
 	const char *trunk;       /* dialled before a national number, in place of the usual 0 */
@@ -14,6 +19,12 @@ struct country {
 
 /* How many digits the calling code has that `digits` begins with: 1 to 3. */
 size_t country_code_length(const char *digits);
+
+/*
+ * Whether what follows an exit code can be a calling code and a number. If not, the exit code is
+ * probably longer: some countries dial 000, 001 or 0011.
+ */
+bool country_fits(const char *digits);
 
 /* The country whose code `digits` begins with. One with usual habits has every field empty. */
 const struct country *country_of(const char *digits);

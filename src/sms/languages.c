@@ -23,7 +23,7 @@ static const uint16_t default_plain[SEPTET_VALUES] =
 	u"pqrstuvwxyzäöñüà";
 
 static const uint16_t default_escaped[SEPTET_VALUES] = {
-	[0x0A] = '\f', [0x14] = '^', [0x1B] = ' ', [0x28] = '{', [0x29] = '}', [0x2F] = '\\',
+	[0x0A] = '\f', [0x14] = '^', [0x28] = '{', [0x29] = '}', [0x2F] = '\\',
 	[0x3C] = '[', [0x3D] = '~', [0x3E] = ']', [0x40] = '|', [0x65] = u'€',
 };
 
@@ -38,13 +38,13 @@ static const uint16_t turkish_plain[SEPTET_VALUES] =
 	u"pqrstuvwxyzäöñüà";
 
 static const uint16_t turkish_escaped[SEPTET_VALUES] = {
-	[0x0A] = '\f', [0x14] = '^', [0x1B] = ' ', [0x28] = '{', [0x29] = '}', [0x2F] = '\\',
+	[0x0A] = '\f', [0x14] = '^', [0x28] = '{', [0x29] = '}', [0x2F] = '\\',
 	[0x3C] = '[', [0x3D] = '~', [0x3E] = ']', [0x40] = '|', [0x47] = u'Ğ', [0x49] = u'İ',
 	[0x53] = u'Ş', [0x63] = u'ç', [0x65] = u'€', [0x67] = u'ğ', [0x69] = u'ı', [0x73] = u'ş',
 };
 
 static const uint16_t spanish_escaped[SEPTET_VALUES] = {
-	[0x09] = u'ç', [0x0A] = '\f', [0x14] = '^', [0x1B] = ' ', [0x28] = '{', [0x29] = '}',
+	[0x09] = u'ç', [0x0A] = '\f', [0x14] = '^', [0x28] = '{', [0x29] = '}',
 	[0x2F] = '\\', [0x3C] = '[', [0x3D] = '~', [0x3E] = ']', [0x40] = '|', [0x41] = u'Á',
 	[0x49] = u'Í', [0x4F] = u'Ó', [0x55] = u'Ú', [0x61] = u'á', [0x65] = u'€', [0x69] = u'í',
 	[0x6F] = u'ó', [0x75] = u'ú',
@@ -63,7 +63,7 @@ static const uint16_t portuguese_plain[SEPTET_VALUES] =
 static const uint16_t portuguese_escaped[SEPTET_VALUES] = {
 	[0x05] = u'ê', [0x09] = u'ç', [0x0A] = '\f', [0x0B] = u'Ô', [0x0C] = u'ô', [0x0E] = u'Á',
 	[0x0F] = u'á', [0x12] = u'Φ', [0x13] = u'Γ', [0x14] = '^', [0x15] = u'Ω', [0x16] = u'Π',
-	[0x17] = u'Ψ', [0x18] = u'Σ', [0x19] = u'Θ', [0x1B] = ' ', [0x1F] = u'Ê', [0x28] = '{',
+	[0x17] = u'Ψ', [0x18] = u'Σ', [0x19] = u'Θ', [0x1F] = u'Ê', [0x28] = '{',
 	[0x29] = '}', [0x2F] = '\\', [0x3C] = '[', [0x3D] = '~', [0x3E] = ']', [0x40] = '|',
 	[0x41] = u'À', [0x49] = u'Í', [0x4F] = u'Ó', [0x55] = u'Ú', [0x5B] = u'Ã', [0x5C] = u'Õ',
 	[0x61] = u'Â', [0x65] = u'€', [0x69] = u'í', [0x6F] = u'ó', [0x75] = u'ú', [0x7B] = u'ã',
@@ -81,7 +81,7 @@ static const uint16_t bengali_plain[SEPTET_VALUES] =
 	u"pqrstuvwxyz\x9D7\x9DC\x9DDৰৱ";
 
 static const uint16_t bengali_escaped[SEPTET_VALUES] =
-	SOUTH_ASIAN_START u"০১ ২৩৪৫"
+	SOUTH_ASIAN_START u"০১\0২৩৪৫"
 	u"৬৭৮৯\x9DFৠৡ\x9E2{}\x9E3৲৳৴৵\\"
 	u"৶৷৸৹৺\0\0\0\0\0\0\0[~]\0"
 	SOUTH_ASIAN_END;
@@ -97,7 +97,7 @@ static const uint16_t gujarati_plain[SEPTET_VALUES] =
 	u"pqrstuvwxyzૠૡ\xAE2\xAE3૱";
 
 static const uint16_t gujarati_escaped[SEPTET_VALUES] =
-	SOUTH_ASIAN_START u"।॥ ૦૧૨૩"
+	SOUTH_ASIAN_START u"।॥\0૦૧૨૩"
 	u"૪૫૬૭૮૯\0\0{}\0\0\0\0\0\\"
 	u"\0\0\0\0\0\0\0\0\0\0\0\0[~]\0"
 	SOUTH_ASIAN_END;
@@ -113,7 +113,7 @@ static const uint16_t hindi_plain[SEPTET_VALUES] =
 	u"pqrstuvwxyzॲॻॼॾॿ";
 
 static const uint16_t hindi_escaped[SEPTET_VALUES] =
-	SOUTH_ASIAN_START u"।॥ ०१२३"
+	SOUTH_ASIAN_START u"।॥\0०१२३"
 	u"४५६७८९\x951\x952{}\x953\x954\x958\x959\x95A\\"
 	u"\x95B\x95C\x95D\x95E\x95Fॠॡ\x962\x963॰ॱ\0[~]\0"
 	SOUTH_ASIAN_END;
@@ -130,7 +130,7 @@ static const uint16_t kannada_plain[SEPTET_VALUES] =
 	u"pqrstuvwxyz\xCD6ೠೡ\xCE2\xCE3";
 
 static const uint16_t kannada_escaped[SEPTET_VALUES] =
-	SOUTH_ASIAN_START u"।॥ ೦೧೨೩"
+	SOUTH_ASIAN_START u"।॥\0೦೧೨೩"
 	u"೪೫೬೭೮೯ೞೱ{}ೲ\0\0\0\0\\"
 	u"\0\0\0\0\0\0\0\0\0\0\0\0[~]\0"
 	SOUTH_ASIAN_END;
@@ -146,7 +146,7 @@ static const uint16_t malayalam_plain[SEPTET_VALUES] =
 	u"pqrstuvwxyzൠൡ\xD62\xD63൹";
 
 static const uint16_t malayalam_escaped[SEPTET_VALUES] =
-	SOUTH_ASIAN_START u"।॥ ൦൧൨൩"
+	SOUTH_ASIAN_START u"।॥\0൦൧൨൩"
 	u"൪൫൬൭൮൯൰൱{}൲൳൴൵ൺ\\"
 	u"ൻർൽൾൿ\0\0\0\0\0\0\0[~]\0"
 	SOUTH_ASIAN_END;
@@ -162,7 +162,7 @@ static const uint16_t oriya_plain[SEPTET_VALUES] =
 	u"pqrstuvwxyz\xB57ୠୡ\xB62\xB63";
 
 static const uint16_t oriya_escaped[SEPTET_VALUES] =
-	SOUTH_ASIAN_START u"।॥ ୦୧୨୩"
+	SOUTH_ASIAN_START u"।॥\0୦୧୨୩"
 	u"୪୫୬୭୮୯\xB5C\xB5D{}ୟ୰ୱ\0\0\\"
 	u"\0\0\0\0\0\0\0\0\0\0\0\0[~]\0"
 	SOUTH_ASIAN_END;
@@ -178,7 +178,7 @@ static const uint16_t punjabi_plain[SEPTET_VALUES] =
 	u"pqrstuvwxyz\xA70\xA71ੲੳੴ";
 
 static const uint16_t punjabi_escaped[SEPTET_VALUES] =
-	SOUTH_ASIAN_START u"।॥ ੦੧੨੩"
+	SOUTH_ASIAN_START u"।॥\0੦੧੨੩"
 	u"੪੫੬੭੮੯\xA59\xA5A{}\xA5Bੜ\xA5E\xA75\0\\"
 	u"\0\0\0\0\0\0\0\0\0\0\0\0[~]\0"
 	SOUTH_ASIAN_END;
@@ -194,7 +194,7 @@ static const uint16_t tamil_plain[SEPTET_VALUES] =
 	u"pqrstuvwxyz\xBD7௰௱௲௹";
 
 static const uint16_t tamil_escaped[SEPTET_VALUES] =
-	SOUTH_ASIAN_START u"।॥ ௦௧௨௩"
+	SOUTH_ASIAN_START u"।॥\0௦௧௨௩"
 	u"௪௫௬௭௮௯௳௴{}௵௶௷௸௺\\"
 	u"\0\0\0\0\0\0\0\0\0\0\0\0[~]\0"
 	SOUTH_ASIAN_END;
@@ -210,7 +210,7 @@ static const uint16_t telugu_plain[SEPTET_VALUES] =
 	u"pqrstuvwxyz\xC56ౠౡ\xC62\xC63";
 
 static const uint16_t telugu_escaped[SEPTET_VALUES] =
-	SOUTH_ASIAN_START u"\0\0 ౦౧౨౩"
+	SOUTH_ASIAN_START u"\0\0\0౦౧౨౩"
 	u"౪౫౬౭౮౯ౘౙ{}౸౹౺౻౼\\"
 	u"౽౾౿\0\0\0\0\0\0\0\0\0[~]\0"
 	SOUTH_ASIAN_END;
@@ -226,7 +226,7 @@ static const uint16_t urdu_plain[SEPTET_VALUES] =
 	u"pqrstuvwxyz\x655\x651\x653\x656\x670";
 
 static const uint16_t urdu_escaped[SEPTET_VALUES] =
-	SOUTH_ASIAN_START u"\x600\x601 \x6F0\x6F1\x6F2\x6F3"
+	SOUTH_ASIAN_START u"\x600\x601\0\x6F0\x6F1\x6F2\x6F3"
 	u"\x6F4\x6F5\x6F6\x6F7\x6F8\x6F9\x60C\x60D{}\x60E\x60F\x610\x611\x612\\"
 	u"\x613\x614\x61B\x61F\x640\x652\x658\x66B\x66C\x672\x673\x6CD[~]\x6D4"
 	SOUTH_ASIAN_END;

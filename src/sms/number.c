@@ -33,6 +33,11 @@ static const char *without_zeros(const char *digits)
 	return digits + strspn(digits, "0");
 }
 
+static const char *significant(const char *national, const struct country *in)
+{
+	return in->keeps_zero ? national : without_zeros(national);
+}
+
 static const char *digits_of(const struct sms_number *number)
 {
 	return number->text + (number->text[0] == '+');
@@ -49,7 +54,7 @@ static struct phone phone_from(const char *digits)
 	struct phone phone;
 
 	text_copy(phone.code, country_code_length(digits) + 1, digits);
-	phone.national = without_zeros(digits + strlen(phone.code));
+	phone.national = significant(digits + strlen(phone.code), country_of(digits));
 	if (phone.national[0] == country_of(digits)->mobile_mark &&
 	    strlen(phone.national) > NATIONAL_USUAL_DIGITS)
 		phone.national++;
@@ -77,11 +82,11 @@ static bool reaches(const char *dialled, const char *international)
 		return false;
 
 	const char *national = phone_from(international).national;
-	const char *trunk = country_of(international)->trunk;
+	const struct country *home = country_of(international);
 	const struct country *from;
 
-	if (!is_short(national) && (text_equal(without_zeros(dialled), national) ||
-	                            text_equal(after(dialled, trunk), national)))
+	if (!is_short(national) && (text_equal(significant(dialled, home), national) ||
+	                            text_equal(after(dialled, home->trunk), national)))
 		return true;
 	for (size_t i = 0; (from = country_unusual(i)); i++) {
 		if (same_international(international, after(dialled, from->exit)))
@@ -162,8 +167,10 @@ struct sms_number number_international(const struct sms_number *number, const ch
 	const char *national = after(digits, home->trunk);
 	size_t length = strlen(digits);
 
-	if (foreign && length > NATIONAL_USUAL_DIGITS + 1)
+	if (foreign && length > NATIONAL_USUAL_DIGITS + 1 && country_fits(foreign))
 		return with_plus(number, "", foreign);
+	if (after(digits, "00") || (digits[0] == '0' && foreign))
+		return *number;
 	if (national && length > home->national_digits)
 		return with_plus(number, code, national);
 	if (digits[0] == '0')

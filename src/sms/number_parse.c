@@ -13,9 +13,6 @@
 enum {
 	TYPED_MAX_BYTES = 256,
 	SHORT_CODE_MIN_DIGITS = 3,
-	INTERNATIONAL_MIN_DIGITS = 7,
-	INTERNATIONAL_MAX_DIGITS = 15,
-	NORTH_AMERICAN_DIGITS = 11,
 	GROUPED_MAX_DIGITS = 17, /* only service numbers are longer, and nobody groups those */
 	LONE_NUMBER_DIGITS = 8,  /* a run this long could be a number by itself */
 	FULL_WIDTH_OFFSET = 0xFEE0
@@ -182,18 +179,6 @@ static bool collect_digits(const char *plain, char digits[static TYPED_MAX_BYTES
 	return plus || (dropped && digits[0] != '0');
 }
 
-/* 000, 001 and 0011 also begin other countries' exit codes, which the network must read itself. */
-static bool begins_with_exit_code(const char *digits)
-{
-	size_t length = strlen(digits);
-
-	if (!text_starts_with(digits, "00") || length < 2 + INTERNATIONAL_MIN_DIGITS)
-		return false;
-	if (digits[2] == '1')
-		return length == 2 + NORTH_AMERICAN_DIGITS && digits[3] != '1';
-	return digits[2] != '0';
-}
-
 static bool check_digits(const char *digits, bool international, struct fault *why)
 {
 	/* China's service numbers are longer than E.164 allows. */
@@ -216,8 +201,8 @@ static bool check_digits(const char *digits, bool international, struct fault *w
 
 bool number_parse(const char *typed, size_t length, struct sms_number *number, struct fault *why)
 {
-	char reduced[TYPED_MAX_BYTES + 1];
-	char collected[TYPED_MAX_BYTES + 1];
+	char reduced[TYPED_MAX_BYTES + 1] = "";
+	char collected[TYPED_MAX_BYTES + 1] = "";
 
 	/* A fixed-width column pads with spaces. */
 	while (length > 0 && typed[length - 1] == ' ')
@@ -233,7 +218,7 @@ bool number_parse(const char *typed, size_t length, struct sms_number *number, s
 	bool international = collect_digits(plain, collected);
 	const char *digits = collected;
 
-	if (begins_with_exit_code(digits)) {
+	if (text_starts_with(digits, "00") && country_fits(digits + 2)) {
 		international = true;
 		digits += 2;
 	}

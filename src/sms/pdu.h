@@ -86,7 +86,7 @@ struct sms_tpdu {
 /* Takes a missing or empty centre address, and padding. */
 MUST_USE bool pdu_decode(const struct pdu *pdu, struct sms_tpdu *tpdu, struct fault *why);
 
-/* What modems list for a free slot: "00", or FF padding with or without a "00" before it. */
+/* What modems list for a free slot: nothing but zeros, then FF padding. */
 bool pdu_is_empty(const struct pdu *pdu);
 
 /*

@@ -1,6 +1,7 @@
 /*
  * Nothing in a PDU says whether it begins with the centre's address. It is read with one first;
  * if that fails or looks odd, a reading without one wins, provided that nothing in it looks odd.
+ * A reading that is odd in more than one way is noise that happened to fit.
  */
 #include "base/text.h"
 #include "sms/fields.h"
@@ -24,12 +25,22 @@ enum {
 	OPTION_EXTENDED = 0x80
 };
 
+/* Readable, but not what a network should send. */
+enum oddity {
+	ODD_CENTRE = 1,
+	ODD_ADDRESS = 2,
+	ODD_STAMP = 4,
+	ODD_LENGTH = 8
+};
+
+static const uint8_t wavecom_mark[] = { 0x00, 0x00, 0x00, 0xFF, 0x00 };
+
 /* After a problem every read gives zeros, so that only the end needs a check. */
 struct cursor {
 	const uint8_t *at;
 	const uint8_t *end;
 	const char *problem; /* the first one */
-	bool odd;            /* readable, but not what a network should send */
+	unsigned odd;        /* enum oddity */
 };
 
 static void cursor_fail(struct cursor *in, const char *problem)
@@ -74,7 +85,7 @@ static void skip_centre(struct cursor *in)
 	if (length > CENTRE_MAX_OCTETS)
 		cursor_fail(in, "the centre's address is too long");
 	else if (length > 1 && !(octets[0] & ADDRESS_TYPE_MARK))
-		in->odd = true;
+		in->odd |= ODD_CENTRE;
 }
 
 static struct address take_address(struct cursor *in, char text[static PDU_ADDRESS_SIZE])
@@ -87,7 +98,7 @@ static struct address take_address(struct cursor *in, char text[static PDU_ADDRE
 		address.nibbles = 0;
 	}
 	if (address.nibbles > 0 && !(address.type & ADDRESS_TYPE_MARK))
-		in->odd = true;
+		in->odd |= ODD_ADDRESS;
 	memcpy(address.octets, take_octets(in, address_octets(&address)), address_octets(&address));
 	address_decode(&address, text);
 	return address;
@@ -98,7 +109,7 @@ static msec take_stamp(struct cursor *in, int *zone_minutes)
 	msec time = stamp_decode(take_octets(in, STAMP_OCTETS), zone_minutes);
 
 	if (time == 0)
-		in->odd = true;
+		in->odd |= ODD_STAMP;
 	return time;
 }
 
@@ -144,6 +155,8 @@ static void take_deliver(struct cursor *in, uint8_t first, struct sms_deliver *d
 	deliver->piece = header.piece;
 	deliver->waiting =
 		header.waiting.present ? header.waiting : scheme_waiting(deliver->scheme);
+	if (address_waiting(&from).present)
+		deliver->from[0] = '\0';
 	if (!deliver->waiting.present)
 		deliver->waiting = address_waiting(&from);
 }
@@ -182,7 +195,7 @@ static void take_submit(struct cursor *in, uint8_t first, struct sms_submit *sub
 	take_user_data(in, first, scheme, &submit->data);
 	/* It has no stamp to vouch for the reading, so its length must. */
 	if (!only_padding_left(in))
-		in->odd = true;
+		in->odd |= ODD_LENGTH;
 }
 
 /* Takes the cursor by value: padding or junk in this place must not spoil the report. */
@@ -253,11 +266,9 @@ static struct cursor cursor_over(const struct pdu *pdu)
  */
 static bool decode_wavecom_report(const struct pdu *pdu, struct sms_tpdu *tpdu)
 {
-	static const uint8_t mark[] = { 0x00, 0x00, 0x00, 0xFF, 0x00 };
 	struct cursor whole = cursor_over(pdu);
 
-	if (memcmp(take_octets(&whole, sizeof(mark)), mark, sizeof(mark)) != 0)
-		return false;
+	take_octets(&whole, sizeof(wavecom_mark));
 
 	struct cursor start = whole;
 
@@ -280,8 +291,10 @@ bool pdu_decode(const struct pdu *pdu, struct sms_tpdu *tpdu, struct fault *why)
 
 	if (pdu_is_empty(pdu))
 		return fault_set(why, "the PDU is empty");
-	if (decode_wavecom_report(pdu, tpdu))
-		return true;
+	if (pdu->length >= sizeof(wavecom_mark) &&
+	    !memcmp(pdu->octets, wavecom_mark, sizeof(wavecom_mark)))
+		return decode_wavecom_report(pdu, tpdu) ||
+		       fault_set(why, "a stored report ends too soon");
 	skip_centre(&in);
 	take_tpdu(&in, tpdu);
 	if (!in.problem && !in.odd)
@@ -291,6 +304,8 @@ bool pdu_decode(const struct pdu *pdu, struct sms_tpdu *tpdu, struct fault *why)
 		*tpdu = other;
 		return true;
 	}
+	if (in.odd & (in.odd - 1))
+		cursor_fail(&in, "several of its fields are invalid");
 	if (in.problem)
 		return fault_set(why, "a PDU of %u octets cannot be read: %s",
 		                 (unsigned)pdu->length, in.problem);
@@ -301,7 +316,7 @@ bool pdu_is_empty(const struct pdu *pdu)
 {
 	struct cursor in = cursor_over(pdu);
 
-	if (pdu->length > 0 && pdu->octets[0] == 0)
-		take(&in);
+	while (in.at < in.end && *in.at == 0)
+		in.at++;
 	return only_padding_left(&in);
 }

@@ -103,16 +103,28 @@ static void add_plain(const uint8_t *bytes, size_t length, struct buffer *text)
 	}
 }
 
-/* For hex whose scheme does not say UCS-2. Text has spaces, digits or Latin letters in it. */
+/*
+ * For hex whose scheme does not say UCS-2, and which may be packed text or a plain number. Real
+ * UCS-2 keeps to the alphabets, or else has some ASCII among its ideographs.
+ */
 static bool looks_like_utf16(const uint8_t *octets, size_t length)
 {
+	size_t units = length / 2;
 	size_t ascii = 0;
+	size_t alphabetic = 0;
+	size_t ideographs = 0;
 
-	if (length < 4 || length % 2 != 0)
+	for (size_t i = 0; i + 1 < length; i += 2) {
+		if (octets[i] == 0 && (isprint(octets[i + 1]) || isspace(octets[i + 1])))
+			ascii++;
+		else if (octets[i] <= 0x0E || octets[i] == 0x20) /* Latin to Thai; signs */
+			alphabetic++;
+		else if (octets[i] >= 0x4E || octets[i] == 0x30)
+			ideographs++;
+	}
+	if (units < 2 || length % 2 != 0 || ascii + alphabetic + ideographs < units)
 		return false;
-	for (size_t i = 0; i < length; i += 2)
-		ascii += octets[i] == 0 && (isprint(octets[i + 1]) || isspace(octets[i + 1]));
-	return ascii >= 2 && ascii >= length / 2 / 8;
+	return ideographs == 0 || ascii >= 2;
 }
 
 /* False if the octets are better taken as text that happens to be all hex digits. */
