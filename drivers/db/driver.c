@@ -1,0 +1,80 @@
+#include "db/driver.h"
+
+#include "base/text.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+struct db_value db_number(int64_t number)
+{
+	return (struct db_value){ .type = DB_NUMBER, .number = number };
+}
+
+struct db_value db_text(const char *text)
+{
+	if (!text)
+		return (struct db_value){ .type = DB_NULL };
+	return (struct db_value){ .type = DB_TEXT, .bytes = text, .length = strlen(text) };
+}
+
+struct db_value db_bytes(const void *bytes, size_t length)
+{
+	return (struct db_value){ .type = DB_BYTES, .bytes = bytes ? bytes : "", .length = length };
+}
+
+static int64_t read_number(const char *text)
+{
+	char *end = NULL;
+	int64_t whole = strtoll(text, &end, 10);
+
+	/* A double would round a long integer, so only what needs one goes through it. */
+	if (end != text && !strpbrk(end, "eE"))
+		return whole;
+	if (text_alike(text, "t") || text_alike(text, "true"))
+		return 1;
+	double real = strtod(text, NULL);
+
+	return isnan(real) ? 0 : (int64_t)fmax(fmin(real, (double)NEVER), (double)-NEVER);
+}
+
+int64_t db_to_number(const struct db_value *cell)
+{
+	if (cell->type == DB_NULL)
+		return 0;
+	int64_t number = cell->type == DB_NUMBER ? cell->number : read_number(cell->bytes);
+
+	return greatest(least(number, NEVER), -NEVER);
+}
+
+void db_to_text(const struct db_value *cell, char *text, size_t size)
+{
+	if (cell->type == DB_NUMBER)
+		snprintf(text, size, "%" PRId64, cell->number);
+	else
+		text_copy(text, size, cell->type == DB_NULL ? "" : cell->bytes);
+}
+
+size_t db_query_rounds(const struct db_query *query)
+{
+	return query->repeat ? query->repeat : 1;
+}
+
+bool db_query_fits(const struct db_query *query, size_t places, struct fault *why)
+{
+	if (places != query->value_count)
+		return fault_set(why, "the statement has %zu places for %zu values", places,
+		                 query->value_count);
+	return true;
+}
+
+const char *db_site_option(const struct db_site *site, const char *name)
+{
+	const char *value = NULL;
+
+	for (const char *const *option = site->options; option && *option; option += 2)
+		if (text_equal(option[0], name))
+			value = option[1];
+	return value;
+}

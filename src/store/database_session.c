@@ -1,0 +1,115 @@
+#include "store/database_link.h"
+
+bool session_borrow_within(struct session *session, struct database *database, msec patience)
+{
+	*session = (struct session){ .dialect = database_dialect(database),
+		                     .timeout = database->config->timeout,
+		                     .status = DB_LOST };
+	struct lease *lease = pool_borrow(database->pool, patience, &session->why);
+
+	if (!lease)
+		return false;
+	session->link = lease->item;
+	session->link->lease = lease;
+	session->dialect = database->driver->dialect(session->link->connection);
+	session->status = DB_OK;
+	return true;
+}
+
+bool session_borrow(struct session *session, struct database *database)
+{
+	return session_borrow_within(session, database, database->config->timeout);
+}
+
+void session_return(struct session *session)
+{
+	struct session_link *link = session->link;
+
+	session_rollback(session);
+	session->link = NULL;
+	if (link->ruin == DB_OK)
+		pool_return(link->lease, POOL_OK, NULL);
+	else
+		pool_return(link->lease, link->ruin == DB_READ_ONLY ? POOL_READ_ONLY : POOL_LOST,
+		            &link->ruin_reason);
+}
+
+static void note_ruin(struct session_link *link, enum db_status status, const struct fault *why)
+{
+	if (link->ruin != DB_OK || (status != DB_LOST && status != DB_READ_ONLY))
+		return;
+	link->ruin = status;
+	link->ruin_reason = *why;
+}
+
+bool session_note(struct session *session, enum db_status status)
+{
+	session->status = status;
+	note_ruin(session->link, status, &session->why);
+	return status == DB_OK;
+}
+
+static bool is_usable(struct session *session)
+{
+	if (session->link->ruin == DB_OK)
+		return true;
+	session->status = session->link->ruin;
+	session->why = session->link->ruin_reason;
+	return false;
+}
+
+bool session_run(struct session *session, struct db_query *query)
+{
+	const struct session_link *link = session->link;
+
+	return is_usable(session) &&
+	       session_note(session,
+	                    link->driver->run(link->connection, query,
+	                                      deadline_after(session->timeout), &session->why));
+}
+
+bool session_script(struct session *session, const char *sql)
+{
+	const struct session_link *link = session->link;
+
+	return is_usable(session) &&
+	       session_note(session,
+	                    link->driver->script(link->connection, sql,
+	                                         deadline_after(session->timeout), &session->why));
+}
+
+bool session_begin(struct session *session)
+{
+	struct session_link *link = session->link;
+
+	link->in_transaction =
+		is_usable(session) &&
+		session_note(session,
+	                     link->driver->begin(link->connection, deadline_after(session->timeout),
+	                                         &session->why));
+	return link->in_transaction;
+}
+
+static enum db_status end_transaction(const struct session *session, bool commit, struct fault *why)
+{
+	struct session_link *link = session->link;
+
+	link->in_transaction = false;
+	return link->driver->end(link->connection, commit, deadline_after(session->timeout), why);
+}
+
+bool session_commit(struct session *session)
+{
+	return is_usable(session) &&
+	       session_note(session, end_transaction(session, true, &session->why));
+}
+
+/* A ruined connection is about to be closed, which rolls back too. */
+void session_rollback(struct session *session)
+{
+	struct fault why;
+
+	if (session->link->in_transaction && session->link->ruin == DB_OK &&
+	    end_transaction(session, false, &why) != DB_OK)
+		note_ruin(session->link, DB_LOST, &why);
+}

@@ -1,0 +1,298 @@
+/*
+ * A thread of its own, the listener, keeps a connection and rings. So the caller never waits for
+ * that connection, and a busy caller never leaves it armed.
+ *
+ * The listener arms only while the caller waits, and then rings once, for the rows that came
+ * before. At the first announcement it rings, and disarms afterwards. While it is not armed, or has
+ * not heard from the server lately, the caller polls.
+ */
+#include "store/doorbell.h"
+
+#include "base/log.h"
+#include "base/memory.h"
+#include "base/thread.h"
+#include "store/database_link.h"
+
+#include <stdatomic.h>
+
+/* Milliseconds. */
+enum {
+	SAFETY_POLL = 500,
+	CHECK_INTERVAL = 1000, /* of the subscription; it also shows the server that we live */
+	CHECK_GRACE = 100,
+	RECALL_INTERVAL = 500,
+	BRIEF_WAIT = 250,
+	OUTAGE_PAUSE = 100,
+	UNANNOUNCED_PAUSE = 3000,
+	LONGEST_DENIED_PAUSE = 250,
+	/* Each arming makes a few of the application's commits take turns. */
+	ARM_INTERVAL = 20,
+	ARM_BURST = 25
+};
+
+struct doorbell {
+	struct database *database;
+	const struct db_announcer *announcer;
+	msec poll_interval;
+	msec looked_at; /* the caller's own */
+	struct waker *spare_waker;
+
+	pthread_t listener;
+	struct waker *listener_waker; /* NULL until the first wait starts the listener */
+	atomic_bool stopping;
+	atomic_bool listens;
+
+	pthread_mutex_t mutex;
+	struct waker *waiting; /* the caller's, while it waits */
+	bool rung;
+	bool listener_wants_caller;
+	msec trusted_until; /* announcements can be counted on until then */
+};
+
+/* The listener's own. */
+struct post {
+	struct doorbell *bell;
+	struct session session;
+	bool armed;
+	msec checked_at;
+	msec arm_at;
+	msec armings_paid_until;
+	msec denied_pause;
+	bool told_of_polling;
+};
+
+static void ring(struct doorbell *bell, msec trusted_until)
+{
+	pthread_mutex_lock(&bell->mutex);
+	bell->rung = true;
+	bell->trusted_until = trusted_until;
+	if (bell->waiting)
+		waker_wake(bell->waiting);
+	pthread_mutex_unlock(&bell->mutex);
+}
+
+static void trust(struct doorbell *bell, msec until)
+{
+	pthread_mutex_lock(&bell->mutex);
+	bell->trusted_until = until;
+	pthread_mutex_unlock(&bell->mutex);
+}
+
+/* If it is not, the listener is woken when it is. */
+static bool caller_is_idle(struct doorbell *bell)
+{
+	pthread_mutex_lock(&bell->mutex);
+	bool idle = bell->waiting && !bell->rung;
+
+	bell->listener_wants_caller = !idle;
+	pthread_mutex_unlock(&bell->mutex);
+	return idle;
+}
+
+static msec end_of_trust(const struct post *post)
+{
+	return post->armed ? post->checked_at + CHECK_INTERVAL + CHECK_GRACE : 0;
+}
+
+static enum db_status call(struct post *post, msec timeout,
+                           enum db_status (*step)(void *connection, struct deadline by,
+                                                  struct fault *why))
+{
+	struct session *session = &post->session;
+
+	session_note(session,
+	             step(session->link->connection, deadline_after(timeout), &session->why));
+	return session->status;
+}
+
+static bool check(struct post *post)
+{
+	if (call(post, post->session.timeout, post->bell->announcer->listen) != DB_OK)
+		return false;
+	post->checked_at = clock_now();
+	trust(post->bell, end_of_trust(post));
+	return true;
+}
+
+static bool try_to_arm(struct post *post)
+{
+	enum db_status status = call(post, post->session.timeout, post->bell->announcer->arm);
+	msec now = clock_now();
+
+	post->armed = status == DB_OK;
+	if (post->armed) {
+		post->denied_pause = 0;
+		post->armings_paid_until = greatest(post->armings_paid_until, now) + ARM_INTERVAL;
+		post->arm_at = post->armings_paid_until - ARM_BURST * ARM_INTERVAL;
+		ring(post->bell, end_of_trust(post));
+	} else {
+		/* Most inserting transactions end within a moment, and go unannounced. */
+		post->denied_pause = least(post->denied_pause * 2 + 1, LONGEST_DENIED_PAUSE);
+		post->arm_at = now + post->denied_pause;
+	}
+	return post->armed || status == DB_BUSY;
+}
+
+static bool hear(struct post *post, msec until)
+{
+	struct doorbell *bell = post->bell;
+	struct session *session = &post->session;
+	bool was_armed = post->armed;
+	bool announced = false;
+
+	if (!session_note(session, bell->announcer->hear(
+					   session->link->connection, bell->listener_waker,
+					   (struct deadline){ until }, &announced, &session->why)))
+		return false;
+	if (!announced)
+		return true;
+	post->armed = false;
+	ring(bell, 0);
+	return !was_armed || call(post, session->timeout, bell->announcer->disarm) == DB_OK;
+}
+
+static bool take_step(struct post *post)
+{
+	msec now = clock_now();
+	msec until = least(post->checked_at + CHECK_INTERVAL, now + RECALL_INTERVAL);
+
+	if (now >= post->checked_at + CHECK_INTERVAL)
+		return check(post);
+	if (!post->armed && now < post->arm_at)
+		until = least(until, post->arm_at);
+	else if (!post->armed && caller_is_idle(post->bell))
+		return try_to_arm(post);
+	return hear(post, until);
+}
+
+static void listen_on_connection(struct post *post)
+{
+	struct doorbell *bell = post->bell;
+	struct lease *lease = post->session.link->lease;
+
+	log_debug("database %s: listening for inserts", bell->database->config->name);
+	pool_keep(lease);
+	post->told_of_polling = false;
+	bell->listens = true;
+	while (!bell->stopping && !pool_recalls(lease) && take_step(post))
+		continue;
+	bell->listens = false;
+	post->armed = false;
+	ring(bell, 0);
+}
+
+/* Gives the pause before the next try. */
+static msec borrow_and_listen(struct post *post)
+{
+	struct doorbell *bell = post->bell;
+	struct session *session = &post->session;
+
+	if (!session_borrow_within(session, bell->database, BRIEF_WAIT))
+		return OUTAGE_PAUSE;
+	if (check(post))
+		listen_on_connection(post);
+	enum db_status status = session->status;
+	bool unannounced = status != DB_OK && status != DB_BUSY && status != DB_LOST;
+
+	if (unannounced && !post->told_of_polling)
+		log_info("database %s: polling for new rows, because %s",
+		         bell->database->config->name, session->why.text);
+	post->told_of_polling |= unannounced;
+	if (status != DB_LOST)
+		call(post, BRIEF_WAIT, bell->announcer->unlisten);
+	session_return(session);
+	return unannounced ? UNANNOUNCED_PAUSE : OUTAGE_PAUSE;
+}
+
+static void *run_listener(void *argument)
+{
+	struct post post = { .bell = argument };
+
+	while (!post.bell->stopping) {
+		struct deadline resume = deadline_after(borrow_and_listen(&post));
+
+		while (!post.bell->stopping && !deadline_passed(resume))
+			wait_for(NO_HANDLE, 0, post.bell->listener_waker, resume);
+	}
+	return NULL;
+}
+
+struct doorbell *doorbell_new(struct database *database, msec poll_interval)
+{
+	struct doorbell *bell = memory_new(1, sizeof *bell);
+
+	bell->database = database;
+	bell->announcer = database->driver->announcer;
+	bell->poll_interval = poll_interval;
+	bell->spare_waker = waker_new();
+	pthread_mutex_init(&bell->mutex, NULL);
+	return bell;
+}
+
+void doorbell_free(struct doorbell *bell)
+{
+	if (!bell)
+		return;
+	if (bell->listener_waker) {
+		bell->stopping = true;
+		waker_wake(bell->listener_waker);
+		pthread_join(bell->listener, NULL);
+		waker_free(bell->listener_waker);
+	}
+	pthread_mutex_destroy(&bell->mutex);
+	waker_free(bell->spare_waker);
+	free(bell);
+}
+
+/* With the mutex held. */
+static msec next_look(const struct doorbell *bell)
+{
+	msec polled = bell->looked_at + bell->poll_interval;
+
+	if (bell->rung)
+		return 0;
+	if (!bell->trusted_until)
+		return polled;
+	return least(greatest(polled, bell->trusted_until), bell->looked_at + SAFETY_POLL);
+}
+
+/* With the mutex held, which it lets go meanwhile. True if `waker` woke. */
+static bool wait_unlocked(struct doorbell *bell, struct waker *waker, struct deadline until)
+{
+	bell->waiting = waker;
+	if (bell->listener_wants_caller)
+		waker_wake(bell->listener_waker);
+	bell->listener_wants_caller = false;
+	pthread_mutex_unlock(&bell->mutex);
+	bool woken = wait_for(NO_HANDLE, 0, waker, until) == WAIT_WOKEN;
+
+	pthread_mutex_lock(&bell->mutex);
+	bell->waiting = NULL;
+	return woken;
+}
+
+bool doorbell_wait(struct doorbell *bell, struct waker *waker, struct deadline until)
+{
+	bool woken = false;
+
+	if (bell->announcer && !bell->listener_waker) {
+		bell->listener_waker = waker_new();
+		bell->listener = thread_start("doorbell", run_listener, bell);
+	}
+	pthread_mutex_lock(&bell->mutex);
+	while (!woken && clock_now() < least(next_look(bell), until.at))
+		woken = wait_unlocked(bell, waker ? waker : bell->spare_waker,
+		                      (struct deadline){ least(next_look(bell), until.at) });
+	bool look = clock_now() >= next_look(bell);
+
+	bell->rung = false;
+	pthread_mutex_unlock(&bell->mutex);
+	if (look)
+		bell->looked_at = clock_now();
+	return look;
+}
+
+bool doorbell_listens(const struct doorbell *bell)
+{
+	return bell->listens;
+}
