@@ -81,6 +81,7 @@ enum exit_status command_invoke(const struct command *command, int count, char *
 extern const struct command run_command;
 extern const struct command demo_command;
 extern const struct command check_command;
+extern const struct command scan_command;
 extern const struct command migrate_command;
 extern const struct command send_command;
 extern const struct command status_command;

@@ -3,5 +3,6 @@
 
 const struct command *const commands[] = {
 	&config_command,
+	&scan_command,
 	NULL,
 };

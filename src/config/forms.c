@@ -233,6 +233,8 @@ static bool read_device(const char *text, const char *folder, struct buffer *kep
 	}
 	if (strstr(text, "://"))
 		return fault_set(why, "a modem on the network is written tcp://HOST:PORT");
+	if (text_starts_with(text, "serial:") || text_starts_with(text, "stream:"))
+		return read_text(text, folder, kept, why);
 	if (starts_alike(text, "COM") && made_of(text + strlen("COM"), DIGITS "*?"))
 		return read_text(text, folder, kept, why);
 	return read_path(text, folder, kept, why);

@@ -61,7 +61,8 @@ enum submit_outcome {
 
 struct submit_result {
 	enum submit_outcome outcome;
-	int reference; /* TP-MR of an accepted part; -1 if the modem named none */
+	int reference;    /* TP-MR of an accepted part; -1 if the modem named none */
+	bool never_again; /* in doubt, but the centre says that it has the part: do not resend */
 	struct fault why;
 };
 

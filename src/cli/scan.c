@@ -1,0 +1,140 @@
+#include "base/text.h"
+#include "cli/command.h"
+#include "modem/finder.h"
+#include "modem/identity.h"
+
+enum {
+	USUAL_BAUD = 115200
+};
+
+static const int speeds[] = { USUAL_BAUD, 9600, 19200, 57600, 38400 };
+
+static bool answered(const struct sighting *sighting)
+{
+	return sighting->info.state == CHANNEL_STARTING;
+}
+
+/* A modem's own USB ports have no speed. */
+static bool may_want_other_speed(const struct sighting *sighting)
+{
+	const struct port_entry *port = &sighting->port;
+
+	return sighting->info.state == CHANNEL_SILENT && !port->is_modem &&
+	       !text_starts_with(port->device, "tcp://") &&
+	       !profile_knows_usb_port(port->usb_vendor, port->usb_product, port->usb_interface);
+}
+
+static void look_again(struct sighting *all, size_t count, int baud, msec patience)
+{
+	struct sighting *again = memory_new(count + 1, sizeof *again);
+	size_t silent = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		if (may_want_other_speed(&all[i])) {
+			again[silent] = all[i];
+			again[silent++].settings.baud = baud;
+		}
+	}
+	finder_look(again, silent, patience);
+	for (size_t i = count; i-- > 0;)
+		if (may_want_other_speed(&all[i]))
+			all[i] = again[--silent];
+	free(again);
+}
+
+static bool is_further_port(const struct sighting *all, size_t index)
+{
+	for (size_t i = 0; i < index; i++)
+		if (identity_same_imei(all[i].info.imei, all[index].info.imei))
+			return true;
+	return false;
+}
+
+static void print_section(const struct sighting *sighting, size_t number)
+{
+	const struct channel_info *info = &sighting->info;
+
+	if (number > 1)
+		command_say("%s", "");
+	command_say("# %s (%s), IMEI %s", info->model[0] ? info->model : "unknown model",
+	            info->family, info->imei[0] ? info->imei : "unknown");
+	command_say("[modem modem%zu]", number);
+	command_say("device = %s", sighting->port.device);
+	if (sighting->settings.baud != USUAL_BAUD)
+		command_say("baud = %d", sighting->settings.baud);
+}
+
+static size_t print_modems(const struct sighting *all, size_t count)
+{
+	size_t modems = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		if (!answered(&all[i]))
+			command_note("%s: %s", all[i].port.device, all[i].info.reason.text);
+		else if (is_further_port(all, i))
+			command_note("%s: a further port of the modem with IMEI %s",
+			             all[i].port.device, all[i].info.imei);
+		else
+			print_section(&all[i], ++modems);
+	}
+	return modems;
+}
+
+static void list_ports(const struct invocation *call, struct port_list *ports)
+{
+	for (size_t i = 0; i < call->operand_count; i++)
+		port_list_matching(ports, call->operands[i]);
+	if (option_given(call, "all"))
+		port_list_system(ports, "");
+	else if (!call->operand_count)
+		finder_list_modem_ports(ports, "");
+}
+
+static enum exit_status run_scan(const struct invocation *call)
+{
+	struct port_list ports = { 0 };
+	int64_t baud = USUAL_BAUD;
+	msec patience = SECOND;
+
+	if (!option_number(call, "baud", 300, 4000000, &baud) ||
+	    !option_duration(call, "timeout", &patience))
+		return EXIT_USAGE;
+	list_ports(call, &ports);
+
+	struct sighting *all = memory_new(ports.count + 1, sizeof *all);
+	for (size_t i = 0; i < ports.count; i++)
+		all[i] = (struct sighting){ .port = ports.entries[i], .settings.baud = (int)baud };
+	finder_look(all, ports.count, patience);
+	for (size_t i = 1; i < COUNT_OF(speeds) && !option_given(call, "baud"); i++)
+		look_again(all, ports.count, speeds[i], patience);
+
+	size_t modems = print_modems(all, ports.count);
+	bool any_port = ports.count > 0;
+	free(all);
+	port_list_free(&ports);
+	if (modems)
+		return EXIT_DONE;
+	if (any_port)
+		return command_fail("no modem found");
+	if (call->operand_count || option_given(call, "all"))
+		return command_fail("there is no such port");
+	return command_fail("no port has a known modem's USB id; name the ports, or use --all");
+}
+
+const struct command scan_command = {
+	.name = "scan",
+	.summary = "Find modems and print their configuration",
+	.details = "Asks the ports that have a known modem's USB id, or else the PORTs, which may "
+		   "hold\n"
+		   "wildcards. Ports that are in use are left alone.\n",
+	.operands = "[PORT...]",
+	.most_operands = SIZE_MAX,
+	.options =
+		(const struct command_option[]){
+			{ "all", NULL, "Ask every serial port, whatever is attached to it" },
+			{ "baud", "N", "Use this speed only (default: the common ones in turn)" },
+			{ "timeout", "DURATION",
+	                  "Wait this long for a port's answer (default 1s)" },
+			{ 0 } },
+	.run = run_scan,
+};

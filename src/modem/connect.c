@@ -1,0 +1,159 @@
+/* Opening the port, getting a first answer, and the remedies that are stronger than a set-up. */
+#include "base/text.h"
+#include "modem/finder.h"
+#include "modem/modem.h"
+
+#define REOPEN_PAUSE ((msec)400)
+
+static void close_for_a_while(struct modem *modem)
+{
+	at_close(&modem->at);
+	if (modem->config->imei)
+		finder_forget(modem->config->imei);
+	modem->info.signal_dbm = 0;
+	setup_begin(modem, clock_now() + least(REOPEN_PAUSE, modem->config->check_interval));
+}
+
+void connect_lost(struct modem *modem)
+{
+	struct fault why = modem->at.loss;
+
+	fault_prefix(&why, "lost %s", modem->info.device);
+	modem_enter(modem, CHANNEL_ABSENT, why.text);
+	health_device_gone(&modem->health);
+	modem->setup.remedy = REMEDY_NONE;
+	modem->setup.silent_since = 0;
+	modem->at.result_owed = false;
+	close_for_a_while(modem);
+}
+
+bool connect_open(struct modem *modem)
+{
+	const struct modem_config *config = modem->config;
+	struct port_settings settings = { .baud = config->baud,
+		                          .rts_cts = config->flow_control == FLOW_RTS_CTS,
+		                          .xon_xoff = config->flow_control == FLOW_XON_XOFF };
+	const char *device = config->device ? config->device : modem->info.device;
+	struct fault why;
+
+	if (modem->at.port.driver)
+		return true;
+	if ((config->device || finder_find(config, &settings, modem->info.device, &why)) &&
+	    at_open(&modem->at, device, &settings, &why))
+		return true;
+	modem_enter(modem, CHANNEL_ABSENT, why.text);
+	close_for_a_while(modem);
+	return false;
+}
+
+static void reset(struct modem *modem)
+{
+	struct at *at = &modem->at;
+	struct at_reply reply = { .status = AT_REFUSED };
+	const char *commands[] = { modem->profile->reset, "AT+CFUN=1,1" };
+
+	log_warning("modem %s: resetting it (%s)", at->name, modem->info.reason.text);
+	at->mute = false; /* a modem that answers nothing may still obey */
+	at->in_step = true;
+	at->drowsy = at->result_owed = false;
+	at->restart = AT_NO_RESTART;
+	for (size_t i = 0; i < COUNT_OF(commands) && reply.status == AT_REFUSED; i++) {
+		struct at_request request = { .command = commands[i],
+			                      .essential = true,
+			                      .timeout = least(at->timeout, 2 * SECOND) };
+
+		if (commands[i])
+			at_run(at, &request, &reply);
+	}
+	/* It goes on answering for a moment. A banner or the port's loss ends this pause. */
+	setup_begin(modem, reply.status == AT_DONE ? clock_now() + at->timeout / 2 : 0);
+	modem->setup.step = 1;
+	modem->setup.resetting = true;
+}
+
+static void endure_silence(struct modem *modem)
+{
+	bool resettable = modem->setup.has_answered && !modem_is_probe(modem);
+	struct fault why;
+
+	fault_format(
+		&why,
+		"no answer on %s; check the modem's power, `baud`, and that this is its AT port",
+		modem->info.device);
+	modem_enter(modem, CHANNEL_SILENT, why.text);
+	modem->setup.silent_since = 0;
+	if (resettable && (modem->setup.remedy == REMEDY_RESET ||
+	                   health_trouble(&modem->health, REMEDY_RESET, modem->config,
+	                                  clock_now()) == REMEDY_RESET)) {
+		modem->setup.remedy = REMEDY_NONE;
+		reset(modem);
+		return;
+	}
+	/* The handle may be stale, or the far end of a connection gone without a word. */
+	close_for_a_while(modem);
+	modem->setup.due = 0;
+}
+
+bool connect_greet(struct modem *modem)
+{
+	struct setup *setup = &modem->setup;
+
+	if (!setup->silent_since)
+		setup->silent_since = clock_now();
+	modem->at.echo_is_off = false;
+	if (!at_synchronise(&modem->at, 0)) {
+		if (at_usable(&modem->at) && clock_now() - setup->silent_since >= modem->at.timeout)
+			endure_silence(modem);
+		return false;
+	}
+	setup->silent_since = 0;
+	setup->has_answered = true;
+	setup->began = clock_now();
+	modem->at.restart = AT_NO_RESTART;
+	if (modem->info.state == CHANNEL_ABSENT || modem->info.state == CHANNEL_SILENT)
+		modem_enter(modem, CHANNEL_STARTING, "starting");
+	return true;
+}
+
+static void cycle_radio(struct modem *modem)
+{
+	struct at_request request = { .command = "AT+CFUN=4", .timeout = 3 * modem->at.timeout };
+	struct at_reply reply;
+
+	if (modem->profile->quirks & QUIRK_RADIO_ON_RESTARTS)
+		return;
+	log_warning("modem %s: turning its radio off and on (%s)", modem->at.name,
+	            modem->info.reason.text);
+	if (!at_run(&modem->at, &request, &reply)) {
+		request.command = "AT+CFUN=0";
+		at_run(&modem->at, &request, &reply);
+	}
+	request.command = "AT+CFUN=1";
+	at_run(&modem->at, &request, &reply);
+}
+
+bool connect_apply_remedy(struct modem *modem)
+{
+	enum remedy remedy = modem->setup.remedy;
+
+	/* The modem may still be working on a part, whose result would pass for the next one's. */
+	if (modem->at.result_owed && remedy < REMEDY_RADIO_CYCLE)
+		remedy = REMEDY_RADIO_CYCLE;
+	modem->at.result_owed = false;
+	modem->setup.remedy = REMEDY_NONE;
+	switch (remedy) {
+	case REMEDY_NONE:
+		break;
+	case REMEDY_INITIALISE:
+		log_warning("modem %s: initialising it again (%s)", modem->at.name,
+		            modem->info.reason.text);
+		break;
+	case REMEDY_RADIO_CYCLE:
+		cycle_radio(modem);
+		break;
+	case REMEDY_RESET:
+		reset(modem);
+		return false;
+	}
+	return true;
+}

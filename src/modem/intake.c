@@ -1,0 +1,109 @@
+#include "modem/intake.h"
+
+#include "base/memory.h"
+#include "base/text.h"
+
+/* An empty slot may read as 00, or as 00 and filler. */
+static bool is_empty_slot(const struct pdu *pdu)
+{
+	for (size_t i = 0; i < pdu->length; i++)
+		if (pdu->octets[i] != 0xFF && pdu->octets[i] != 0)
+			return false;
+	return true;
+}
+
+static bool is_wanted(const struct intake *intake, const struct pdu *pdu)
+{
+	struct sms_tpdu tpdu;
+	struct fault why;
+
+	if (is_empty_slot(pdu))
+		return false;
+	if (!pdu_decode(pdu, &tpdu, &why) || tpdu.kind == PDU_DELIVER)
+		return intake->config->receive;
+	return tpdu.kind == PDU_REPORT;
+}
+
+static bool may_report_on_part_in_flight(const struct intake *intake, const struct pdu *pdu)
+{
+	struct sms_tpdu tpdu;
+	struct sms_number recipient;
+	struct fault why;
+
+	if (!intake->sending_to || !pdu_decode(pdu, &tpdu, &why) || tpdu.kind != PDU_REPORT)
+		return false;
+	TEXT_COPY(recipient.text, tpdu.report.recipient);
+	return !recipient.text[0] || number_same(&recipient, intake->sending_to);
+}
+
+static bool offer(const struct intake *intake, const struct pdu *pdu)
+{
+	return intake->events->received(intake->events->owner, pdu);
+}
+
+enum intake_verdict intake_stored(struct intake *intake, const char *hex)
+{
+	struct pdu pdu;
+
+	if (!pdu_from_hex(hex, &pdu) || !is_wanted(intake, &pdu))
+		return INTAKE_SKIPPED;
+	return offer(intake, &pdu) ? INTAKE_SAVED : INTAKE_FAILED;
+}
+
+static void hold(struct intake *intake, const struct pdu *pdu)
+{
+	if (intake->held_count == INTAKE_MAX_HELD) {
+		log_error("modem %s: a message or report is lost: %d wait already to be saved",
+		          intake->config->name, INTAKE_MAX_HELD);
+		return;
+	}
+	intake->held = memory_grow(intake->held, intake->held_count, &intake->held_capacity,
+	                           sizeof *intake->held);
+	intake->held[intake->held_count++] = *pdu;
+}
+
+static void put_off(struct intake *intake)
+{
+	intake->retry_at = clock_now() + least(intake->config->check_interval, SECOND);
+}
+
+void intake_routed(struct intake *intake, const char *hex)
+{
+	struct pdu pdu;
+
+	if (!pdu_from_hex(hex, &pdu) || !is_wanted(intake, &pdu))
+		return;
+	if (may_report_on_part_in_flight(intake, &pdu)) {
+		hold(intake, &pdu);
+	} else if (!offer(intake, &pdu)) {
+		hold(intake, &pdu);
+		put_off(intake);
+	}
+}
+
+msec intake_due(const struct intake *intake)
+{
+	return intake->held_count ? intake->retry_at : NEVER;
+}
+
+void intake_flush(struct intake *intake)
+{
+	size_t saved = 0;
+
+	while (saved < intake->held_count && offer(intake, &intake->held[saved]))
+		saved++;
+	intake->held_count -= saved;
+	for (size_t i = 0; i < intake->held_count; i++)
+		intake->held[i] = intake->held[saved + i];
+	if (intake->held_count)
+		put_off(intake);
+}
+
+void intake_free(struct intake *intake)
+{
+	intake_flush(intake);
+	if (intake->held_count)
+		log_error("modem %s: %zu messages or reports could not be saved, and are lost",
+		          intake->config->name, intake->held_count);
+	free(intake->held);
+}

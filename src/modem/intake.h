@@ -1,0 +1,34 @@
+/* The one way by which PDUs, routed or stored, reach the channel's owner. */
+#pragma once
+
+#include "modem/channel.h"
+
+enum {
+	INTAKE_MAX_HELD = 1024
+};
+
+enum intake_verdict {
+	INTAKE_SAVED,
+	INTAKE_SKIPPED, /* an empty slot, an outgoing message, or a message that is not wanted */
+	INTAKE_FAILED
+};
+
+struct intake {
+	const struct modem_config *config;
+	const struct channel_events *events;
+	/* The recipient of the part in flight, or NULL. Its report waits for its reference. */
+	const struct sms_number *sending_to;
+
+	struct pdu *held; /* routed PDUs exist nowhere else, so they are kept until saved */
+	size_t held_count;
+	size_t held_capacity;
+	msec retry_at;
+};
+
+enum intake_verdict intake_stored(struct intake *intake, const char *hex);
+void intake_routed(struct intake *intake, const char *hex);
+
+/* When intake_flush has work. */
+msec intake_due(const struct intake *intake);
+void intake_flush(struct intake *intake);
+void intake_free(struct intake *intake);

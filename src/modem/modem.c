@@ -1,0 +1,220 @@
+#include "modem/modem.h"
+
+#include "base/text.h"
+
+#include <string.h>
+
+#define BETWEEN_HANG_UPS ((msec)500)
+
+static void hear_call(struct call *call, const char *line)
+{
+	struct sms_number number;
+	struct fault why;
+	char field[sizeof call->caller];
+
+	if (text_equal(line, "RING") || at_named(line, "+CRING"))
+		call->ringing = true;
+	if (!at_named(line, "+CLIP"))
+		return;
+	at_field(line, 0, field, sizeof field);
+	if (number_parse(field, strlen(field), &number, &why))
+		TEXT_COPY(call->caller, number.text);
+}
+
+static void hear(void *context, const struct at_token *token)
+{
+	struct modem *modem = context;
+
+	if (token->kind == AT_ROUTED) {
+		modem->routing.unacknowledged = true;
+		intake_routed(&modem->intake, token->text);
+		return;
+	}
+	stores_hear(&modem->stores, token);
+	if (token->kind != AT_LINE)
+		return;
+	hear_call(&modem->call, token->text);
+	ussd_hear(&modem->ussd, token);
+}
+
+struct modem *modem_new(const struct modem_config *config, const struct channel_events *events)
+{
+	struct modem *modem = memory_new(1, sizeof *modem);
+
+	modem->config = config;
+	modem->profile = generic_profile;
+	modem->info.state = CHANNEL_STARTING;
+	fault_format(&modem->info.reason, "starting");
+	TEXT_COPY(modem->info.device, config->device);
+	if (events)
+		modem->events = *events;
+	at_init(&modem->at, config->name, config->command_timeout,
+	        (struct at_listener){ modem, events ? hear : NULL });
+	modem->intake = (struct intake){ .config = config, .events = &modem->events };
+	stores_init(&modem->stores, &modem->at, &modem->intake);
+	setup_begin(modem, 0);
+	return modem;
+}
+
+void modem_free(struct modem *modem)
+{
+	at_digest(&modem->at);
+	intake_free(&modem->intake);
+	at_free(&modem->at);
+	buffer_free(&modem->ussd.line);
+	free(modem);
+}
+
+bool modem_is_probe(const struct modem *modem)
+{
+	return !modem->events.received;
+}
+
+void modem_enter(struct modem *modem, enum channel_state state, const char *reason)
+{
+	modem->info.state = state;
+	fault_format(&modem->info.reason, "%s", reason);
+	if (state == CHANNEL_READY)
+		health_trouble_over(&modem->health);
+}
+
+void modem_recover(struct modem *modem, enum remedy remedy, const char *reason)
+{
+	if (remedy > modem->setup.remedy)
+		modem->setup.remedy = remedy;
+	modem_enter(modem, CHANNEL_STARTING, reason);
+	setup_begin(modem, 0);
+}
+
+void modem_suffer(struct modem *modem, enum channel_state state, const char *reason)
+{
+	enum remedy remedy = modem_is_probe(modem)
+	                             ? REMEDY_NONE
+	                             : health_trouble(&modem->health, REMEDY_INITIALISE,
+	                                              modem->config, clock_now());
+
+	if (remedy != REMEDY_NONE)
+		modem_recover(modem, remedy, reason);
+	modem_enter(modem, state, reason);
+}
+
+static bool same_info(const struct channel_info *a, const struct channel_info *b)
+{
+	return a->state == b->state && a->roaming == b->roaming && a->signal_dbm == b->signal_dbm &&
+	       text_equal(a->reason.text, b->reason.text) && text_equal(a->sim, b->sim) &&
+	       text_equal(a->device, b->device) && text_equal(a->family, b->family) &&
+	       text_equal(a->model, b->model) && text_equal(a->imei, b->imei) &&
+	       text_equal(a->iccid, b->iccid) && text_equal(a->number, b->number) &&
+	       text_equal(a->network, b->network) && text_equal(a->technology, b->technology);
+}
+
+static void review_dialogue(struct modem *modem)
+{
+	const struct at *at = &modem->at;
+
+	if (modem->setup.step > 0 && !at->port.driver)
+		connect_lost(modem);
+	else if (modem->setup.resetting && at->restart != AT_NO_RESTART)
+		setup_begin(modem, 0);
+	else if (modem->running && at->restart != AT_NO_RESTART)
+		modem_recover(modem, REMEDY_NONE, "the modem has restarted");
+	else if (modem->running && !at->in_step)
+		modem_recover(modem, REMEDY_NONE, "a command went unanswered");
+}
+
+void modem_review(struct modem *modem)
+{
+	review_dialogue(modem);
+	if (!modem->events.changed || same_info(&modem->info, &modem->published))
+		return;
+	modem->published = modem->info;
+	modem->events.changed(modem->events.owner, &modem->published);
+}
+
+/* What is not saved is not acknowledged, so that the network keeps it too. */
+static bool owes_ack(const struct modem *modem)
+{
+	return modem->running && modem->routing.needs_ack && modem->routing.unacknowledged &&
+	       !modem->intake.held_count;
+}
+
+void modem_settle(struct modem *modem)
+{
+	at_digest(&modem->at);
+	if (intake_due(&modem->intake) <= clock_now())
+		intake_flush(&modem->intake);
+	if (owes_ack(modem) && !routing_acknowledge(&modem->routing, &modem->at))
+		modem_recover(modem, REMEDY_NONE, "the modem has stopped announcing messages");
+}
+
+static msec call_due(const struct call *call)
+{
+	return call->ringing ? call->quiet_until : NEVER;
+}
+
+static void reject_call(struct modem *modem)
+{
+	if (!at_tell(&modem->at, "AT+CHUP"))
+		at_tell(&modem->at, "ATH");
+	log_info("modem %s rejected a call from %s", modem->config->name,
+	         modem->call.caller[0] ? modem->call.caller : "an unknown number");
+	modem->call = (struct call){ .quiet_until = clock_now() + BETWEEN_HANG_UPS };
+}
+
+static msec stores_work_due(const struct modem *modem, bool routine)
+{
+	return modem_is_probe(modem) ? NEVER : stores_due(&modem->stores, routine);
+}
+
+msec modem_due(const struct modem *modem, bool routine)
+{
+	msec due = owes_ack(modem) ? 0 : intake_due(&modem->intake);
+
+	if (!modem->running)
+		return least(due, modem->setup.due);
+	due = least(due, least(call_due(&modem->call), stores_work_due(modem, routine)));
+	return least(due,
+	             least(checks_due(modem, routine), routine ? modem->setup.retry_at : NEVER));
+}
+
+/* A check that is a whole interval late goes first, so that no stream of messages starves it. */
+static void take_running_step(struct modem *modem, bool routine)
+{
+	msec now = clock_now();
+	msec checks = checks_due(modem, routine);
+	bool stores_first = checks + modem->config->check_interval > now;
+
+	if (call_due(&modem->call) <= now) {
+		reject_call(modem);
+	} else if (stores_first && stores_work_due(modem, routine) <= now) {
+		stores_step(&modem->stores, routine);
+	} else if (checks <= now) {
+		checks_step(modem);
+	} else if (modem->setup.retry_at <= now) {
+		modem->setup.retried = true;
+		modem_recover(modem, REMEDY_NONE, "trying again what the modem refused at first");
+	}
+}
+
+void modem_step(struct modem *modem, bool routine)
+{
+	if (owes_ack(modem) || intake_due(&modem->intake) <= clock_now())
+		modem_settle(modem);
+	else if (modem->running)
+		take_running_step(modem, routine);
+	else if (modem->setup.due <= clock_now())
+		setup_step(modem);
+	modem_review(modem);
+}
+
+void modem_work(struct modem *modem, bool routine, struct deadline until)
+{
+	struct deadline due = { modem_due(modem, routine) };
+
+	if (deadline_passed(due)) {
+		modem_step(modem, routine);
+		return;
+	}
+	at_listen(&modem->at, deadline_sooner(due, until));
+	modem_review(modem);
+}

@@ -1,0 +1,25 @@
+/* Registration, signal and operator. Each call sends one command. */
+#pragma once
+
+#include "modem/at.h"
+#include "modem/channel.h"
+
+/* Four commands tell of registration, by generation. Any one that says yes is enough. */
+struct registration {
+	unsigned cursor; /* stays on the command that said yes */
+	unsigned asked;  /* since the last verdict */
+	int worst;       /* the most telling refusal since then, plus one; 0 for none */
+};
+
+enum registration_verdict {
+	REGISTRATION_UNDECIDED,
+	REGISTERED,
+	NOT_REGISTERED
+};
+
+enum registration_verdict network_ask_registration(struct registration *registration, struct at *at,
+                                                   struct channel_info *info, struct fault *why);
+void network_ask_signal(struct at *at, struct channel_info *info);
+void network_ask_operator(struct at *at, struct channel_info *info);
+/* False if it is worth asking again. */
+bool network_ask_number(struct at *at, struct channel_info *info);

@@ -1,0 +1,99 @@
+#include "modem/routing.h"
+
+#include "base/text.h"
+
+#include <stdio.h>
+
+enum {
+	FIELD_MESSAGES = 1,
+	FIELD_REPORTS = 3,
+	REPORTS_ROUTED = 1,
+	NO_ACK_EXPECTED = 340
+};
+
+/*
+ * Modems advertise more than they take, so these are tried in turn. Messages are stored, where a
+ * crash cannot lose them. Reports are routed if possible, because many modems lose stored ones.
+ */
+static const char *const ladder[] = { "2,1,0,1,0", "1,1,0,1,0", "2,1,0,2,0", "1,1,0,2,0",
+	                              "2,1,0,2,1", "1,1,0,2,1", "2,1,0,1,1", "1,1,0,1,1",
+	                              "2,1,0,0,0", "2,1,0,0,1", "1,1,0,0,0", "1,1,0,0,1" };
+
+static bool read_back(struct at *at, char *setting, size_t size)
+{
+	struct at_reply reply;
+
+	if (!at_ask(at, "AT+CNMI?", "+CNMI", &reply) || !reply.text[0])
+		return false;
+	snprintf(setting, size, "%d,%d,%d", at_number(reply.text, 0),
+	         at_number(reply.text, FIELD_MESSAGES), at_number(reply.text, FIELD_REPORTS));
+	return true;
+}
+
+static bool try_setting(struct at *at, const char *setting)
+{
+	char command[64];
+
+	snprintf(command, sizeof command, "AT+CNMI=%s", setting);
+	return at_tell(at, command);
+}
+
+static const char *choose(const struct routing *routing, struct at *at, const char *configured)
+{
+	if (configured && try_setting(at, configured))
+		return configured;
+	if (configured && !at->was_busy)
+		log_warning("modem %s refuses cnmi = %s; choosing a setting", at->name, configured);
+	for (size_t i = 0; i < COUNT_OF(ladder) && !at->was_busy; i++) {
+		bool routes_reports = at_number(ladder[i], FIELD_REPORTS) == REPORTS_ROUTED;
+
+		if (!(routes_reports && routing->store_reports) && try_setting(at, ladder[i]))
+			return ladder[i];
+	}
+	return NULL;
+}
+
+void routing_set_up(struct routing *routing, struct at *at, const struct modem_config *config)
+{
+	struct at_reply reply;
+
+	at_tell(at, "AT+CSMS=0");
+	routing->needs_ack =
+		at_ask(at, "AT+CSMS?", "+CSMS", &reply) && at_number(reply.text, 0) > 0;
+
+	const char *chosen = choose(routing, at, config->cnmi);
+	routing->accepted = chosen != NULL;
+	routing->announces_messages = chosen && at_number(chosen, FIELD_MESSAGES) > 0;
+	if (!chosen || !read_back(at, routing->setting, sizeof routing->setting))
+		routing->setting[0] = '\0';
+	if (at->in_step && !at->was_busy && (!chosen || at_number(chosen, FIELD_REPORTS) <= 0))
+		log_warning("modem %s does not announce delivery reports; messages may stay `sent`",
+		            at->name);
+}
+
+bool routing_holds(const struct routing *routing, struct at *at)
+{
+	char setting[sizeof routing->setting];
+
+	return !routing->setting[0] || !read_back(at, setting, sizeof setting) ||
+	       text_equal(setting, routing->setting);
+}
+
+bool routing_acknowledge(struct routing *routing, struct at *at)
+{
+	struct at_reply reply;
+	bool too_late = false;
+
+	routing->unacknowledged = false;
+	for (int form = 0; form < 2; form++) {
+		if (at_ask(at, routing->ack_with_argument ? "AT+CNMA=1" : "AT+CNMA", NULL, &reply))
+			return true;
+		too_late |= at_error_is(reply.error, AT_CMS_ERROR, NO_ACK_EXPECTED);
+		routing->ack_with_argument = !routing->ack_with_argument;
+	}
+	if (too_late || reply.status == AT_UNANSWERED || routing->store_reports)
+		return routing_holds(routing, at);
+	log_warning("modem %s takes no acknowledgement; having it store its reports", at->name);
+	routing->store_reports = true;
+	return false;
+}

@@ -1,0 +1,23 @@
+/* How the modem tells of messages and reports (AT+CNMI), and acknowledging those that it routes. */
+#pragma once
+
+#include "config/config.h"
+#include "modem/at.h"
+
+struct routing {
+	char setting[32]; /* as the modem reads it back; empty if it will not */
+	bool accepted;    /* some setting was */
+	bool announces_messages;
+	bool needs_ack;
+	bool unacknowledged;
+	bool ack_with_argument;
+	bool store_reports; /* routed ones make this modem stall */
+};
+
+void routing_set_up(struct routing *routing, struct at *at, const struct modem_config *config);
+
+/* False if the modem has dropped the setting, as it does on a restart or a missed AT+CNMA. */
+MUST_USE bool routing_holds(const struct routing *routing, struct at *at);
+
+/* False if the routing has to be set up again. */
+MUST_USE bool routing_acknowledge(struct routing *routing, struct at *at);

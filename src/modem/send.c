@@ -1,0 +1,185 @@
+/* Sending one part, and judging what came of it. */
+#include "modem/modem.h"
+
+#include <string.h>
+
+#define LINK_LAPSE SECOND /* the shortest time that AT+CMMS=1 lasts (TS 27.005 3.5.6) */
+
+static size_t encode(const struct modem *modem, const struct sms_submit *part,
+                     char hex[static 2 * PDU_MAX_OCTETS + 1])
+{
+	const char *smsc = modem->config->smsc;
+	struct sms_tpdu tpdu = { .kind = PDU_SUBMIT, .submit = *part };
+	struct sms_number centre;
+	struct fault why;
+	struct pdu pdu;
+	bool named = smsc && number_parse(smsc, strlen(smsc), &centre, &why);
+	size_t length = pdu_encode(&tpdu, named ? &centre : NULL, &pdu);
+
+	pdu_to_hex(&pdu, hex);
+	return length;
+}
+
+static void count_failure(struct modem *modem, const struct sms_number *recipient,
+                          const struct fault *why)
+{
+	enum remedy remedy =
+		health_part_failed(&modem->health, recipient, modem->config, clock_now());
+	struct fault reason;
+
+	if (remedy == REMEDY_NONE)
+		return;
+	fault_format(&reason, "parts keep failing: %s", why->text);
+	modem_recover(modem, remedy, reason.text);
+}
+
+static void explain_silence(const struct modem *modem, const char *when, struct fault *why)
+{
+	const struct at *at = &modem->at;
+
+	if (at->abandoned)
+		fault_format(why, "the service stopped %s", when);
+	else if (!at->port.driver)
+		fault_format(why, "the modem was lost %s: %s", when, at->loss.text);
+	else if (at->restart != AT_NO_RESTART)
+		fault_format(why, "the modem restarted %s", when);
+	else
+		fault_format(why, "the modem fell silent %s", when);
+}
+
+static void give_up_untried(struct modem *modem, struct submit_result *result)
+{
+	explain_silence(modem, "before the part was written", &result->why);
+	if (at_usable(&modem->at) && modem->at.restart == AT_NO_RESTART)
+		count_failure(modem, NULL, &result->why);
+	modem_recover(modem, REMEDY_NONE, result->why.text);
+}
+
+/* The modem has seen neither recipient nor text, so the message is not at fault. */
+static void judge_missing_prompt(struct modem *modem, struct at_error error,
+                                 struct submit_result *result)
+{
+	enum error_class class = at_error_class(error, modem->profile);
+
+	at_error_describe(error, modem->profile, &result->why);
+	if (class != ERROR_SIM)
+		result->outcome = class == ERROR_ACCOUNT ? SUBMIT_REFUSED : SUBMIT_TEMPORARY;
+	if (class != ERROR_SIM && class != ERROR_ACCOUNT)
+		count_failure(modem, NULL, &result->why);
+	if (modem->running)
+		modem_recover(modem, REMEDY_NONE, result->why.text);
+}
+
+/* To a modem that has slipped into text mode, every PDU looks like a bad message. */
+static bool left_pdu_mode(struct modem *modem, struct at_error error)
+{
+	struct at_reply reply;
+
+	return (at_error_is(error, AT_CMS_ERROR, 304) || at_error_is(error, AT_CMS_ERROR, 305)) &&
+	       at_ask(&modem->at, "AT+CMGF?", "+CMGF", &reply) && at_number(reply.text, 0) == 1;
+}
+
+static enum submit_outcome judge_error(struct modem *modem, const struct sms_number *recipient,
+                                       struct at_error error, struct submit_result *result)
+{
+	struct fault *why = &result->why;
+
+	at_error_describe(error, modem->profile, why);
+	switch (left_pdu_mode(modem, error) ? ERROR_SIM : at_error_class(error, modem->profile)) {
+	case ERROR_PERMANENT:
+		return SUBMIT_PERMANENT;
+	case ERROR_ACCOUNT:
+		checks_hasten(modem);
+		return SUBMIT_REFUSED;
+	case ERROR_SIM:
+		modem_recover(modem, REMEDY_NONE, why->text);
+		return SUBMIT_TEMPORARY;
+	case ERROR_DUPLICATE:
+		result->never_again = true;
+		return SUBMIT_IN_DOUBT;
+	case ERROR_NOT_NOW:
+		checks_hasten(modem);
+		count_failure(modem, NULL, why);
+		return SUBMIT_TEMPORARY;
+	case ERROR_TEMPORARY:
+		count_failure(modem, recipient, why);
+		return SUBMIT_TEMPORARY;
+	case ERROR_TIME_OUT:
+		checks_hasten(modem);
+		count_failure(modem, recipient, why);
+		return SUBMIT_IN_DOUBT;
+	case ERROR_CATCH_ALL:
+		break;
+	}
+	checks_hasten(modem);
+	count_failure(modem, recipient, why);
+	return SUBMIT_CATCH_ALL;
+}
+
+static void judge_result(struct modem *modem, const struct sms_number *recipient,
+                         const struct at_reply *reply, struct submit_result *result)
+{
+	int reference = at_number(reply->text, 0);
+
+	if (reply->text[0] || reply->status == AT_DONE) {
+		result->outcome = SUBMIT_ACCEPTED;
+		result->reference = reference <= UINT8_MAX ? reference : -1;
+		health_part_accepted(&modem->health);
+	} else if (reply->status == AT_REFUSED) {
+		result->outcome = judge_error(modem, recipient, reply->error, result);
+	} else {
+		result->outcome = SUBMIT_IN_DOUBT;
+		explain_silence(modem, "after the part was written", &result->why);
+		if (modem->at.result_owed)
+			count_failure(modem, recipient, &result->why);
+		modem_recover(modem, REMEDY_NONE, result->why.text);
+	}
+}
+
+static void hand_over(struct modem *modem, const struct sms_submit *part, struct submit_gate gate,
+                      struct submit_result *result)
+{
+	struct at *at = &modem->at;
+	char hex[2 * PDU_MAX_OCTETS + 1];
+	struct at_reply reply;
+
+	if (modem->link == LINK_KEPT_ONCE && clock_now() - modem->last_part_at >= LINK_LAPSE)
+		at_tell(at, "AT+CMMS=1");
+	if (!at_begin_pdu(at, encode(modem, part, hex), &reply) || at->restart != AT_NO_RESTART) {
+		if (reply.status == AT_REFUSED && at->restart == AT_NO_RESTART)
+			judge_missing_prompt(modem, reply.error, result);
+		else
+			give_up_untried(modem, result);
+		return;
+	}
+	if (!gate.may_go(gate.context)) {
+		fault_format(&result->why, "called off");
+		if (!at_synchronise(at, at->timeout))
+			give_up_untried(modem, result);
+		return;
+	}
+	modem->intake.sending_to = &part->to;
+
+	bool written = at_finish_pdu(at, hex, modem->config->send_timeout, &reply);
+	modem->intake.sending_to = NULL;
+	if (written)
+		judge_result(modem, &part->to, &reply, result);
+	else
+		give_up_untried(modem, result);
+}
+
+void send_part(struct modem *modem, const struct sms_submit *part, struct submit_gate gate,
+               struct submit_result *result)
+{
+	*result = (struct submit_result){ .outcome = SUBMIT_NOT_TRIED, .reference = -1 };
+	modem_settle(modem);
+	modem_review(modem);
+	if (modem->info.state != CHANNEL_READY) {
+		result->why = modem->info.reason;
+		return;
+	}
+	hand_over(modem, part, gate, result);
+	modem->last_part_at = clock_now();
+	modem->in_campaign = true;
+	modem_review(modem);
+}

@@ -1,0 +1,263 @@
+/* Bringing a modem from a closed port to running, as a list of steps. */
+#include "base/text.h"
+#include "modem/finder.h"
+#include "modem/identity.h"
+#include "modem/modem.h"
+#include "modem/pin.h"
+
+enum {
+	BUSY_TIMEOUTS = 6, /* command time-outs for which a SIM may be busy */
+	RETRY_INTERVALS = 4
+};
+
+#define BUSY_PAUSE ((msec)100)
+#define BETWEEN_SET_UPS ((msec)100)
+
+static void pause_setup(struct modem *modem, msec duration)
+{
+	modem->setup.due = clock_now() + least(duration, modem->config->check_interval);
+}
+
+static bool may_stay_busy(const struct modem *modem)
+{
+	return clock_now() - modem->setup.began < BUSY_TIMEOUTS * modem->at.timeout;
+}
+
+/* Whether what a step has just seen says anything about the modem. */
+static bool is_telling(const struct modem *modem)
+{
+	return at_usable(&modem->at) && !modem->at.mute && modem->at.restart != AT_RESTARTED &&
+	       !(modem->at.was_busy && may_stay_busy(modem));
+}
+
+static bool set_dialect(struct modem *modem)
+{
+	at_tell(&modem->at, "ATE0");
+	at_tell(&modem->at, "AT+CMEE=1");
+	return true;
+}
+
+static bool identify(struct modem *modem)
+{
+	modem->profile = identity_ask_make(&modem->at, modem->config->family, &modem->info);
+	identity_ask_imei(&modem->at, &modem->info);
+	if (!modem->config->imei || identity_same_imei(modem->info.imei, modem->config->imei))
+		return true;
+	if (is_telling(modem)) {
+		fault_format(&modem->at.loss, "another modem has taken the port");
+		at_close(&modem->at);
+	}
+	return false;
+}
+
+static bool calm(struct modem *modem)
+{
+	for (size_t i = 0; i < COUNT_OF(modem->profile->start_up); i++)
+		if (modem->profile->start_up[i])
+			at_tell(&modem->at, modem->profile->start_up[i]);
+	modem->at.was_busy = false;
+	return true;
+}
+
+/* Asks first, because AT+CFUN=1 restarts some modems. */
+static bool turn_radio_on(struct modem *modem)
+{
+	struct at_request request = { .command = "AT+CFUN=1", .timeout = 3 * modem->at.timeout };
+	struct at_reply reply;
+
+	if (!at_ask(&modem->at, "AT+CFUN?", "+CFUN", &reply))
+		return true;
+
+	int level = at_number(reply.text, 0);
+	if (level == 0 || level == 4 || level == 7) /* least, flight mode, and Qualcomm's offline */
+		at_run(&modem->at, &request, &reply);
+	return true;
+}
+
+static bool unlock_sim(struct modem *modem)
+{
+	struct fault why;
+
+	identity_ask_iccid(&modem->at, modem->profile, &modem->info);
+	modem->at.was_busy = false;
+
+	enum sim_state sim = pin_unlock(&modem->at, modem->config->pin, &modem->info,
+	                                modem_is_probe(modem) ? NULL : &modem->events, &why);
+	if (sim == SIM_UNLOCKED && modem->info.state == CHANNEL_SIM_TROUBLE)
+		modem_enter(modem, CHANNEL_STARTING, "starting");
+	if (sim == SIM_UNLOCKED || !is_telling(modem))
+		return sim == SIM_UNLOCKED;
+	pause_setup(modem, SECOND);
+	if (sim == SIM_LOCKED)
+		modem_enter(modem, CHANNEL_SIM_TROUBLE, why.text);
+	else /* many modems look for a SIM only as they start */
+		modem_suffer(modem, CHANNEL_SIM_TROUBLE, why.text);
+	return false;
+}
+
+static bool name_sim(struct modem *modem)
+{
+	struct channel_info *info = &modem->info;
+	const char *names[] = { info->iccid, modem->imsi, info->imei, modem->config->name };
+
+	modem->at.restart = AT_NO_RESTART; /* late banners so far have wiped nothing of ours */
+	if (!info->iccid[0])
+		identity_ask_iccid(&modem->at, modem->profile, info);
+	identity_ask_imsi(&modem->at, modem->imsi, sizeof modem->imsi);
+	if (!is_telling(modem))
+		return false;
+	for (size_t i = COUNT_OF(names); i-- > 0;)
+		if (names[i][0])
+			TEXT_COPY(info->sim, names[i]);
+	TEXT_COPY(info->number, modem->config->number);
+	return true;
+}
+
+static bool send_own_commands(struct modem *modem)
+{
+	const struct text_list *init = &modem->config->init;
+
+	for (size_t i = 0; i < init->count && !modem_is_probe(modem); i++)
+		if (!at_tell(&modem->at, init->items[i]) && is_telling(modem))
+			log_warning("modem %s refuses its `init` command number %zu",
+			            modem->at.name, i + 1);
+	return !init->count || set_dialect(modem);
+}
+
+static bool choose_pdu_mode(struct modem *modem)
+{
+	struct at_request request = { .command = "AT+CMGF=0", .essential = true };
+	struct at_reply reply;
+	struct fault why;
+
+	/* In UCS-2, the names of stores and operators would be hex. */
+	if (!at_tell(&modem->at, "AT+CSCS=\"IRA\""))
+		at_tell(&modem->at, "AT+CSCS=\"GSM\"");
+	if (at_run(&modem->at, &request, &reply))
+		return true;
+	if (is_telling(modem)) {
+		at_error_describe(reply.error, modem->profile, &why);
+		fault_prefix(&why, "the modem refuses SMS in PDU mode");
+		pause_setup(modem, SECOND);
+		modem_suffer(modem, CHANNEL_STARTING, why.text);
+	}
+	return false;
+}
+
+static bool choose_stores(struct modem *modem)
+{
+	if (!modem_is_probe(modem))
+		stores_set_up(&modem->stores);
+	return true;
+}
+
+static bool choose_routing(struct modem *modem)
+{
+	if (modem_is_probe(modem))
+		return true;
+	modem->routing.store_reports |= (modem->profile->quirks & QUIRK_STORED_REPORTS) != 0;
+	routing_set_up(&modem->routing, &modem->at, modem->config);
+	if (!modem->routing.announces_messages && is_telling(modem))
+		modem->stores.unannounced = modem->stores.warned = true;
+	return true;
+}
+
+static void warn_of_missing_centre(struct modem *modem)
+{
+	struct at_reply reply;
+	char centre[8];
+
+	if (modem->config->smsc)
+		return;
+	at_ask(&modem->at, "AT+CSCA?", "+CSCA", &reply);
+	at_field(reply.text, 0, centre, sizeof centre);
+	if (!centre[0] && is_telling(modem))
+		log_warning(
+			"modem %s: the SIM names no service centre; if sending fails, set `smsc`",
+			modem->at.name);
+}
+
+static bool set_extras(struct modem *modem)
+{
+	/* Registration is polled, since its notices look much like its answers. */
+	static const char *const commands[] = { "AT+CREG=0", "AT+CEREG=0", "AT+CGREG=0",
+		                                "AT+COPS=3,0", "AT+CLIP=1" };
+	struct at *at = &modem->at;
+
+	for (size_t i = 0; i < COUNT_OF(commands); i++)
+		at_tell(at, commands[i]);
+	modem->link = LINK_NOT_KEPT;
+	if (!modem->config->keep_link)
+		at_tell(at, "AT+CMMS=0");
+	else if (at_tell(at, "AT+CMMS=2"))
+		modem->link = LINK_KEPT;
+	else if (at_tell(at, "AT+CMMS=1"))
+		modem->link = LINK_KEPT_ONCE;
+	warn_of_missing_centre(modem);
+	at->was_busy = false;
+	return true;
+}
+
+static bool start_running(struct modem *modem)
+{
+	bool whole = modem->routing.accepted && modem->stores.arguments > 0;
+
+	checks_begin(modem);
+	modem->at.was_busy = false;
+	if (!modem->at.in_step && !at_synchronise(&modem->at, modem->at.timeout))
+		return false;
+	modem->at.echo_is_off = !modem->at.echoed;
+	/* A modem that is still starting may refuse commands without saying that it is busy. */
+	modem->setup.retried &= !whole;
+	if (!whole && !modem->setup.retried)
+		modem->setup.retry_at =
+			clock_now() + RETRY_INTERVALS * modem->config->check_interval;
+	modem->running = true;
+	return true;
+}
+
+/* Each is true when done, and is repeated if the modem said that it is busy. */
+static bool (*const steps[])(struct modem *modem) = {
+	connect_open, connect_greet,     set_dialect,     identify,      connect_apply_remedy,
+	calm,         turn_radio_on, /* some modems cannot reach the SIM without */
+	unlock_sim,   turn_radio_on, /* and some leave it off after unlocking */
+	name_sim,     send_own_commands, choose_pdu_mode, choose_stores, choose_routing,
+	set_extras,   start_running,
+};
+
+void setup_begin(struct modem *modem, msec when)
+{
+	struct setup *setup = &modem->setup;
+
+	modem->running = false;
+	setup->step = 0;
+	setup->resetting = false;
+	setup->retry_at = NEVER;
+	setup->due = greatest(when, setup->began + BETWEEN_SET_UPS);
+}
+
+void setup_step(struct modem *modem)
+{
+	struct setup *setup = &modem->setup;
+	struct at *at = &modem->at;
+	size_t step = setup->step;
+	bool greeted = steps[step] != connect_open && steps[step] != connect_greet;
+
+	at->was_busy = setup->resetting = false;
+	if (greeted && at->restart == AT_RESTARTED) {
+		setup_begin(modem, 0);
+		return;
+	}
+
+	bool done = steps[step](modem);
+	if (setup->step != step || (greeted && !at_usable(at)))
+		return;
+	if (greeted && (at->mute || at->restart == AT_RESTARTED)) {
+		setup_begin(modem, 0);
+	} else if (greeted && at->was_busy && may_stay_busy(modem)) {
+		modem_enter(modem, CHANNEL_STARTING, "waiting for the SIM, which is busy");
+		pause_setup(modem, BUSY_PAUSE);
+	} else if (done) {
+		setup->step++;
+	}
+}
