@@ -260,7 +260,7 @@ const struct command check_command = {
 	.name = "check",
 	.summary = "Try the configuration, databases and modems, and say how to mend what fails",
 	.details = "It changes nothing and sends nothing. Beside a running service, it asks the "
-	           "service\n"
+		   "service\n"
 		   "about its modems.\n",
 	.options = options,
 	.run = check,

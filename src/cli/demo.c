@@ -282,7 +282,7 @@ const struct command demo_command = {
 	.name = "demo",
 	.summary = "Try it out, on SQLite with simulated modems",
 	.details = "It needs no configuration, and touches no real modem. At a terminal it keeps "
-	           "running\n"
+		   "running\n"
 		   "until Ctrl-C; otherwise it ends once its first message is delivered.\n",
 	.options = options,
 	.run = run_demo,

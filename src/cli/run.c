@@ -48,7 +48,7 @@ const struct command run_command = {
 	.name = "run",
 	.summary = "Run the service",
 	.details = "It stays in the foreground and logs to standard error. SIGTERM or Ctrl-C stops "
-	           "it\n"
+		   "it\n"
 		   "once the parts in flight are done, and SIGHUP reloads the configuration.\n",
 	.run = run,
 };

@@ -65,7 +65,8 @@ static char *fetch_from_environment(const char *given, const char *folder, struc
 	(void)folder;
 	if (secret && *secret)
 		return text_new(secret);
-	if (given[strspn(given, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")] || !strchr(given, '_'))
+	/* What does not look like a variable's name may be the secret itself. */
+	if (*given < 'A' || given[strspn(given, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")])
 		fault_format(why, "the environment has no variable of that name; give just the "
 		                  "name, and set the variable");
 	else
@@ -93,11 +94,18 @@ static const struct setting *find_setting(const struct section *section, const c
 	return setting && setting->secret && *fetch ? setting : NULL;
 }
 
+static enum comment_rule comment_rule_of(const struct setting *setting)
+{
+	if (setting->form)
+		return setting->form->comments;
+	/* A ; that was meant to part two periods must not drop the second. */
+	return setting->type == &type_window ? COMMENT_AFTER_SPACE : COMMENT_ANYWHERE;
+}
+
 static char *value_text(const struct draft *draft, const struct setting *setting, fetch_fn *fetch,
                         const char *raw, struct fault *why)
 {
-	enum comment_rule comments =
-		setting->form && !fetch ? setting->form->comments : COMMENT_AFTER_SPACE;
+	enum comment_rule comments = fetch ? COMMENT_AFTER_SPACE : comment_rule_of(setting);
 	char *given = setting->type == &type_list ? syntax_list(raw) : syntax_value(raw, comments);
 	char *text = NULL;
 

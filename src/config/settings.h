@@ -13,6 +13,7 @@ enum reload_rule {
 /* What a ; or # means after a value that is not in quotes. */
 enum comment_rule {
 	COMMENT_AFTER_SPACE,
+	COMMENT_ANYWHERE,
 	COMMENT_BETWEEN_SPACES,
 	COMMENT_AFTER_URL,
 	COMMENT_NEVER

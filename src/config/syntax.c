@@ -110,6 +110,8 @@ static size_t comment_start(const char *raw, enum comment_rule comments)
 
 	if (comments == COMMENT_NEVER)
 		return strlen(raw);
+	if (comments == COMMENT_ANYWHERE)
+		return strcspn(raw, "#;");
 	for (; raw[at]; at++) {
 		if (raw[at] == '"' && (quoted || strchr(raw + at + 1, '"')))
 			quoted = !quoted;
@@ -121,22 +123,51 @@ static size_t comment_start(const char *raw, enum comment_rule comments)
 	return at;
 }
 
+/* Text that was pasted from a web page has no-break spaces. */
+static void make_spaces_plain(char *text)
+{
+	static const char no_break[] = "\u00A0";
+	char *to = text;
+
+	while (*text) {
+		if (text_starts_with(text, no_break)) {
+			*to++ = ' ';
+			text += strlen(no_break);
+		} else {
+			*to++ = *text++;
+		}
+	}
+	*to = '\0';
+}
+
+static char *read_value(const char *raw, enum comment_rule comments, bool quotes_inside)
+{
+	char *text = text_new(raw);
+
+	if (comments != COMMENT_NEVER)
+		make_spaces_plain(text);
+
+	char *value = unquote(text, quotes_inside);
+	if (!value)
+		value = syntax_trim(text, comment_start(text, comments));
+	free(text);
+	return value;
+}
+
 char *syntax_value(const char *raw, enum comment_rule comments)
 {
-	char *value = unquote(raw, true);
-
-	return value ? value : syntax_trim(raw, comment_start(raw, comments));
+	return read_value(raw, comments, true);
 }
 
 char *syntax_list(const char *raw)
 {
-	char *value = unquote(raw, false);
-
-	return value ? value : syntax_trim(raw, comment_start(raw, COMMENT_AFTER_SPACE));
+	return read_value(raw, COMMENT_AFTER_SPACE, false);
 }
 
-static bool read_heading(struct reader *reader, const char *line)
+static bool read_heading(struct reader *reader, char *line)
 {
+	make_spaces_plain(line);
+
 	const char *end = strchr(line, ']');
 
 	if (!end)
