@@ -7,6 +7,7 @@ LDFLAGS ?= -pie -Wl,-z,relro,-z,now
 JOBS ?= $(shell nproc)
 PYTHON ?= /usr/bin/python3
 FUZZ_SECONDS ?= 30
+BENCH ?= $(patsubst tests/bench/bench_%.py,%,$(sort $(wildcard tests/bench/bench_*.py)))
 MAKEFLAGS += --no-print-directory
 
 LIBRARIES = libpq libmariadb sqlite3 libserialport jansson inih libsodium libmicrohttpd libcurl
@@ -116,7 +117,9 @@ fuzz:
 bench:
 	$(INSTALL_PACKAGES) harness bench
 	@$(MAKE) $(QUICKLY)
-	@SMSBRIDGE=$(BUILD)/smsbridge $(PYTHON) tests/bench/run.py $(BENCH)
+	@status=0; for name in $(BENCH); do \
+		SMSBRIDGE=$(BUILD)/smsbridge $(PYTHON) tests/bench/bench_$$name.py || status=1; \
+	done; exit $$status
 
 # Style and static checks
 
