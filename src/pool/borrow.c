@@ -1,11 +1,16 @@
 /*
  * Borrowing and returning. Newcomers may overtake waiters, because a strict queue would put every
  * thread to sleep in turn; but once the oldest has waited a millisecond, returns go to the queue.
+ *
+ * A return publishes its slot and then looks for sleepers, with no fence between, which would cost
+ * a quarter of the cycle. So it can miss a waiter that is just falling asleep, and be missed by it.
+ * That is why a waiter's first sleep is a nap, after which it looks at the slots again.
  */
 #include "pool/inside.h"
 
 enum {
-	OVERTAKE_MICROS = 1000
+	OVERTAKE_MICROS = 1000,
+	NAP_MS = 2
 };
 
 #define PEEK(field) atomic_load_explicit(&(field), memory_order_relaxed)
@@ -155,8 +160,9 @@ static void stand_in_line(struct pool *pool, struct waiter *waiter, struct deadl
 
 	*find_link(pool, NULL) = waiter;
 	while (!waiter->slot && !waiter->hopeless) {
-		/* Say so before looking at the slots. A return does the reverse, so one sees the
-		 * other. */
+		struct deadline until =
+			waiter->asleep ? by : deadline_sooner(by, deadline_after(NAP_MS));
+
 		set_asleep(pool, waiter, true);
 		pool_tend(pool);
 		if (waiter->slot || waiter->hopeless)
@@ -165,7 +171,7 @@ static void stand_in_line(struct pool *pool, struct waiter *waiter, struct deadl
 			dismiss(pool, waiter);
 			break;
 		}
-		condition_wait(&waiter->wake, &pool->lock, by);
+		condition_wait(&waiter->wake, &pool->lock, until);
 		slept = true;
 	}
 	if (slept)
@@ -260,7 +266,7 @@ static inline void put_back(struct pool *pool, struct slot *slot, bool was_kept)
 		POKE(slot->good_at, now);
 		POKE(slot->used_at, now);
 	}
-	slot->state = SLOT_IDLE;
+	atomic_store_explicit(&slot->state, SLOT_IDLE, memory_order_release);
 	if (slot->suspect || was_kept) {
 		tend_now(pool);
 	} else if (pool->sleepers) {

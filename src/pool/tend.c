@@ -84,8 +84,12 @@ static void tend_slot(struct pool *pool, struct slot *slot)
 	/* Borrows and returns tell nobody, so look again before what they start can fall due. */
 	pool_reached(pool, pool->now + least(settings->leak_warning,
 	                                     least(settings->keep_alive, settings->idle_timeout)));
-	if (slot->state != SLOT_IDLE)
+	if (slot->state != SLOT_IDLE) {
+		/* A return at this very moment may not have seen that it is suspect. */
+		if (slot->suspect)
+			pool_reached(pool, pool->now + SECOND);
 		return;
+	}
 
 	bool unused = pool_reached(pool, slot->used_at + settings->idle_timeout) &&
 	              (!host->serving || surplus(pool) > 0);
