@@ -39,10 +39,10 @@ static enum pool_verdict probe_stub(void *context, void *item, struct deadline b
 	return POOL_OK;
 }
 
-static enum pool_verdict reset_stub(void *context, void *item, struct fault *why)
+static bool activate_stub(void *context, void *item)
 {
-	(void)context, (void)item, (void)why;
-	return POOL_OK;
+	(void)context, (void)item;
+	return true;
 }
 
 static void close_stub(void *context, void *item)
@@ -59,9 +59,10 @@ static void give_up(const struct fault *why)
 
 static struct pool *open_full_pool(int size)
 {
-	static const struct pool_factory factory = {
-		.open = open_stub, .probe = probe_stub, .reset = reset_stub, .close = close_stub
-	};
+	static const struct pool_factory factory = { .open = open_stub,
+		                                     .probe = probe_stub,
+		                                     .activate = activate_stub,
+		                                     .close = close_stub };
 	static const struct host_entry hosts[] = { { "first", "first" }, { "second", "second" } };
 	struct pool_settings settings = { .max_size = size,
 		                          .min_idle = size,
