@@ -4,5 +4,6 @@
 const struct command *const commands[] = {
 	&config_command,
 	&scan_command,
+	&simulate_command,
 	NULL,
 };

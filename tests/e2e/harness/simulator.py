@@ -25,6 +25,10 @@ PATIENCE = 60
 ALL = -1  # as a `count`
 
 
+def binary():
+    return os.environ.get("SMSBRIDGE", ROOT / "build" / "smsbridge")
+
+
 class SimulatorError(Exception):
     """The simulator refused a command, or is gone."""
 
@@ -54,9 +58,8 @@ class Simulator:
         self.stop()
 
     def start(self):
-        binary = os.environ.get("SMSBRIDGE", ROOT / "build" / "smsbridge")
         self.process = subprocess.Popen(
-            [binary, "simulate", "--quit-at-eof", *self._arguments],
+            [binary(), "simulate", "--quit-at-eof", *self._arguments],
             stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         try:
             self.devices = [self._read_line() for _ in range(self._count)]
@@ -282,6 +285,11 @@ class AirMessage:
         return b"".join(pieces) if isinstance(pieces[0], bytes) else "".join(pieces)
 
 
+def _content(sms):
+    """Gammu counts an escape pair as two characters, and returns junk after its text's NUL."""
+    return sms["Text"].partition("\0")[0] if isinstance(sms["Text"], str) else sms["Text"]
+
+
 def decode_air(parts):
     """Decodes and joins PDUs with Gammu. A part that went twice shows as a further message."""
     messages = []
@@ -298,7 +306,7 @@ def decode_air(parts):
                                  want_report=bool(pdu[pdu[0] + 1] & 0x20))
             messages.append(message)
         message.parts.append(part)
-        message.pieces[number] = sms["Text"]
+        message.pieces[number] = _content(sms)
         if not message.complete:
             unfinished[key] = message
     return messages

@@ -1,0 +1,29 @@
+/* Waiting for many sockets and devices on one thread. */
+#pragma once
+
+#include "base/fault.h"
+#include "base/wait.h"
+
+enum {
+	POLLER_BATCH = 128
+};
+
+struct poller;
+
+/* NULL on failure. */
+struct poller *poller_new(struct fault *why);
+void poller_free(struct poller *poller);
+
+/*
+ * `owner` is reported when the handle becomes readable, writable or hung up, and not again until
+ * something more happens to it. Closing the handle removes it.
+ */
+MUST_USE bool poller_add(struct poller *poller, io_handle handle, void *owner, struct fault *why);
+
+/* Returns how many `owners` it filled: none after the time-out or a wake. */
+size_t poller_wait(struct poller *poller, int64_t micros, void *owners[static POLLER_BATCH]);
+/* From any thread. A wake that comes before the wait is not lost. */
+void poller_wake(struct poller *poller);
+
+/* Writes what the handle takes at once, and returns how much that was. */
+size_t io_write_some(io_handle handle, const void *bytes, size_t length);
