@@ -60,7 +60,7 @@ bool db_query_fits(const struct db_query *query, size_t places, struct fault *wh
 
 /* One host of a database. */
 struct db_site {
-	const char *host; /* NULL for a file or the local socket */
+	const char *host; /* NULL for a file or the usual local socket; "/..." for another one */
 	int port;         /* 0 for the usual one */
 	const char *user;
 	const char *password;
@@ -69,21 +69,55 @@ struct db_site {
 	msec timeout;               /* the usual deadline, for the limits that the server keeps */
 };
 
+/* NULL if the site does not set it. The last of several wins. */
+const char *db_site_option(const struct db_site *site, const char *name);
+
+/*
+ * How an engine announces inserts into the outbox. Announcing slows the application's commits, so
+ * it happens only while some connection is armed.
+ */
+struct db_announcer {
+	/*
+	 * Subscribes; when called again, checks that the subscription still works. DB_MISSING if
+	 * nothing would be announced. The server drops a subscriber that makes no call for
+	 * the site's time-out and a few seconds more.
+	 */
+	enum db_status (*listen)(void *connection, struct deadline by, struct fault *why);
+	/*
+	 * After DB_OK, each insert is either visible already or will be announced. DB_BUSY, at
+	 * once, while that cannot be promised.
+	 */
+	enum db_status (*arm)(void *connection, struct deadline by, struct fault *why);
+	enum db_status (*disarm)(void *connection, struct deadline by, struct fault *why);
+	/* Waits for an announcement, `waker` or `until`. DB_OK or DB_LOST. */
+	enum db_status (*hear)(void *connection, struct waker *waker, struct deadline until,
+	                       bool *announced, struct fault *why);
+	/* Makes it an ordinary connection again. DB_OK or DB_LOST. */
+	enum db_status (*unlisten)(void *connection, struct deadline by, struct fault *why);
+};
+
 struct db_driver {
 	const char *const *schemes; /* of URLs, ending in NULL */
+	bool hostless;              /* all that follows "SCHEME:" is the site's `database` */
 
-	/* The session speaks UTF-8 and UTC, commits each statement, and reads committed rows. */
+	/* Optional. Refuses options that `open` would not understand. Never blocks. */
+	bool (*check)(const struct db_site *site, struct fault *why);
+	/*
+	 * The session speaks UTF-8 and UTC, commits each statement, and reads committed rows.
+	 * DB_LOST if trying again soon may help.
+	 */
 	enum db_status (*open)(const struct db_site *site, struct deadline by, void **connection,
 	                       struct fault *why);
 	/* Never blocks. */
 	void (*close)(void *connection);
+	/* Optional. Whether the server has hung up on an idle connection. Never blocks. */
+	bool (*hung_up)(void *connection);
 	/* DB_OK, DB_READ_ONLY or DB_LOST. */
 	enum db_status (*probe)(void *connection, struct deadline by, struct fault *why);
 	/* `connection` may be NULL, for the engine's current dialect. */
 	const struct db_dialect *(*dialect)(void *connection);
 
-	/* Statements are prepared once a connection where that is safe. `why` never quotes a value.
-	 */
+	/* Prepares a statement once a connection where that is safe. `why` never quotes a value. */
 	enum db_status (*run)(void *connection, struct db_query *query, struct deadline by,
 	                      struct fault *why);
 	/* Several statements, without parameters or results. */

@@ -76,7 +76,8 @@ static enum db_status set_up(struct my *my, struct fault *why)
 	if (status != DB_OK)
 		return status;
 	read_version(my, answer + 1);
-	if (answer[0] == '1')
+	my->logs_statements = answer[0] == '1';
+	if (my->logs_statements)
 		return DB_OK;
 	return my_simple(my, "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED", NULL, why);
 }

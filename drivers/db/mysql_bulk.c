@@ -15,8 +15,10 @@ static bool bulk_is_sound(const struct my *my)
 {
 	long series = my->version / 100;
 
-	return my->mariadb && (my->version >= 110702 || (series == 1104 && my->version >= 110405) ||
-	                       (series == 1011 && my->version >= 101111));
+	if (!my->mariadb || my->logs_statements)
+		return false;
+	return my->version >= 110702 || (series == 1104 && my->version >= 110405) ||
+	       (series == 1011 && my->version >= 101111);
 }
 
 /* A place has one type for the whole command. */

@@ -86,7 +86,7 @@ static enum db_status explain(unsigned number, const char *sqlstate, const char 
 	for (size_t i = 0; i < COUNT_OF(KNOWN_ERRORS); i++)
 		if (KNOWN_ERRORS[i].number == number)
 			return KNOWN_ERRORS[i].status;
-	if ((number >= FIRST_CLIENT_ERROR && number <= LAST_CLIENT_ERROR) ||
+	if (!number || (number >= FIRST_CLIENT_ERROR && number <= LAST_CLIENT_ERROR) ||
 	    text_starts_with(sqlstate, "08"))
 		return DB_LOST;
 	remote_withhold(sqlstate, why);
@@ -97,11 +97,13 @@ static enum db_status explain(unsigned number, const char *sqlstate, const char 
 
 enum db_status my_failure(struct my *my, MYSQL_STMT *statement, struct fault *why)
 {
+	/* libmariadb leaves an error that came between two rows with the connection. */
 	enum db_status status =
-		statement ? explain(mysql_stmt_errno(statement), mysql_stmt_sqlstate(statement),
-	                            mysql_stmt_error(statement), why)
-			  : explain(mysql_errno(my->mysql), mysql_sqlstate(my->mysql),
-	                            mysql_error(my->mysql), why);
+		statement && mysql_stmt_errno(statement)
+			? explain(mysql_stmt_errno(statement), mysql_stmt_sqlstate(statement),
+	                          mysql_stmt_error(statement), why)
+			: explain(mysql_errno(my->mysql), mysql_sqlstate(my->mysql),
+	                          mysql_error(my->mysql), why);
 
 	/* A deadlock rolls back the whole transaction, and with some settings so does a wait. */
 	if (status == DB_BUSY && my->in_transaction)

@@ -16,8 +16,9 @@ struct my {
 	struct cutoff *cutoff;
 	bool lost;
 	bool mariadb;
-	long version; /* 10.11.6 is 101106 */
-	msec timeout; /* what the server's limits are set for; 0 if they are not */
+	bool logs_statements; /* in its binary log, instead of rows */
+	long version;         /* 10.11.6 is 101106 */
+	msec timeout;         /* what the server's limits are set for; 0 if they are not */
 	bool in_transaction;
 	bool rolled_back; /* by the server, which then commits each further statement */
 	struct statement_cache statements;

@@ -206,7 +206,10 @@ static bool look_up(struct call *call, struct fault *why)
 		return true;
 	if (pg->names.count == STATEMENT_CACHE_SIZE)
 		pg_forget_statements(pg);
-	return db_query_fits(call->query, pg_number_places(call->query->sql, &call->numbered), why);
+	if (db_query_fits(call->query, pg_number_places(call->query->sql, &call->numbered), why))
+		return true;
+	buffer_free(&call->numbered);
+	return false;
 }
 
 static enum db_status roll_back(struct pg *pg, struct deadline by, struct fault *why)

@@ -282,14 +282,21 @@ static enum db_status lite_open(const struct db_site *site, struct deadline by, 
 	return DB_OK;
 }
 
-static enum db_status lite_probe(void *connection, struct deadline by, struct fault *why)
+static bool lite_file_is_gone(void *connection)
 {
 	const struct lite *lite = connection;
 	int moved = 0;
 
-	(void)by;
 	sqlite3_file_control(lite->db, "main", SQLITE_FCNTL_HAS_MOVED, &moved);
-	if (moved) {
+	return moved;
+}
+
+static enum db_status lite_probe(void *connection, struct deadline by, struct fault *why)
+{
+	const struct lite *lite = connection;
+
+	(void)by;
+	if (lite_file_is_gone(connection)) {
 		fault_format(why, "the database file was moved, replaced or deleted");
 		return DB_LOST;
 	}
@@ -308,8 +315,10 @@ static const struct db_dialect *lite_dialect(void *connection)
 
 const struct db_driver sqlite_driver = {
 	.schemes = (const char *const[]){ "sqlite", NULL },
+	.hostless = true,
 	.open = lite_open,
 	.close = lite_close,
+	.hung_up = lite_file_is_gone,
 	.probe = lite_probe,
 	.dialect = lite_dialect,
 	.run = lite_run,

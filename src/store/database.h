@@ -15,7 +15,11 @@ void database_close(struct database *database);
 /* The engine's current dialect, known without connecting. */
 const struct db_dialect *database_dialect(const struct database *database);
 
-/* {"engine": ..., "hosts": [...]} with each host's health and pool figures, and no secret. */
+/*
+ * { "engine",
+ *   "hosts": [{ "name", "state", "selected", "busy", "idle", "failures", "last_failure" }],
+ *   "pool": { "max_connections", and the other numbers of struct pool_figures } }, and no secret.
+ */
 json_t *database_describe(struct database *database);
 
 /* A borrowed connection to a host that takes writes. */

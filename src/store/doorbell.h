@@ -15,7 +15,8 @@ void doorbell_free(struct doorbell *bell);
 /*
  * Waits until it is time to look at the outbox (true), or until `waker` wakes or `until` passes
  * (false). Even with announcements working, it is time to look at least twice a second. A caller
- * that is busy may pass an `until` that is past, or not call at all for a while.
+ * that is busy may pass an `until` that is past, or not call at all for a while. The bell rings
+ * through `waker` too, so after true the caller must also see to whatever else may have woken it.
  */
 bool doorbell_wait(struct doorbell *bell, struct waker *waker, struct deadline until);
 
