@@ -8,7 +8,7 @@
 #include "base/fault.h"
 
 enum {
-	POOL_MAX_SIZE = 256,
+	POOL_MAX_SIZE = 1000,
 	HOST_NAME_SIZE = 128 /* with its NUL */
 };
 
