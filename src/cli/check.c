@@ -1,3 +1,4 @@
+#include "base/json_text.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "base/thread.h"
@@ -83,11 +84,9 @@ static bool check_schema(struct session *session, const struct database_config *
 
 	if (readable && version < latest)
 		return check_old_schema(settings, version, finding);
-	if (readable && version > latest)
-		return fault_set(finding,
-		                 "the tables are at version %d, newer than this program's %d; "
-		                 "upgrade smsbridge",
-		                 version, latest);
+	/* With nothing to migrate, this only refuses a schema that is newer. */
+	if (readable && !schema_ensure(session, settings))
+		return fault_set(finding, "%s", session->why.text);
 	if (!readable || !schema_check_rights(session)) {
 		*finding = session->why;
 		return advise(finding, "'smsbridge migrate --print --from 0 --user USER' shows the "
@@ -157,16 +156,14 @@ static void *try_modem(void *argument)
 	return NULL;
 }
 
-/* What a modem says may be any bytes, and they are escaped when they are shown. */
 static json_t *entry_from(const struct channel_info *info)
 {
-	return json_pack(
-		"{s:s, s:o, s:o, s:o, s:o, s:o, s:b, s:i}", "state",
-		channel_state_name(info->state), "reason", json_string_nocheck(info->reason.text),
-		"model", json_string_nocheck(info->model), "number",
-		json_string_nocheck(info->number), "operator", json_string_nocheck(info->network),
-		"technology", json_string_nocheck(info->technology), "roaming", info->roaming,
-		"signal_dbm", info->signal_dbm);
+	return json_pack("{s:s, s:o, s:o, s:o, s:o, s:o, s:b, s:i}", "state",
+	                 channel_state_name(info->state), "reason", json_text(info->reason.text),
+	                 "model", json_text(info->model), "number", json_text(info->number),
+	                 "operator", json_text(info->network), "technology",
+	                 json_text(info->technology), "roaming", info->roaming, "signal_dbm",
+	                 info->signal_dbm);
 }
 
 static void tell_modem(struct checker *checker, const char *name, const json_t *entry)

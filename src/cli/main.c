@@ -3,6 +3,7 @@
 #include "base/version.h"
 #include "cli/command.h"
 #include "config/nearest.h"
+#include "store/database_url.h"
 
 #include <stdio.h>
 
@@ -55,9 +56,19 @@ static enum exit_status dispatch(int count, char **words)
 	return refuse_command(name);
 }
 
+static bool check_url(const char *text, struct fault *why)
+{
+	struct database_url *url = database_url_parse(text, NULL, why);
+	bool valid = url != NULL;
+
+	database_url_free(url);
+	return valid;
+}
+
 int main(int argc, char **argv)
 {
 	process_init();
+	config_check_urls_with(check_url);
 
 	enum exit_status status = dispatch(argc - 1, argv + 1);
 	if (status == EXIT_DONE && (fflush(stdout) != 0 || ferror(stdout)))

@@ -1,3 +1,4 @@
+#include "base/json_text.h"
 #include "base/memory.h"
 #include "cli/access.h"
 #include "cli/describe.h"
@@ -6,15 +7,6 @@
 #include "store/messages.h"
 
 #include <stdio.h>
-
-/* A fault may have been cut in the middle of a character, which JSON does not take. */
-static json_t *sentence(const struct fault *why)
-{
-	char valid[sizeof why->text * 2];
-
-	log_escape(valid, sizeof valid, why->text);
-	return json_string(valid);
-}
 
 static bool count_queue(const struct config *config, const char *name, struct queue_counts *counts,
                         struct fault *why)
@@ -57,7 +49,7 @@ static void add_queues(json_t *status, const char *config_path)
 			                              (json_int_t)counts.sending, "unknown",
 			                              (json_int_t)counts.unknown));
 		else
-			json_object_set_new(database, "queue_error", sentence(&why));
+			json_object_set_new(database, "queue_error", json_text(why.text));
 	}
 	config_release(config);
 }
@@ -140,7 +132,8 @@ static enum exit_status report(const struct invocation *call)
 	if (running) {
 		add_queues(status, config_path);
 	} else {
-		status = json_pack("{s:b, s:[o]}", "healthy", false, "problems", sentence(&why));
+		status = json_pack("{s:b, s:[o]}", "healthy", false, "problems",
+		                   json_text(why.text));
 		command_fail("%s", why.text);
 	}
 	json_object_set_new(status, "running", json_boolean(running));

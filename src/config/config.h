@@ -159,6 +159,12 @@ struct config {
 	size_t group_count;
 };
 
+/*
+ * The store knows what a URL may hold, and this module knows its line. Call once, before any
+ * configuration is read. `why` quotes no secret.
+ */
+void config_check_urls_with(bool (*check)(const char *url, struct fault *why));
+
 /* Both give a configuration with one holder, or NULL with "FILE:LINE: mistake; likely mend". */
 struct config *config_load(const char *path, struct fault *why);
 /* `origin` names the text in messages. */

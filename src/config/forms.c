@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "config/settings.h"
+#include "modem/profile.h"
 #include "sms/number.h"
 
 #include <ctype.h>
@@ -178,7 +179,14 @@ const struct text_form form_name = { .name = "a name",
 static bool read_family(const char *text, const char *folder, struct buffer *kept,
                         struct fault *why)
 {
-	return text_alike(text, "auto") || read_name(text, folder, kept, why);
+	const struct modem_profile *profile = profile_named(text);
+
+	if (text_alike(text, "auto"))
+		return true;
+	if (!profile)
+		return fault_set(why, "there is no such family; name a maker such as quectel or "
+		                      "simcom, or remove the line to have it detected");
+	return read_text(profile->family, folder, kept, why);
 }
 
 const struct text_form form_family = { .name = "a name", .read = read_family };

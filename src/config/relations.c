@@ -6,6 +6,13 @@
 
 #include <string.h>
 
+static bool (*check_url)(const char *url, struct fault *why);
+
+void config_check_urls_with(bool (*check)(const char *url, struct fault *why))
+{
+	check_url = check;
+}
+
 /* Points at a setting, or at its heading if it was left out. Says whether it was given. */
 static bool blame(struct draft *draft, const void *values, const char *name)
 {
@@ -63,6 +70,8 @@ static bool relate_database(struct draft *draft, const struct database_config *d
 		return refuse(draft, database, "url", why,
 		              "[database %s] needs a url, such as postgresql://user@host/name",
 		              database->name);
+	if (check_url && !check_url(database->url, why))
+		return refuse(draft, database, "url", why, "url: %s", why->text);
 	if (database->min_idle > database->max_connections)
 		return refuse(draft, database, "min_idle", why,
 		              "min_idle is more than max_connections (%d); lower it",

@@ -1,5 +1,6 @@
 #include "http/routes.h"
 
+#include "base/json_text.h"
 #include "base/text.h"
 
 #include <microhttpd.h>
@@ -7,10 +8,7 @@
 
 struct reply reply_error(unsigned status, const char *sentence)
 {
-	char valid[sizeof(struct fault) * 2]; /* JSON takes only UTF-8 */
-
-	log_escape(valid, sizeof valid, sentence);
-	return (struct reply){ status, json_pack("{s:s}", "error", valid) };
+	return (struct reply){ status, json_pack("{s:o}", "error", json_text(sentence)) };
 }
 
 static struct reply reply_outcome(bool done, const struct fault *why)

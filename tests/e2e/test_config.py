@@ -76,6 +76,16 @@ def test_a_file_that_cannot_be_read_is_named(path, tmp_path):
     assert "too large" in refusal(path)
 
 
+@pytest.mark.parametrize("url, mend", [
+    ("postgress://sms:hunter2@db/app", "write postgresql://"),
+    ("mysql://sms:hunter2@db:99999/app", "port"),
+])
+def test_a_mistake_in_a_url_has_its_line(path, url, mend):
+    path.write_text(f"[database main]\nurl = {url}\n")
+    said = refusal(path)
+    assert f"{path}:2: url: " in said and mend in said and "hunter2" not in said
+
+
 def test_secrets_come_from_a_file_or_the_environment(path):
     secret = path.with_name("url.txt")
     secret.write_bytes(b"\xef\xbb\xbfmysql://sms:hunter2@from-file/app\r\n")

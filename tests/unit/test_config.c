@@ -117,6 +117,7 @@ static const struct spelling {
 	{ SECTION_DATABASE, "zookeeper", "a:1, b:2/db", "a:1,b:2/db" },
 	{ SECTION_MODEM, "device", "TCP://bank:4001", "tcp://bank:4001" },
 	{ SECTION_MODEM, "device", "links/m", "/site/links/m" },
+	{ SECTION_MODEM, "family", "Quectel", "quectel" },
 	{ SECTION_MODEM, "pin", "0123 # the red SIM", "0123" },
 	{ SECTION_MODEM, "smsc", "+44 7700 900000", "+447700900000" },
 	{ SECTION_MODEM, "cnmi", "AT+CNMI=2, 1,0,1", "2,1,0,1" },

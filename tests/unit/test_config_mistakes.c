@@ -88,6 +88,7 @@ static const struct mistake {
 	{ MODEM "search = /dev/m*", 3, "found by imei" },
 	{ MODEM "[modem n]\ndevice = /dev/m", 4, "[modem m] has the same device" },
 	{ "[modem a]\nimei = 490154203237518\n[modem b]\nimei = 490154203237518", 4, "same imei" },
+	{ MODEM "family = quectl", 3, "no such family" },
 	{ MODEM "pin = SECRET", 3, "4 to 8 digits" },
 	{ MODEM "init = +CFUN=1", 3, "one AT command" },
 	{ MODEM "init = AT\x1A", 3, "control character" },
