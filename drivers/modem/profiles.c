@@ -8,7 +8,10 @@
 /* The first that fits wins, so chip makers come after those who build on their chips. */
 static const struct modem_profile profiles[] = {
 	{ .family = "generic" },
-	{ .family = "quectel", .marks = { "quectel" }, .ask_iccid = "AT+QCCID" },
+	{ .family = "quectel",
+	  .marks = { "quectel" },
+	  .start_up = { "AT+QURCCFG=\"urcport\",\"all\"" }, /* else notices go to one port */
+	  .ask_iccid = "AT+QCCID" },
 	{ .family = "simcom",
 	  .marks = { "simcom", "a7670", "a7600" },
 	  .ask_iccid = "AT+CICCID",
@@ -45,6 +48,7 @@ static const struct modem_profile profiles[] = {
 	{ .family = "novatel", .marks = { "novatel" }, .quirks = QUIRK_STORED_REPORTS },
 	{ .family = "zte",
 	  .marks = { "zte", "qualcomm" },
+	  .ask_iccid = "AT+ZGETICCID",
 	  .start_up = { "AT+CPMS?" } }, /* stops +ZUSIMR, which can exhaust the modem's buffers */
 };
 

@@ -28,7 +28,6 @@ static void hear(void *context, const struct at_token *token)
 	if (token->kind == AT_ROUTED) {
 		modem->routing.unacknowledged = true;
 		intake_routed(&modem->intake, token->text);
-		return;
 	}
 	stores_hear(&modem->stores, token);
 	if (token->kind != AT_LINE)
@@ -108,6 +107,20 @@ static bool same_info(const struct channel_info *a, const struct channel_info *b
 	       text_equal(a->network, b->network) && text_equal(a->technology, b->technology);
 }
 
+/* Notices seem to go to another port, and routed reports would go with them. */
+static bool seems_deaf(const struct modem *modem)
+{
+	return modem->stores.warned && !modem->stores.heard_any && !modem->config->cnmi;
+}
+
+static void review_routing(struct modem *modem)
+{
+	if (!modem->running || modem->routing.prefer_stored == seems_deaf(modem))
+		return;
+	modem->routing.prefer_stored = seems_deaf(modem);
+	modem_recover(modem, REMEDY_NONE, "changing the way that reports come");
+}
+
 static void review_dialogue(struct modem *modem)
 {
 	const struct at *at = &modem->at;
@@ -125,6 +138,7 @@ static void review_dialogue(struct modem *modem)
 void modem_review(struct modem *modem)
 {
 	review_dialogue(modem);
+	review_routing(modem);
 	if (!modem->events.changed || same_info(&modem->info, &modem->published))
 		return;
 	modem->published = modem->info;

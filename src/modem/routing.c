@@ -8,6 +8,7 @@ enum {
 	FIELD_MESSAGES = 1,
 	FIELD_REPORTS = 3,
 	REPORTS_ROUTED = 1,
+	REPORTS_STORED = 2,
 	NO_ACK_EXPECTED = 340
 };
 
@@ -44,6 +45,10 @@ static const char *choose(const struct routing *routing, struct at *at, const ch
 		return configured;
 	if (configured && !at->was_busy)
 		log_warning("modem %s refuses cnmi = %s; choosing a setting", at->name, configured);
+	for (size_t i = 0; i < COUNT_OF(ladder) && routing->prefer_stored; i++)
+		if (at_number(ladder[i], FIELD_REPORTS) == REPORTS_STORED &&
+		    try_setting(at, ladder[i]))
+			return ladder[i];
 	for (size_t i = 0; i < COUNT_OF(ladder) && !at->was_busy; i++) {
 		bool routes_reports = at_number(ladder[i], FIELD_REPORTS) == REPORTS_ROUTED;
 

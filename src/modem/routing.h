@@ -11,6 +11,7 @@ struct routing {
 	bool needs_ack;
 	bool unacknowledged;
 	bool ack_with_argument;
+	bool prefer_stored;
 	bool store_reports; /* routed ones make this modem stall */
 };
 

@@ -79,11 +79,11 @@ static void cue(struct stores *stores, int store, msec when)
 		stores->each[store].cued_at = least(stores->each[store].cued_at, when);
 }
 
-static void take_out(int *indexes, size_t *count, int index)
+static void forget_notice(struct store *store, int index)
 {
-	for (size_t i = *count; i-- > 0;)
-		if (indexes[i] == index)
-			memmove(&indexes[i], &indexes[i + 1], (--*count - i) * sizeof *indexes);
+	for (size_t i = store->notice_count; i-- > 0;)
+		if (store->notices[i] == index)
+			store->notices[i] = store->notices[--store->notice_count];
 }
 
 static void note_slot(struct stores *stores, int store, int index)
@@ -91,7 +91,7 @@ static void note_slot(struct stores *stores, int store, int index)
 	struct store *noted = &stores->each[store];
 
 	cue(stores, store, 0);
-	take_out(noted->notices, &noted->notice_count, index);
+	forget_notice(noted, index);
 	if (index >= 0 && noted->notice_count < STORE_MAX_NOTICES)
 		noted->notices[noted->notice_count++] = index;
 }
@@ -106,9 +106,7 @@ static void take_notice(struct stores *stores, const char *line, bool is_report)
 	for (int i = 0; i < STORE_COUNT; i++)
 		if (text_alike(name, names[i]) && is_reachable(stores, i))
 			store = i;
-	/* The slot was freed and filled again, so it no longer holds what was saved. */
-	if (store == stores->selected)
-		take_out(stores->doomed, &stores->doomed_count, index);
+	stores->heard_any = true;
 	if (!is_report && !stores->config->receive)
 		return;
 	note_slot(stores, store, index);
@@ -118,6 +116,30 @@ static void take_notice(struct stores *stores, const char *line, bool is_report)
 	stores->unannounced &= is_report;
 }
 
+/* 0 unless it is part of a long message. */
+static uint64_t piece_fingerprint(const char *hex)
+{
+	struct pdu pdu;
+	struct sms_tpdu tpdu;
+	struct fault why;
+
+	if (!pdu_from_hex(hex, &pdu) || !pdu_decode(&pdu, &tpdu, &why) || tpdu.kind != PDU_DELIVER)
+		return 0;
+	return tpdu.deliver.piece.total > 1 ? tpdu.fingerprint : 0;
+}
+
+static void doom(struct stores *stores, int index, uint64_t piece)
+{
+	for (size_t i = 0; i < stores->doomed_count; i++)
+		if (stores->doomed[i].index == index)
+			return;
+	if (stores->doomed_count == STORE_MAX_DOOMED)
+		cue(stores, stores->selected, clock_now() + SECOND_LOOK);
+	else if (index != AT_NO_INDEX)
+		stores->doomed[stores->doomed_count++] =
+			(struct doomed){ index, piece && stores->pieces++ ? piece : 0 };
+}
+
 static void take_pdu(struct stores *stores, const struct at_token *token)
 {
 	struct store *store = &stores->each[stores->selected];
@@ -125,22 +147,23 @@ static void take_pdu(struct stores *stores, const struct at_token *token)
 	enum intake_verdict verdict =
 		stores->failed ? INTAKE_FAILED : intake_stored(stores->intake, token->text);
 
-	take_out(store->notices, &store->notice_count, index);
+	forget_notice(store, index);
 	stores->failed = verdict == INTAKE_FAILED;
 	if (verdict != INTAKE_SAVED)
 		return;
 	stores->saved++;
-	take_out(stores->doomed, &stores->doomed_count, index);
-	if (stores->doomed_count == STORE_MAX_DOOMED)
-		cue(stores, stores->selected, clock_now() + SECOND_LOOK);
-	else if (index != AT_NO_INDEX)
-		stores->doomed[stores->doomed_count++] = index;
+	doom(stores, index, piece_fingerprint(token->text));
 }
 
 void stores_hear(struct stores *stores, const struct at_token *token)
 {
-	if (token->kind == AT_STORED && stores->reading)
+	if (token->kind == AT_STORED && stores->reading == READING)
 		take_pdu(stores, token);
+	else if (token->kind == AT_STORED && stores->reading == VERIFYING &&
+	         piece_fingerprint(token->text) == stores->doomed[0].piece)
+		stores->doomed[0].piece = 0;
+	else if (token->kind == AT_ROUTED)
+		stores->heard_any = true;
 	else if (token->kind != AT_LINE)
 		return;
 	else if (at_named(token->text, "+CMTI") || at_named(token->text, "+CDSI"))
@@ -155,14 +178,13 @@ static bool read_slots(struct stores *stores, const char *command, int index, ms
 	struct at_request request = { .command = command, .timeout = timeout, .essential = true };
 	struct at_reply reply;
 
-	stores->reading = true;
+	stores->reading = READING;
 	stores->read_index = index;
-	stores->saved = 0;
+	stores->saved = stores->pieces = 0;
 	stores->failed = false;
 	at_run(stores->at, &request, &reply);
-	stores->reading = false;
+	stores->reading = NOT_READING;
 	stores->announced &= !stores->saved;
-	/* On some modems, deleting one part of a long message deletes the others. */
 	if (stores->failed || reply.status == AT_UNANSWERED)
 		stores->doomed_count = 0;
 	if (stores->failed) {
@@ -227,14 +249,34 @@ static void read_noticed_slot(struct stores *stores)
 	read_slots(stores, command, index, 0);
 }
 
+static void drop_first_doomed(struct stores *stores)
+{
+	stores->doomed_count--;
+	memmove(stores->doomed, stores->doomed + 1, stores->doomed_count * sizeof *stores->doomed);
+}
+
+static void verify_one(struct stores *stores)
+{
+	char command[32];
+
+	snprintf(command, sizeof command, "AT+CMGR=%d", stores->doomed[0].index);
+	stores->reading = VERIFYING;
+	at_tell(stores->at, command);
+	stores->reading = NOT_READING;
+	if (!stores->doomed[0].piece)
+		return;
+	drop_first_doomed(stores);
+	cue(stores, stores->selected, clock_now() + SECOND_LOOK);
+}
+
 /* Refusal means that the slot is empty already, or the next listing will show it again. */
 static void delete_one(struct stores *stores)
 {
 	char command[32];
 	struct at_reply reply;
 
-	snprintf(command, sizeof command, "AT+CMGD=%d", stores->doomed[0]);
-	take_out(stores->doomed, &stores->doomed_count, stores->doomed[0]);
+	snprintf(command, sizeof command, "AT+CMGD=%d", stores->doomed[0].index);
+	drop_first_doomed(stores);
 	if (!at_ask(stores->at, command, NULL, &reply) && reply.status == AT_UNANSWERED)
 		stores->doomed_count = 0;
 }
@@ -303,7 +345,9 @@ void stores_step(struct stores *stores, bool polls)
 	bool noticed_here = stores->each[stores->selected].notice_count > 0;
 	int other = other_store_due(stores, polls);
 
-	if (stores->doomed_count) {
+	if (stores->doomed_count && stores->doomed[0].piece) {
+		verify_one(stores);
+	} else if (stores->doomed_count) {
 		delete_one(stores);
 	} else if (due_here && !(stores->listed && other != NO_STORE)) {
 		stores->listed = true;

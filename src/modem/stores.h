@@ -2,7 +2,10 @@
  * Emptying the modem's stores, one command at a time so that a part can go between any two.
  *
  * A notice is only a cue to list a store: modems name the wrong store, or a slot that is not ready.
- * A slot is deleted only after a whole listing has been saved.
+ *
+ * On some modems, deleting one part of a long message frees the slots of the others, which new
+ * messages may then take. So nothing is deleted until a whole listing is saved, and each further
+ * part is read again just before it goes.
  */
 #pragma once
 
@@ -26,6 +29,12 @@ struct store {
 	size_t notice_count;
 };
 
+/* A slot whose content is saved. */
+struct doomed {
+	int index;
+	uint64_t piece; /* the fingerprint of a long message's part that is yet to be seen again */
+};
+
 struct stores {
 	struct at *at;
 	struct intake *intake;
@@ -37,19 +46,25 @@ struct stores {
 	bool listed;   /* since it was selected, so that another store may have its turn */
 	int arguments; /* that AT+CPMS takes; 0 if it takes none and only `home` can be read */
 
-	int doomed[STORE_MAX_DOOMED]; /* saved slots of the selected store */
+	struct doomed doomed[STORE_MAX_DOOMED]; /* of the selected store */
 	size_t doomed_count;
 
 	/* The listing or reading under way. */
-	bool reading;
+	enum {
+		NOT_READING,
+		READING,
+		VERIFYING
+	} reading;
 	int read_index;
 	size_t saved;
+	size_t pieces;
 	bool failed;
 
 	bool announced;   /* a notice has come that nothing found accounts for */
 	bool unannounced; /* messages turn up without notices, so polls are frequent */
 	bool warned;
 	bool swept;
+	bool heard_any; /* notice or routed PDU, ever */
 };
 
 void stores_init(struct stores *stores, struct at *at, struct intake *intake);
