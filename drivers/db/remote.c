@@ -204,7 +204,7 @@ void remote_withhold(const char *sqlstate, struct fault *why)
 		{ "23", "a row breaks a unique key or another constraint" },
 		{ "45", "a trigger refused the statement" },
 		{ "P0", "a trigger refused the statement" },
-		{ "", "the server refused the statement; its log says why" },
+		{ "", "the server refused the statement" },
 	};
 	size_t kind = 0;
 

@@ -17,7 +17,7 @@
 
 /* Milliseconds. */
 enum {
-	SAFETY_POLL = 500,
+	SAFETY_POLL = 400,     /* under the rest after which the pool probes before lending */
 	CHECK_INTERVAL = 1000, /* of the subscription; it also shows the server that we live */
 	CHECK_GRACE = 100,
 	RECALL_INTERVAL = 500,

@@ -35,6 +35,9 @@ def way(request, make_database, cleanup):
 
 def test_what_every_driver_promises(way):
     database, port = way
+    if database.engine == "mysql":  # MySQL 8 keeps a binary log, and so guards triggers.
+        with database.admin() as admin:
+            admin.execute("SET GLOBAL log_bin_trust_function_creators = ON")
     run_c("test_database", database.url_at(port))
 
 

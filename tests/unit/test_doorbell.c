@@ -10,7 +10,7 @@
 
 enum {
 	POLL = 10,
-	SAFETY_POLL = 500
+	SAFETY_POLL = 400
 };
 
 static struct session *const ours = &fixture.ours;

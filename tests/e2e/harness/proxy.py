@@ -3,17 +3,22 @@ import re
 import socket
 import struct
 import threading
+from collections import Counter
 from contextlib import suppress
 
 
 class Trap:
-    """Waits for a request. `sprung` is set once it has caught one."""
+    """Waits for a connection that sends each of `patterns` in turn, and then sets `sprung`."""
 
-    def __init__(self, pattern, answer, delivered):
-        self.pattern = re.compile(pattern, re.DOTALL)
-        self.answer = answer and re.compile(answer, re.DOTALL)
+    def __init__(self, patterns, delivered):
         self.delivered = delivered
         self.sprung = threading.Event()
+        self._patterns = [re.compile(pattern, re.DOTALL) for pattern in patterns]
+        self._matched = Counter()
+
+    def catches(self, link, request):
+        self._matched[link] += bool(self._patterns[self._matched[link]].search(request))
+        return self._matched[link] == len(self._patterns)
 
 
 class _Link:
@@ -21,7 +26,7 @@ class _Link:
         self.client = client
         self.server = None
         self.forgotten = False
-        self.trap = None  # one that has seen its request, and waits for the answer
+        self.trap = None  # one that has caught a request, and waits for the reply
 
     def cut(self):
         for end in filter(None, (self.client, self.server)):
@@ -44,7 +49,7 @@ class Proxy:
 
     def __init__(self, target):
         self.target = target
-        self.accepted = 0
+        self.requests = 0  # pieces of data from clients
         self._links = []
         self._traps = []
         self._threads = []
@@ -87,17 +92,16 @@ class Proxy:
                 link.forgotten = True
         return self
 
-    def swallow_reply(self, pattern=b"", answer=None):
+    def swallow_reply(self, *patterns):
         """
-        The next request that matches the bytes `pattern` reaches the server, and its connection is
-        then forgotten. With `answer`, that happens only at the first reply from then on that
-        matches it. Patterns cannot see through TLS.
+        The request that completes `patterns` (regular expressions, as bytes) reaches the server,
+        and its connection is then forgotten. Patterns cannot see through TLS.
         """
-        return self._set(Trap(pattern, answer, delivered=True))
+        return self._set(Trap(patterns, delivered=True))
 
-    def swallow_request(self, pattern):
-        """The connection is forgotten just before the next request that matches."""
-        return self._set(Trap(pattern, None, delivered=False))
+    def swallow_request(self, *patterns):
+        """The same, but that request does not reach the server."""
+        return self._set(Trap(patterns, delivered=False))
 
     def close(self):
         self.refuse()
@@ -127,7 +131,6 @@ class Proxy:
             while True:
                 link = _Link(self._listener.accept()[0])
                 with self._lock:
-                    self.accepted += 1
                     self._links.append(link)
                 self._start(self._serve, link)
 
@@ -162,22 +165,19 @@ class Proxy:
 
     def _see_request(self, link, data):
         with self._lock:
-            trap = next((trap for trap in self._traps if trap.pattern.search(data)), None)
-            if trap and trap.delivered:
+            self.requests += 1
+            traps = [] if link.trap else self._traps
+            if trap := next((trap for trap in traps if trap.catches(link, data)), None):
+                self._traps.remove(trap)
                 link.trap = trap
-            elif trap:
-                self._spring(link, trap)
+        if link.trap and not link.trap.delivered:
+            self._see_reply(link, b"")
 
-    def _see_reply(self, link, data):
-        with self._lock:
-            trap = link.trap
-            if trap in self._traps and (not trap.answer or trap.answer.search(data)):
-                self._spring(link, trap)
-
-    def _spring(self, link, trap):
-        self._traps.remove(trap)
-        link.forgotten = True
-        trap.sprung.set()
+    @staticmethod
+    def _see_reply(link, _):
+        if link.trap:
+            link.forgotten = True
+            link.trap.sprung.set()
 
     @staticmethod
     def _release(link):
