@@ -46,7 +46,10 @@ struct db_query {
 	const char *sql; /* one statement; each ? outside quotes takes the next value */
 	const struct db_value *values;
 	size_t value_count;
-	/* Above 1: inside a transaction, run it that often, with `value_count` values each time. */
+	/*
+	 * Above 1: inside a transaction, run it that often, with `value_count` values each time. A
+	 * driver that needs a round trip for each gives each as long as the first.
+	 */
 	size_t repeat;
 	/* Optional. Cells last until it returns. It must not use the connection. */
 	void (*on_row)(void *context, const struct db_value *cells);

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 
+#include <errmsg.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <string.h>
@@ -49,7 +50,8 @@ static enum db_status connect_to(struct my *my, const struct db_site *site, stru
 	enum db_status status = my_failure(my, NULL, why);
 
 	remote_tell(mysql_error(my->mysql), why); /* no value has been sent yet */
-	return status;
+	/* The server blocks a machine that breaks off too many handshakes, so do not hurry. */
+	return mysql_errno(my->mysql) == CR_SSL_CONNECTION_ERROR ? DB_REFUSED : status;
 }
 
 static void read_version(struct my *my, const char *version)

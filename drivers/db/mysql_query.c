@@ -213,6 +213,9 @@ enum db_status my_execute(struct my *my, MYSQL_STMT *statement, struct db_query 
 		if (!done || !take_result(statement, query))
 			return my_failure(my, statement, why);
 		round += together > 1 ? together : 1;
+		/* Otherwise a long batch could never get through a slow link. */
+		if (round < db_query_rounds(query))
+			cutoff_arm(my->cutoff, deadline_after(my->timeout));
 	}
 	return DB_OK;
 }

@@ -132,7 +132,7 @@ static enum db_status explain_refusal(const struct pg *pg, struct fault *why)
 	const char *message = PQerrorMessage(pg->conn);
 	bool lasting = PQconnectionNeedsPassword(pg->conn) || strstr(message, ":  28000: ") ||
 	               strstr(message, ":  28P01: ") || strstr(message, ":  3D000: ") ||
-	               strstr(message, ":  42501: ");
+	               strstr(message, ":  42501: ") || strstr(message, "certificate");
 
 	remote_tell(message, why);
 	char *noise = strstr(why->text, " LOCATION: ");

@@ -3,12 +3,25 @@
 
 #include "base/text.h"
 
+enum {
+	TLS_RECHECK = 20 /* ms */
+};
+
 enum db_status pg_lose(struct pg *pg, struct fault *why)
 {
 	const char *message = PQerrorMessage(pg->conn);
 
 	pg->lost = true;
 	return remote_lost(*message ? message : "the connection to the server is lost", why);
+}
+
+/* The end of a long TLS record can lie in the library's buffer, where the socket does not show it.
+ */
+static void await_socket(const struct pg *pg, unsigned events, struct deadline by)
+{
+	if (PQsslInUse(pg->conn))
+		by = deadline_sooner(by, deadline_after(TLS_RECHECK));
+	wait_for(PQsocket(pg->conn), events, NULL, by);
 }
 
 bool pg_next_result(struct pg *pg, struct deadline by, PGresult **result, struct fault *why)
@@ -22,9 +35,8 @@ bool pg_next_result(struct pg *pg, struct deadline by, PGresult **result, struct
 			*result = PQgetResult(pg->conn);
 			return true;
 		}
-		if (!wait_for(PQsocket(pg->conn), WAIT_READ | (unsent ? WAIT_WRITE : 0), NULL,
-		              by) ||
-		    deadline_passed(by)) {
+		await_socket(pg, WAIT_READ | (unsent ? WAIT_WRITE : 0), by);
+		if (deadline_passed(by)) {
 			pg->lost = true;
 			remote_timed_out(why);
 			return false;

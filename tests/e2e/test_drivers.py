@@ -119,6 +119,10 @@ def test_a_binary_log_of_statements(make_server):
         run_c("test_database_server", database.url, "writing_works")
 
 
+def test_a_long_batch_gets_through_a_slow_link(mysql):
+    run_c("test_database_server", mysql.url, "a_long_batch_is_not_cut_while_it_advances")
+
+
 def test_the_server_gets_no_local_file(mysql):
     run_c("test_database_server", mysql.url, "the_server_gets_no_local_file")
 

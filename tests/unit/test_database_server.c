@@ -181,6 +181,20 @@ static void writing_works(void **state)
 	assert_int_equal(number_from(theirs, "SELECT sum(n) FROM logged"), 30);
 }
 
+static void a_long_batch_is_not_cut_while_it_advances(void **state)
+{
+	struct db_value values[15];
+
+	(void)state;
+	for (size_t i = 0; i < COUNT_OF(values); i++)
+		values[i] = db_number(1);
+	ours->timeout = SECOND;
+	begin(ours);
+	assert_true(session_run(ours, &(struct db_query){ "SELECT SLEEP(? / 10)", values, 1,
+	                                                  .repeat = COUNT_OF(values) }));
+	commit(ours);
+}
+
 static void the_server_gets_no_local_file(void **state)
 {
 	(void)state;
@@ -204,6 +218,7 @@ int main(int count, char **arguments)
 		cmocka_unit_test(a_plan_for_an_empty_table_does_not_stay),
 		cmocka_unit_test(a_read_only_server_gets_no_write),
 		cmocka_unit_test(writing_works),
+		cmocka_unit_test(a_long_batch_is_not_cut_while_it_advances),
 		cmocka_unit_test(the_server_gets_no_local_file),
 	};
 
