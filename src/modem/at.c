@@ -8,12 +8,18 @@
 #include <string.h>
 
 #define CONNECT_TIMEOUT (2 * SECOND)
-#define QUOTE_PATIENCE SECOND /* for the rest of a quoted string */
-#define DRAIN ((msec)5)       /* after ESC */
-#define KNOCK ((msec)400)     /* for the OK to a plain AT */
+#define WRITE_TIMEOUT (2 * SECOND) /* only to hand a line to the system */
+#define QUOTE_PATIENCE SECOND      /* for the rest of a quoted string */
+#define DRAIN ((msec)5)            /* after ESC */
+#define KNOCK ((msec)400)          /* for the OK to a plain AT */
 #define MISSING_OK ((msec)200)
 #define DOZE ((msec)100) /* a pause in which a drowsy modem may have gone to sleep */
 #define SHUN (10 * MINUTE)
+#define PACED_PAUSE ((msec)5)
+
+enum {
+	PACED_BYTES = 16
+};
 
 /* One command and what has come of it so far. */
 struct exchange {
@@ -71,13 +77,22 @@ bool at_usable(const struct at *at)
 
 static bool put(struct at *at, const char *bytes)
 {
+	struct deadline by = within(at, WRITE_TIMEOUT);
+
 	if (!at_usable(at) || deadline_passed(at->limit))
 		return false;
-	if (at->port.driver->write(at->port.state, bytes, strlen(bytes), within(at, at->timeout),
-	                           &at->loss))
-		return true;
-	at_close(at);
-	return false;
+	while (*bytes) {
+		size_t length = strnlen(bytes, at->paced ? PACED_BYTES : AT_LINE_LIMIT);
+
+		if (!at->port.driver->write(at->port.state, bytes, length, by, &at->loss)) {
+			at_close(at);
+			return false;
+		}
+		bytes += length;
+		if (*bytes)
+			clock_sleep(PACED_PAUSE);
+	}
+	return true;
 }
 
 /* CR alone ends it: a line feed would count as the start of a PDU. */

@@ -65,6 +65,7 @@ struct at {
 	bool was_busy;    /* a command was refused as too early */
 	enum at_restart restart;
 
+	bool paced; /* set by the owner: writes go in small pieces */
 	struct at_parser parser;
 	msec quote_opened;
 	msec last_spoke;

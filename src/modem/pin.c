@@ -81,8 +81,9 @@ static bool is_pin(const char *pin)
 static enum sim_state try_pin(struct at *at, const char *pin, const struct channel_info *info,
                               const struct channel_events *events, struct fault *why)
 {
-	static const char refused[] = "SIM refused its PIN, which will not be tried again; "
-				      "correct `pin`";
+	static const char refused[] =
+		"SIM refused its PIN, or the try was cut short, and it will not be tried again; "
+	        "correct `pin`, or turn the PIN off in a phone";
 	char command[32];
 	struct at_request request = { .command = command,
 		                      .essential = true,
@@ -98,6 +99,8 @@ static enum sim_state try_pin(struct at *at, const char *pin, const struct chann
 		return locked(why, "SIM wants its PIN, but the journal cannot be read");
 	if (was_tried(&notes))
 		return locked(why, refused);
+	if (!at_synchronise(at, at->timeout)) /* so that no note is left of a try never made */
+		return locked(why, "SIM wants its PIN, but the modem has stopped answering");
 	if (!write_notes(&notes, true)) {
 		write_notes(&notes, false);
 		return locked(why, "SIM wants its PIN, but the journal cannot note the try");

@@ -70,13 +70,25 @@ static void judge_missing_prompt(struct modem *modem, struct at_error error,
 		modem_recover(modem, REMEDY_NONE, result->why.text);
 }
 
-/* To a modem that has slipped into text mode, every PDU looks like a bad message. */
-static bool left_pdu_mode(struct modem *modem, struct at_error error)
+/* A sound PDU looks bad to a modem that has slipped into text mode, or has lost characters. */
+static bool mend_garbling(struct modem *modem, struct at_error error, const struct fault *why)
 {
+	struct at *at = &modem->at;
 	struct at_reply reply;
 
-	return (at_error_is(error, AT_CMS_ERROR, 304) || at_error_is(error, AT_CMS_ERROR, 305)) &&
-	       at_ask(&modem->at, "AT+CMGF?", "+CMGF", &reply) && at_number(reply.text, 0) == 1;
+	if (!at_error_is(error, AT_CMS_ERROR, 304) && !at_error_is(error, AT_CMS_ERROR, 305))
+		return false;
+	if (at_ask(at, "AT+CMGF?", "+CMGF", &reply) && at_number(reply.text, 0) == 1) {
+		modem_recover(modem, REMEDY_NONE, why->text);
+		return true;
+	}
+	if (at->paced || at->port.driver != &serial_port ||
+	    modem->config->flow_control != FLOW_NONE)
+		return false;
+	log_warning("modem %s may be losing characters; writing to it slowly from now on",
+	            at->name);
+	at->paced = true;
+	return true;
 }
 
 static enum submit_outcome judge_error(struct modem *modem, const struct sms_number *recipient,
@@ -85,7 +97,9 @@ static enum submit_outcome judge_error(struct modem *modem, const struct sms_num
 	struct fault *why = &result->why;
 
 	at_error_describe(error, modem->profile, why);
-	switch (left_pdu_mode(modem, error) ? ERROR_SIM : at_error_class(error, modem->profile)) {
+	if (mend_garbling(modem, error, why))
+		return SUBMIT_TEMPORARY;
+	switch (at_error_class(error, modem->profile)) {
 	case ERROR_PERMANENT:
 		return SUBMIT_PERMANENT;
 	case ERROR_ACCOUNT:

@@ -7,8 +7,7 @@
 
 enum {
 	LISTING_TIMEOUTS = 6, /* command time-outs */
-	RARE_POLL = 4,        /* check intervals */
-	NO_STORE = -1
+	RARE_POLL = 4         /* check intervals */
 };
 
 #define SECOND_LOOK ((msec)500)
@@ -318,7 +317,7 @@ msec stores_due(const struct stores *stores, bool polls)
 	return due;
 }
 
-/* Starts after the selected one, so that a busy store starves no other. */
+/* The next in turn, so that a busy store starves no other; the selected one if none is due. */
 static int other_store_due(const struct stores *stores, bool polls)
 {
 	for (int step = 1; step < STORE_COUNT; step++) {
@@ -327,7 +326,7 @@ static int other_store_due(const struct stores *stores, bool polls)
 		if (due_of(stores, store, polls) <= clock_now())
 			return store;
 	}
-	return NO_STORE;
+	return stores->selected;
 }
 
 /* A notice led to nothing: the message may be in another store, or not be visible yet. */
@@ -349,12 +348,12 @@ void stores_step(struct stores *stores, bool polls)
 		verify_one(stores);
 	} else if (stores->doomed_count) {
 		delete_one(stores);
-	} else if (due_here && !(stores->listed && other != NO_STORE)) {
+	} else if (due_here && !(stores->listed && other != stores->selected)) {
 		stores->listed = true;
 		list_selected(stores);
 	} else if (noticed_here && !due_here) {
 		read_noticed_slot(stores);
-	} else if (other != NO_STORE) {
+	} else if (other != stores->selected) {
 		stores->listed = false;
 		cue(stores, other, 0);
 		turn_to(stores, other);
