@@ -9,11 +9,17 @@ struct db_dialect {
 	const char *time_key;    /* a time column as its index sorts it */
 	const char *to_millis;   /* a `time_key` as milliseconds since 1970 */
 	const char *from_millis; /* the reverse, fit for storing; may name @ only once */
+	const char *to_stamp;    /* a `time_key`, fit for storing */
 	const char *byte_length;
-	const char *lock_rows;   /* ends a SELECT; skips locked rows where the server can */
-	const char *schema_lock; /* gives 1 once this session alone may migrate; may be NULL */
+	const char *use_index;      /* follows a table's name, where the planner needs telling */
+	const char *skip_duplicate; /* ends an INSERT; @ is a column of the unique key */
+	const char *unique_ref;     /* the indexed form of sms_outbox.client_ref */
+	const char *schema_exists;  /* gives 1 if there is an sms_schema table */
+	const char *lock_rows;      /* ends a SELECT; skips locked rows where the server can */
+	const char *schema_lock;    /* gives 1 once this session alone may migrate; may be NULL */
 	const char *schema_unlock;
 	const char *last_id; /* where there is no RETURNING */
+	char name_quote;     /* around an account's name; 0 where there are no accounts */
 	bool returning;
 	bool nulls_need_order; /* `x IS NULL` uses an index's order only with x in the ORDER BY */
 };

@@ -48,6 +48,11 @@ int64_t db_to_number(const struct db_value *cell)
 	return greatest(least(number, NEVER), -NEVER);
 }
 
+void db_read_number(void *number, const struct db_value *cells)
+{
+	*(int64_t *)number = db_to_number(&cells[0]);
+}
+
 void db_to_text(const struct db_value *cell, char *text, size_t size)
 {
 	if (cell->type == DB_NUMBER)

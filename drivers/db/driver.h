@@ -39,6 +39,8 @@ struct db_value db_bytes(const void *bytes, size_t length);
 
 /* 0 for NULL. Drops a fraction, clamps to ±NEVER ("Infinity" too), and reads booleans. */
 int64_t db_to_number(const struct db_value *cell);
+/* An `on_row` that keeps the first cell in an int64_t. */
+void db_read_number(void *number, const struct db_value *cells);
 /* "" for NULL. Cuts what does not fit. */
 void db_to_text(const struct db_value *cell, char *text, size_t size);
 

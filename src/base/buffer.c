@@ -63,9 +63,17 @@ void buffer_drop(struct buffer *buffer, size_t length)
 	memmove(buffer->bytes, buffer->bytes + length, buffer->length + 1);
 }
 
+void buffer_cut(struct buffer *buffer, size_t length)
+{
+	if (length >= buffer->length)
+		return;
+	buffer->length = length;
+	buffer->bytes[length] = '\0';
+}
+
 void buffer_clear(struct buffer *buffer)
 {
-	buffer_drop(buffer, buffer->length);
+	buffer_cut(buffer, 0);
 	buffer->overflowed = false;
 }
 

@@ -24,6 +24,8 @@ const char *buffer_text(const struct buffer *buffer);
 
 /* Removes the first `length` bytes. */
 void buffer_drop(struct buffer *buffer, size_t length);
+/* Keeps only the first `length` bytes. */
+void buffer_cut(struct buffer *buffer, size_t length);
 /* Empties it and keeps its memory. */
 void buffer_clear(struct buffer *buffer);
 void buffer_free(struct buffer *buffer);

@@ -11,3 +11,6 @@ struct embedded_file {
 
 /* Sorted by path, and ended by a NULL path. */
 extern const struct embedded_file embedded_files[];
+
+/* The file at `index` among those under `folder`, such as "sql/sqlite/"; NULL past the last. */
+const struct embedded_file *embedded_in(const char *folder, size_t index);

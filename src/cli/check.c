@@ -1,4 +1,4 @@
-#include "base/json_text.h"
+#include "base/json.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "base/thread.h"
@@ -159,10 +159,11 @@ static void *try_modem(void *argument)
 static json_t *entry_from(const struct channel_info *info)
 {
 	return json_pack("{s:s, s:o, s:o, s:o, s:o, s:o, s:b, s:i}", "state",
-	                 channel_state_name(info->state), "reason", json_text(info->reason.text),
-	                 "model", json_text(info->model), "number", json_text(info->number),
-	                 "operator", json_text(info->network), "technology",
-	                 json_text(info->technology), "roaming", info->roaming, "signal_dbm",
+	                 channel_state_name(info->state), "reason",
+	                 json_text("%s", info->reason.text), "model", json_text("%s", info->model),
+	                 "number", json_text("%s", info->number), "operator",
+	                 json_text("%s", info->network), "technology",
+	                 json_text("%s", info->technology), "roaming", info->roaming, "signal_dbm",
 	                 info->signal_dbm);
 }
 

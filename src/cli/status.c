@@ -1,4 +1,4 @@
-#include "base/json_text.h"
+#include "base/json.h"
 #include "base/memory.h"
 #include "cli/access.h"
 #include "cli/describe.h"
@@ -49,7 +49,7 @@ static void add_queues(json_t *status, const char *config_path)
 			                              (json_int_t)counts.sending, "unknown",
 			                              (json_int_t)counts.unknown));
 		else
-			json_object_set_new(database, "queue_error", json_text(why.text));
+			json_object_set_new(database, "queue_error", json_text("%s", why.text));
 	}
 	config_release(config);
 }
@@ -133,7 +133,7 @@ static enum exit_status report(const struct invocation *call)
 		add_queues(status, config_path);
 	} else {
 		status = json_pack("{s:b, s:[o]}", "healthy", false, "problems",
-		                   json_text(why.text));
+		                   json_text("%s", why.text));
 		command_fail("%s", why.text);
 	}
 	json_object_set_new(status, "running", json_boolean(running));

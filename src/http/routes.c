@@ -1,6 +1,6 @@
 #include "http/routes.h"
 
-#include "base/json_text.h"
+#include "base/json.h"
 #include "base/text.h"
 
 #include <microhttpd.h>
@@ -8,7 +8,7 @@
 
 struct reply reply_error(unsigned status, const char *sentence)
 {
-	return (struct reply){ status, json_pack("{s:o}", "error", json_text(sentence)) };
+	return (struct reply){ status, json_pack("{s:o}", "error", json_text("%s", sentence)) };
 }
 
 static struct reply reply_outcome(bool done, const struct fault *why)

@@ -1,6 +1,6 @@
 #include "store/database_link.h"
 
-#include "base/json_text.h"
+#include "base/json.h"
 #include "base/text.h"
 #include "pool/host_source.h"
 #include "pool/hosts.h"
@@ -78,10 +78,10 @@ const struct db_dialect *database_dialect(const struct database *database)
 
 static json_t *describe_host(const struct host_report *host)
 {
-	return json_pack("{s:o, s:s, s:b, s:i, s:i, s:I, s:o}", "name", json_text(host->name),
+	return json_pack("{s:o, s:s, s:b, s:i, s:i, s:I, s:o}", "name", json_text("%s", host->name),
 	                 "state", host_state_name(host->state), "selected", host->selected, "busy",
 	                 host->busy, "idle", host->idle, "failures", (json_int_t)host->failures,
-	                 "last_failure", json_text(host->last_failure.text));
+	                 "last_failure", json_text("%s", host->last_failure.text));
 }
 
 static json_t *describe_pool(struct pool *pool)

@@ -1,7 +1,9 @@
 /* What the store, the journal and the scheduler all say about an outbox row. */
 #pragma once
 
-#include "base/base.h"
+#include "base/clock.h"
+#include "base/text.h"
+#include "config/config.h"
 
 enum {
 	ROW_KEY_SIZE = 48,
@@ -33,3 +35,33 @@ enum row_status {
 
 const char *row_status_name(enum row_status status);
 enum row_status row_status_named(const char *name);
+
+/* Whether we may write `next` over `present`. A final status, or the application's, stays. */
+bool row_status_may_follow(enum row_status next, enum row_status present);
+
+/* Keys get reused, so a row is always named together with the claim that it is under. */
+struct row_claim {
+	struct row_key key;
+	char token[TOKEN_SIZE];
+};
+
+struct row_error {
+	char code[ERROR_CODE_SIZE]; /* a stable word for programs; "" for none */
+	struct fault why;
+};
+
+/* False, like fault_set. */
+#define row_error_set(error, word, ...)                                                            \
+	(TEXT_COPY((error)->code, word), fault_set(&(error)->why, __VA_ARGS__))
+
+/* What became of a row. Zeroes leave their columns as they are, but the error is always written. */
+struct row_result {
+	struct row_claim claim;
+	enum row_status status; /* ROW_QUEUED gives the row back */
+	char modem[NAME_SIZE];
+	int parts;
+	int attempts;
+	msec sent_at;
+	msec delivered_at;
+	struct row_error error;
+};

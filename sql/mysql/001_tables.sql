@@ -1,0 +1,73 @@
+-- DDL is not transactional here, so every step can be repeated.
+-- Times are TIMESTAMP, which unlike DATETIME means the same moment in every session's zone.
+CREATE TABLE IF NOT EXISTS sms_outbox (
+    id           BIGINT NOT NULL AUTO_INCREMENT PRIMARY KEY,
+    recipient    VARCHAR(255) NOT NULL,
+    body         MEDIUMTEXT NOT NULL,
+    priority     INT NOT NULL DEFAULT 0,
+    send_at      TIMESTAMP(3) NULL,
+    expires_at   TIMESTAMP(3) NULL,
+    route        VARCHAR(255),
+    want_report  BOOLEAN NOT NULL DEFAULT TRUE,
+    flash        BOOLEAN NOT NULL DEFAULT FALSE,
+    client_ref   VARCHAR(255) COLLATE utf8mb4_bin,
+    created_at   TIMESTAMP(3) NOT NULL DEFAULT CURRENT_TIMESTAMP(3),
+    status       VARCHAR(32) NOT NULL DEFAULT 'queued',
+    node         VARCHAR(64),
+    claim_token  VARCHAR(64),
+    modem        VARCHAR(64),
+    parts        INT,
+    attempts     INT NOT NULL DEFAULT 0,
+    requeued_at  TIMESTAMP(3) NULL,
+    sent_at      TIMESTAMP(3) NULL,
+    delivered_at TIMESTAMP(3) NULL,
+    error_code   VARCHAR(32),
+    error_text   VARCHAR(400),
+    client_key   VARCHAR(255) COLLATE utf8mb4_bin AS (NULLIF(client_ref, '')) STORED
+                     /*!80023 INVISIBLE */ /*M!100303 INVISIBLE */,
+    UNIQUE KEY sms_outbox_client_ref (client_key),
+    KEY sms_outbox_queued (status, priority, send_at, id)
+) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4;
+
+CREATE TABLE IF NOT EXISTS sms_inbox (
+    id               BIGINT NOT NULL AUTO_INCREMENT PRIMARY KEY,
+    sender           VARCHAR(64) NOT NULL,
+    body             MEDIUMTEXT NOT NULL,
+    data             MEDIUMBLOB,
+    coding           VARCHAR(16),
+    source_port      INT,
+    destination_port INT,
+    modem            VARCHAR(64) NOT NULL,
+    parts            INT NOT NULL DEFAULT 1,
+    complete         BOOLEAN NOT NULL DEFAULT TRUE,
+    sent_at          TIMESTAMP(3) NULL,
+    received_at      TIMESTAMP(3) NOT NULL DEFAULT CURRENT_TIMESTAMP(3),
+    processed        BOOLEAN NOT NULL DEFAULT FALSE
+) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4;
+
+-- smsbridge fills match_key for each number that it has not seen, however that is spelled.
+CREATE TABLE IF NOT EXISTS sms_blocklist (
+    number       VARCHAR(255) COLLATE utf8mb4_bin NOT NULL PRIMARY KEY,
+    reason       VARCHAR(400),
+    created_at   TIMESTAMP(3) NOT NULL DEFAULT CURRENT_TIMESTAMP(3),
+    match_key    BIGINT,
+    keyed_number VARCHAR(255) COLLATE utf8mb4_bin,
+    keyed_at     TIMESTAMP(3) NULL,
+    unkeyed      INT AS (CASE WHEN keyed_number = number THEN 0 ELSE 1 END) STORED,
+    KEY sms_blocklist_match (match_key),
+    KEY sms_blocklist_keyed (unkeyed, keyed_at)
+) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4;
+
+CREATE TABLE IF NOT EXISTS sms_nodes (
+    node             VARCHAR(64) NOT NULL PRIMARY KEY,
+    run              VARCHAR(64) NOT NULL,
+    journal_sequence BIGINT NOT NULL DEFAULT 0,
+    written_sequence BIGINT NOT NULL DEFAULT 0,
+    inbox_mark       BIGINT NOT NULL DEFAULT 0,
+    routes           MEDIUMTEXT NOT NULL,
+    timeout_ms       BIGINT NOT NULL,
+    stopped          INT NOT NULL DEFAULT 0,
+    beat_at          TIMESTAMP(3) NOT NULL DEFAULT CURRENT_TIMESTAMP(3)
+) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4;
+
+CREATE TABLE IF NOT EXISTS sms_schema (version INT NOT NULL PRIMARY KEY) ENGINE = InnoDB;

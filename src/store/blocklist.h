@@ -1,0 +1,17 @@
+/*
+ * sms_blocklist. Applications spell numbers as they like, so we give each new row a key that an
+ * index can find, and compare the few rows that share a key properly.
+ */
+#pragma once
+
+#include "sms/number.h"
+#include "store/sql.h"
+
+/* Sets `blocked[i]` for each number on the list. At most SQL_MAX_LIST numbers. */
+MUST_USE bool blocklist_check(struct session *session, const struct sms_number *numbers,
+                              size_t count, bool *blocked);
+
+/* Keys a batch of new rows. `*stamp` changes whenever the list has gained a number. */
+MUST_USE bool blocklist_refresh(struct session *session, int64_t *stamp, bool *more);
+
+MUST_USE bool blocklist_add(struct session *session, const char *number, const char *reason);

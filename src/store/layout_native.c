@@ -1,0 +1,82 @@
+/* sms_outbox and sms_inbox, as sql/ creates them. */
+#include "store/layout.h"
+
+#define ROW                                                                                        \
+	"id, claim_token, substr(recipient, 1, 255), substr(route, 1, 255), priority, "            \
+	"{time send_at}, {millis send_at}, {millis created_at}, {millis requeued_at}, "            \
+	"{millis expires_at}, {now_millis}, "                                                      \
+	"(send_at IS NOT NULL AND {millis send_at} IS NULL) OR "                                   \
+	"(expires_at IS NOT NULL AND {millis expires_at} IS NULL)"
+#define WHOLE_ROW ROW ", CASE WHEN {bytes body} <= :body_limit THEN body END, want_report, flash"
+
+#define QUEUE "sms_outbox {index sms_outbox_queued} WHERE status = 'queued'"
+#define LEVEL "SELECT " ROW " FROM " QUEUE " AND priority = :priority"
+
+/*
+ * Rows named by key must be found by key. With stale statistics, a plain test of `status` tempts
+ * the planner to walk that status's whole index instead.
+ */
+#define STATUS "COALESCE(status, '')"
+#define LISTED "id IN ({list})"
+#define FINISHED STATUS " IN ('sent', 'delivered', 'undelivered', 'failed', 'expired', 'cancelled')"
+
+#define CLAIMABLE                                                                                  \
+	"SELECT id FROM sms_outbox WHERE " LISTED " AND " STATUS " = 'queued' AND "                \
+	"({time send_at} IS NULL OR {time send_at} <= {now}) {lock}"
+
+/* requeued_at comes first, because MySQL lets later assignments see earlier ones. */
+#define CLAIM                                                                                      \
+	"UPDATE sms_outbox SET requeued_at = CASE WHEN claim_token IS NOT NULL AND "               \
+	"(requeued_at IS NULL OR sent_at IS NOT NULL OR error_code IS NOT NULL) "                  \
+	"THEN {now_stamp} ELSE requeued_at END, "                                                  \
+	"status = 'sending', node = :node, claim_token = :token, modem = NULL, parts = NULL, "     \
+	"attempts = 0, sent_at = NULL, delivered_at = NULL, error_code = NULL, error_text = NULL"
+
+#define HELD "status IN ('sending', 'unknown')"
+#define STATE "SELECT id, claim_token, status FROM sms_outbox WHERE "
+
+const struct layout native_layout = {
+	.next_priority = "SELECT priority FROM " QUEUE
+			 " [[AND priority < :below]] ORDER BY priority DESC LIMIT 1",
+	.unscheduled = LEVEL " AND {time send_at} IS NULL [[AND id > :after_key]] "
+			     "ORDER BY {nulls send_at} id LIMIT :limit",
+	.scheduled_same_time = LEVEL " AND {time send_at} = :after_time AND id > :after_key "
+				     "ORDER BY id LIMIT :limit",
+	.scheduled_later =
+		LEVEL " AND {time send_at} <= {now} [[AND {time send_at} > :after_time]] "
+		      "ORDER BY {time send_at}, id LIMIT :limit",
+
+	.claim_returning = CLAIM " WHERE id IN (" CLAIMABLE ") RETURNING " WHOLE_ROW,
+	.lock_claimable = CLAIMABLE,
+	.claim = CLAIM " WHERE " LISTED,
+	.fetch = "SELECT " WHOLE_ROW " FROM sms_outbox WHERE " LISTED " AND " STATUS
+		 " = 'sending' AND COALESCE(node, '') = :node",
+	.held = STATE HELD " AND node = :node AND (status = 'sending' OR error_code = 'node_lost')",
+	.held_elsewhere = "SELECT id, substr(recipient, 1, 255), priority, node FROM sms_outbox "
+			  "WHERE " HELD " AND status = 'sending' AND node <> :node",
+
+	.lock_for_result = STATE LISTED " {lock}",
+	.read_for_result = STATE LISTED,
+	.write_result =
+		"UPDATE sms_outbox SET status = :status, modem = COALESCE(:modem, modem), "
+		"parts = COALESCE(:parts, parts), attempts = COALESCE(:attempts, attempts), "
+		"sent_at = COALESCE(sent_at, {stamp :sent_at}), "
+		"delivered_at = {stamp :delivered_at}, "
+		"error_code = :error_code, error_text = :error_text WHERE id = :key",
+	/* A resend keeps its token: without one it would pass for a row that was rolled back. */
+	.give_back = "UPDATE sms_outbox SET status = 'queued', node = NULL, "
+		     "claim_token = CASE WHEN requeued_at IS NOT NULL THEN claim_token END, "
+		     "error_code = NULL, error_text = NULL WHERE " LISTED,
+
+	.aged = "SELECT id, " FINISHED ", {millis created_at}, {millis send_at}, "
+		"{millis requeued_at}, {millis sent_at}, {now_millis}, {bytes body} > 0 "
+		"FROM sms_outbox [[WHERE id > :after_key]] ORDER BY id LIMIT :limit",
+	.delete_finished = "DELETE FROM sms_outbox WHERE " LISTED " AND " FINISHED,
+	.blank_finished = "UPDATE sms_outbox SET body = '' WHERE " LISTED " AND " FINISHED,
+
+	.insert_received =
+		"INSERT INTO sms_inbox (sender, body, data, coding, source_port, destination_port, "
+		"modem, parts, complete, sent_at, received_at) VALUES (:sender, :body, :data, "
+		":coding, :source_port, :destination_port, :modem, :parts, :complete, "
+		"{stamp :sent_at}, {stamp :received_at})",
+};

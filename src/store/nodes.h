@@ -1,0 +1,39 @@
+/* sms_nodes: one row a node, with its heartbeat and how far its journal has reached the tables. */
+#pragma once
+
+#include "store/row.h"
+#include "store/sql.h"
+
+struct node_row {
+	char name[NAME_SIZE];
+	char run[TOKEN_SIZE];
+	int64_t journal_sequence;
+	int64_t written_sequence;
+	int64_t inbox_mark;
+	char *routes; /* its modems' and groups' names, each followed by a newline */
+	msec timeout;
+	bool stopped;
+	msec silence; /* read only: since its last heartbeat */
+};
+
+struct node_rows {
+	struct node_row *items;
+	size_t count;
+	size_t capacity;
+	msec now; /* by the server's clock; 0 if there are no rows */
+};
+
+/* Release `rows` also after a failure. */
+MUST_USE bool nodes_read(struct session *session, struct node_rows *rows);
+void node_rows_free(struct node_rows *rows);
+const struct node_row *node_rows_find(const struct node_rows *rows, const char *name);
+
+/* Creates or takes over the node's row. Leaves its inbox mark. */
+MUST_USE bool nodes_register(struct session *session, const struct node_row *node);
+
+/*
+ * The heartbeat: makes the row `next` if it still is `present`. If it is not, another process has
+ * taken the name, a commit's reply was lost, or the database went back in time.
+ */
+MUST_USE bool nodes_advance(struct session *session, const struct node_row *present,
+                            const struct node_row *next, bool *matched);

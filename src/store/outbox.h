@@ -1,0 +1,111 @@
+/* Reading, claiming and updating outbox rows. On failure, the session's `why` says why. */
+#pragma once
+
+#include "store/layout.h"
+#include "store/row.h"
+#include "store/sql.h"
+
+enum {
+	OUTBOX_BATCH = SQL_MAX_LIST
+};
+
+/* One node's access to one outbox, for as long as the session is borrowed. */
+struct outbox {
+	struct session *session;
+	const struct layout *layout;
+	const char *node;
+	size_t body_limit; /* longer bodies are not read */
+};
+
+/* Rows of one priority come as two streams, each in the order of its index. */
+enum outbox_stream {
+	STREAM_UNSCHEDULED,
+	STREAM_SCHEDULED,
+	STREAM_COUNT
+};
+
+/* A place in a stream. All zero is before the first row. */
+struct outbox_position {
+	struct row_key key;
+	msec send_at;
+	char schedule[40]; /* send_at exactly, in the engine's own spelling */
+};
+
+int outbox_position_compare(const struct outbox_position *a, const struct outbox_position *b);
+
+/* Its pointers last only as long as the call that is given it. Times are by the server's clock. */
+struct outbox_row {
+	struct row_claim claim;
+	struct outbox_position position;
+	struct db_value recipient;
+	const char *route; /* NULL for any */
+	int priority;
+	msec created_at;
+	msec due_at;
+	msec expires_at; /* NEVER if not set */
+	msec now;
+	bool bad_time;
+	/* Not read by outbox_scan: */
+	struct db_value body; /* DB_NULL if too long */
+	bool want_report;
+	bool flash;
+};
+
+struct outbox_reader {
+	void (*on_row)(void *context, const struct outbox_row *row);
+	void *context;
+};
+
+/* Steps `*priority` down to the next one that queued rows have; start from NEVER, end at -NEVER. */
+MUST_USE bool outbox_next_priority(const struct outbox *outbox, int64_t *priority);
+/* Up to `limit` queued rows that are due. Locks nothing. */
+MUST_USE bool outbox_scan(const struct outbox *outbox, int priority, enum outbox_stream stream,
+                          const struct outbox_position *after, size_t limit,
+                          struct outbox_reader reader);
+
+/* The rest takes at most OUTBOX_BATCH rows a call. */
+
+/* Reads the rows that it got. They count only if this returns true. */
+MUST_USE bool outbox_claim(const struct outbox *outbox, const struct row_key *keys, size_t count,
+                           const char *token, struct outbox_reader reader);
+/* Reads those rows that this node is sending. */
+MUST_USE bool outbox_fetch(const struct outbox *outbox, const struct row_key *keys, size_t count,
+                           struct outbox_reader reader);
+
+struct held_row {
+	struct row_claim claim;
+	enum row_status status;
+};
+
+struct held_rows {
+	struct held_row *items; /* release with free(), also after a failure */
+	size_t count;
+	size_t capacity;
+};
+
+/* What `node` is sending, and as ROW_UNKNOWN what it lost by being called dead. Sorted by key. */
+MUST_USE bool outbox_held(const struct outbox *outbox, const char *node, struct held_rows *rows);
+
+struct foreign_reader {
+	void (*on_row)(void *context, const char *node, const struct outbox_row *row);
+	void *context;
+};
+
+/* What other nodes are sending: only key, recipient and priority. */
+MUST_USE bool outbox_held_elsewhere(const struct outbox *outbox, struct foreign_reader reader);
+
+/*
+ * Inside a transaction. Writes each result whose row still has its token, and a status that it may
+ * follow; so it is safe to repeat. A row that someone has locked is left, and marked in `locked`.
+ */
+MUST_USE bool outbox_write(const struct outbox *outbox, const struct row_result *results,
+                           size_t count, bool *locked);
+
+struct retention {
+	msec delete_after; /* 0 for never */
+	msec blank_after;
+	struct row_key after; /* how far the walk through the table has come */
+};
+
+/* Deletes or blanks the old finished rows among the next few. `after` is "" at a lap's end. */
+MUST_USE bool outbox_retire(const struct outbox *outbox, struct retention *retention);

@@ -1,0 +1,64 @@
+#include "store/row.h"
+
+#include "base/text.h"
+
+#include <string.h>
+
+static const char *const status_names[] = {
+	[ROW_QUEUED] = "queued",       [ROW_SENDING] = "sending",         [ROW_SENT] = "sent",
+	[ROW_DELIVERED] = "delivered", [ROW_UNDELIVERED] = "undelivered", [ROW_FAILED] = "failed",
+	[ROW_EXPIRED] = "expired",     [ROW_CANCELLED] = "cancelled",     [ROW_UNKNOWN] = "unknown",
+	[ROW_FOREIGN] = "other",
+};
+
+int row_key_compare(const struct row_key *a, const struct row_key *b)
+{
+	size_t a_length = strlen(a->text);
+	size_t b_length = strlen(b->text);
+	bool a_negative = a->text[0] == '-';
+	bool b_negative = b->text[0] == '-';
+
+	if (a_negative != b_negative)
+		return a_negative ? -1 : 1;
+	int order = a_length == b_length ? strcmp(a->text, b->text) : a_length < b_length ? -1 : 1;
+	return a_negative ? -order : order;
+}
+
+const char *row_status_name(enum row_status status)
+{
+	return status_names[status];
+}
+
+enum row_status row_status_named(const char *name)
+{
+	enum row_status status = ROW_QUEUED;
+
+	while (status != ROW_FOREIGN && !text_equal(name, status_names[status]))
+		status++;
+	return status;
+}
+
+bool row_status_may_follow(enum row_status next, enum row_status present)
+{
+	bool left = next == ROW_SENT || next == ROW_DELIVERED || next == ROW_UNDELIVERED;
+
+	switch (present) {
+	case ROW_SENDING:
+		return true;
+	case ROW_UNKNOWN:
+		return next != ROW_QUEUED;
+	case ROW_CANCELLED:
+		return left || next == ROW_UNKNOWN;
+	case ROW_FAILED: /* a late report can show that the last try left after all */
+	case ROW_EXPIRED:
+		return left;
+	case ROW_SENT:
+		return left && next != ROW_SENT;
+	case ROW_QUEUED: /* the application wants it sent again */
+	case ROW_DELIVERED:
+	case ROW_UNDELIVERED:
+	case ROW_FOREIGN:
+		break;
+	}
+	return false;
+}
