@@ -1,0 +1,253 @@
+/* Whether a claimed row is to be sent, and the results that go back to its table. */
+#include "base/log.h"
+#include "journal/internal.h"
+
+#include <string.h>
+
+#define JOURNAL_LOST "this node's journal was lost or restored, so it cannot tell whether this left"
+
+struct resends {
+	const char *database;
+	const struct row_claim *claims;
+	size_t count;
+};
+
+static void expect_resends(struct ledger *ledger, void *context)
+{
+	const struct resends *resends = context;
+
+	for (size_t i = 0; i < resends->count; i++) {
+		struct db_value key = db_text(resends->claims[i].key.text);
+
+		if (ledger_write(
+			    ledger,
+			    "INSERT OR IGNORE INTO resends (row_key, token, at) VALUES (?, ?, ?)",
+			    VALUES(key, db_text(resends->claims[i].token),
+		                   db_number(clock_wall()))))
+			ledger_write(ledger,
+			             "UPDATE messages INDEXED BY messages_row SET retired = 1 "
+			             "WHERE row_key = ? AND database = ?",
+			             VALUES(key, db_text(resends->database)));
+	}
+}
+
+bool journal_expect_resends(struct journal *journal, const char *database,
+                            const struct row_claim *claims, size_t count)
+{
+	return !count || ledger_do(journal->ledger, expect_resends,
+	                           &(struct resends){ database, claims, count });
+}
+
+struct entry {
+	struct message_progress progress;
+	enum row_status status;
+	msec retry_at;
+	bool same_token;
+	bool same_content;
+	bool doubted;
+};
+
+static void read_entry(void *context, const struct db_value *cells)
+{
+	*(struct entry *)context = (struct entry){
+		outgoing_read_progress(cells), (enum row_status)db_to_number(&cells[8]),
+		db_to_number(&cells[9]),       db_to_number(&cells[10]),
+		db_to_number(&cells[11]),      db_to_number(&cells[12])
+	};
+}
+
+/* By its token; or, if the row has lost that in a rollback, by its content. */
+static struct entry find_entry(struct ledger *ledger, const char *database,
+                               const struct message_identity *identity)
+{
+	struct entry entry = { 0 };
+
+	ledger_read(ledger,
+	            "SELECT " PROGRESS_COLUMNS ", status, retry_at, token = ?2, fingerprint = ?4, "
+	            "error_code = 'in_doubt' "
+	            "FROM messages INDEXED BY messages_row WHERE row_key = ?1 AND (token = ?2 OR "
+	            "(database = ?3 AND fingerprint = ?4 AND NOT retired AND "
+	            "(serial > 0 OR status = 8))) ORDER BY id",
+	            VALUES(db_text(identity->claim.key.text), db_text(identity->claim.token),
+	                   db_text(database), db_number((int64_t)identity->fingerprint)),
+	            read_entry, &entry);
+	return entry;
+}
+
+struct admitting {
+	const struct journal *journal;
+	const char *database;
+	struct admission *admissions;
+	size_t count;
+};
+
+static bool knows_token(struct ledger *ledger, const struct journal *journal, const char *token)
+{
+	return text_starts_with(token, journal->run) ||
+	       ledger_number(ledger, "SELECT 1 FROM runs WHERE name = substr(?, 1, ?)",
+	                     VALUES(db_text(token), db_number(RUN_NAME_LENGTH)));
+}
+
+static void admit_one(struct ledger *ledger, const struct admitting *admitting,
+                      struct admission *admission)
+{
+	const struct message_identity *identity = admission->identity;
+	struct entry entry = find_entry(ledger, admitting->database, identity);
+	struct conclusion refusal = { .identity = *identity, .status = ROW_SENDING };
+	bool vouched = knows_token(ledger, admitting->journal, identity->claim.token);
+
+	if (!vouched && (!entry.same_token || entry.status == ROW_SENDING)) {
+		refusal.entry = entry.same_token ? entry.progress.entry : 0;
+		refusal.status = ROW_UNKNOWN;
+		row_error_set(&refusal.error, "journal_lost", JOURNAL_LOST);
+	} else if (entry.progress.entry) {
+		ledger_write(ledger,
+		             "UPDATE messages SET database = ?, token = ?, retired = 0, "
+		             "changed_at = ?, sequence = ? WHERE id = ?",
+		             VALUES(db_text(admitting->database), db_text(identity->claim.token),
+		                    db_number(clock_wall()),
+		                    db_number(ledger_next_sequence(ledger)),
+		                    db_number(entry.progress.entry)));
+		if (entry.progress.parts_done && !entry.same_content) {
+			refusal.entry = entry.progress.entry;
+			refusal.status = ROW_FAILED;
+			row_error_set(&refusal.error, "changed",
+			              "the row was changed after its first parts had left");
+		}
+	}
+	if (refusal.status != ROW_SENDING) {
+		TEXT_COPY(refusal.database, admitting->database);
+		outgoing_conclude(ledger, &refusal);
+	}
+	admission->to_send = refusal.status == ROW_SENDING &&
+	                     (!entry.progress.entry || entry.status == ROW_SENDING);
+	admission->progress = entry.progress;
+	admission->retry_at = entry.retry_at;
+	admission->doubted = entry.doubted;
+}
+
+static void admit(struct ledger *ledger, void *context)
+{
+	const struct admitting *admitting = context;
+
+	for (size_t i = 0; i < admitting->count; i++)
+		admit_one(ledger, admitting, &admitting->admissions[i]);
+}
+
+bool journal_admit(struct journal *journal, const char *database, struct admission *admissions,
+                   size_t count)
+{
+	return !count || ledger_do(journal->ledger, admit,
+	                           &(struct admitting){ journal, database, admissions, count });
+}
+
+void outgoing_distrust(struct ledger *ledger, const char *database)
+{
+	/*
+	 * More may have left than these entries know of. They get no new sequence number, as their
+	 * rows may know better; one that is still `sending` gets this result when it is admitted.
+	 */
+	ledger_write(
+		ledger,
+		"UPDATE messages SET status = 8, error_code = 'journal_lost', error_text = ?2 "
+		"WHERE (status = 1 OR error_code = 'in_doubt') AND (?1 IS NULL OR database = ?1)",
+		VALUES(db_text(database), db_text(JOURNAL_LOST)));
+}
+
+struct changes {
+	const char *database;
+	int64_t after;
+	size_t limit;
+	struct journal_change *changes;
+	struct row_result *results;
+	size_t count;
+};
+
+static void read_change(void *context, const struct db_value *cells)
+{
+	struct changes *changes = context;
+	struct row_result *result = &changes->results[changes->count];
+
+	changes->changes[changes->count++] =
+		(struct journal_change){ db_to_number(&cells[0]), db_to_number(&cells[1]),
+		                         (int)db_to_number(&cells[2]) };
+	db_to_text(&cells[3], result->claim.key.text, sizeof result->claim.key.text);
+	db_to_text(&cells[4], result->claim.token, sizeof result->claim.token);
+	result->status = (enum row_status)db_to_number(&cells[5]);
+	db_to_text(&cells[6], result->modem, sizeof result->modem);
+	result->parts = (int)db_to_number(&cells[7]);
+	result->attempts = (int)db_to_number(&cells[8]);
+	result->sent_at = db_to_number(&cells[9]);
+	result->delivered_at = db_to_number(&cells[10]);
+	db_to_text(&cells[11], result->error.code, sizeof result->error.code);
+	db_to_text(&cells[12], result->error.why.text, sizeof result->error.why.text);
+}
+
+#define CHANGES "FROM messages WHERE database = ? AND sequence > ? AND NOT retired"
+
+static void list_changes(struct ledger *ledger, void *context)
+{
+	struct changes *changes = context;
+
+	ledger_read(
+		ledger,
+		"SELECT id, sequence, parts_done, row_key, token, status, modem, parts, attempts, "
+		"sent_at, delivered_at, error_code, error_text " CHANGES
+		" ORDER BY sequence LIMIT ?",
+		VALUES(db_text(changes->database), db_number(changes->after),
+	               db_number((int64_t)changes->limit)),
+		read_change, changes);
+}
+
+bool journal_changes(struct journal *journal, const char *database, int64_t after,
+                     struct journal_change *changes, struct row_result *results, size_t *count)
+{
+	struct changes listing = { database, after, *count, changes, results, 0 };
+	bool listed = ledger_do(journal->ledger, list_changes, &listing);
+
+	*count = listing.count;
+	return listed;
+}
+
+static void count_changes(struct ledger *ledger, void *context)
+{
+	struct changes *changes = context;
+
+	changes->count = (size_t)ledger_number(
+		ledger, "SELECT count(*) FROM (SELECT 1 " CHANGES " LIMIT 100000)",
+		VALUES(db_text(changes->database), db_number(changes->after)));
+}
+
+bool journal_count_changes(struct journal *journal, const char *database, int64_t after,
+                           int64_t *count)
+{
+	struct changes counting = { .database = database, .after = after };
+	bool counted = ledger_do(journal->ledger, count_changes, &counting);
+
+	*count = (int64_t)counting.count;
+	return counted;
+}
+
+struct postponing {
+	const struct journal_change *changes;
+	const bool *marked;
+	size_t count;
+};
+
+static void postpone(struct ledger *ledger, void *context)
+{
+	const struct postponing *postponing = context;
+
+	for (size_t i = 0; i < postponing->count; i++)
+		if (postponing->marked[i])
+			ledger_write(ledger, "UPDATE messages SET sequence = ? WHERE id = ?",
+			             VALUES(db_number(ledger_next_sequence(ledger)),
+			                    db_number(postponing->changes[i].entry)));
+}
+
+bool journal_postpone(struct journal *journal, const struct journal_change *changes,
+                      const bool *marked, size_t count)
+{
+	return !memchr(marked, true, count) ||
+	       ledger_do(journal->ledger, postpone, &(struct postponing){ changes, marked, count });
+}

@@ -1,0 +1,32 @@
+/* What the files of src/journal share. */
+#pragma once
+
+#include "journal/journal.h"
+#include "journal/ledger.h"
+#include "journal/outgoing.h"
+
+enum {
+	RUN_NAME_LENGTH = 20
+};
+
+struct journal {
+	struct ledger *ledger;
+	io_handle lock;
+	char node[NAME_SIZE];
+	char run[RUN_NAME_LENGTH + 1];
+	_Atomic uint64_t tokens;
+};
+
+/* Calls that take a ledger are for use inside its work. */
+
+#define PROGRESS_COLUMNS "id, sim, reference, language, parts_done, serial, attempts, failures"
+struct message_progress outgoing_read_progress(const struct db_value *cells);
+
+void outgoing_conclude(struct ledger *ledger, const struct conclusion *conclusion);
+void outgoing_recover(struct ledger *ledger, int tries_in_doubt);
+/* `database` NULL means all. */
+void outgoing_distrust(struct ledger *ledger, const char *database);
+/* If all of a message's parts have left, gives it the status that their reports add up to. */
+void outgoing_sum_up(struct ledger *ledger, int64_t message);
+
+void spending_add(struct ledger *ledger, int64_t sim, msec at);

@@ -1,0 +1,275 @@
+/* Parts on their way out. In the SQL, statuses and states are the numbers of their enums. */
+#include "base/log.h"
+#include "journal/internal.h"
+
+static int64_t insert_message(struct ledger *ledger, const char *database,
+                              const struct message_identity *identity)
+{
+	return ledger_insert(ledger,
+	                     "INSERT INTO messages (database, row_key, token, fingerprint, "
+	                     "recipient, status, changed_at) VALUES (?, ?, ?, ?, ?, 1, ?)",
+	                     VALUES(db_text(database), db_text(identity->claim.key.text),
+	                            db_text(identity->claim.token),
+	                            db_number((int64_t)identity->fingerprint),
+	                            db_text(identity->to.text), db_number(clock_wall())));
+}
+
+struct beginning {
+	const struct part_intent *intent;
+	struct message_progress progress;
+	bool stale;
+};
+
+static void begin_part(struct ledger *ledger, void *context)
+{
+	struct beginning *beginning = context;
+	const struct part_intent *intent = beginning->intent;
+	struct message_progress *progress = &beginning->progress;
+
+	if (intent->start_over)
+		ledger_write(ledger, "UPDATE messages SET retired = 1, status = 8 WHERE id = ?",
+		             VALUES(db_number(progress->entry)));
+	if (!progress->entry || intent->start_over)
+		progress->entry = insert_message(ledger, intent->database, intent->identity);
+	progress->attempts += !progress->attempts || progress->failures || intent->start_over;
+	progress->serial++;
+	beginning->stale = !ledger_write(
+		ledger,
+		"UPDATE messages SET modem = ?, sim = ?, reference = ?, language = ?, parts = ?, "
+		"serial = ?, attempts = ?, fingerprint = ?, recipient = ? "
+		"WHERE id = ? AND status = 1 AND parts_done = ?",
+		VALUES(db_text(intent->modem), db_number(progress->sim),
+	               db_number(progress->reference), db_number(progress->language),
+	               db_number(intent->parts), db_number(progress->serial),
+	               db_number(progress->attempts),
+	               db_number((int64_t)intent->identity->fingerprint),
+	               db_text(intent->identity->to.text), db_number(progress->entry),
+	               db_number(progress->parts_done)));
+	if (beginning->stale)
+		return;
+	ledger_write(ledger,
+	             "INSERT INTO attempts (message, serial, part, state, sim, number_key, "
+	             "want_report, at) VALUES (?, ?, ?, 0, ?, ?, ?, ?)",
+	             VALUES(db_number(progress->entry), db_number(progress->serial),
+	                    db_number(progress->parts_done), db_number(progress->sim),
+	                    db_number(number_key(&intent->identity->to)),
+	                    db_number(intent->want_report), db_number(clock_wall())));
+	ledger_next_sequence(ledger); /* a copy from before this moment is out of date */
+}
+
+enum part_permission journal_begin_part(struct journal *journal, const struct part_intent *intent,
+                                        struct message_progress *progress)
+{
+	struct beginning beginning = { intent, *progress, false };
+
+	if (!ledger_do(journal->ledger, begin_part, &beginning))
+		return PART_NOT_RECORDED;
+	if (beginning.stale)
+		return PART_IS_STALE;
+	*progress = beginning.progress;
+	return PART_MAY_GO;
+}
+
+struct sum {
+	int64_t parts;
+	int64_t delivered;
+	int64_t failure; /* a TP-Status */
+	msec delivered_at;
+};
+
+static void read_sum(void *context, const struct db_value *cells)
+{
+	*(struct sum *)context = (struct sum){ db_to_number(&cells[0]), db_to_number(&cells[1]),
+		                               db_to_number(&cells[2]), db_to_number(&cells[3]) };
+}
+
+void outgoing_sum_up(struct ledger *ledger, int64_t message)
+{
+	struct sum sum = { 0 };
+	struct row_error error = { 0 };
+	enum row_status status = ROW_SENT;
+
+	ledger_read(ledger,
+	            "SELECT m.parts, sum(a.state = 4), max(a.report_status * (a.state = 5)), "
+	            "max(a.reported_at) FROM messages m JOIN attempts a ON a.message = m.id "
+	            "WHERE m.id = ? AND m.parts_done = m.parts AND m.status NOT IN (3, 4)",
+	            VALUES(db_number(message)), read_sum, &sum);
+	if (!sum.parts)
+		return;
+	if (sum.delivered >= sum.parts) {
+		status = ROW_DELIVERED;
+	} else if (sum.failure) {
+		status = ROW_UNDELIVERED;
+		row_error_set(&error, "undelivered", "%s (status 0x%02X)",
+		              report_meaning((uint8_t)sum.failure), (unsigned)sum.failure);
+	}
+	ledger_write(ledger,
+	             "UPDATE messages SET status = ?1, delivered_at = ?2, error_code = ?3, "
+	             "error_text = ?4, changed_at = ?5, sequence = ?6, sent_at = COALESCE(sent_at, "
+	             "(SELECT max(at) FROM attempts WHERE message = ?7 AND state <> 1)) "
+	             "WHERE id = ?7 AND status <> ?1",
+	             VALUES(db_number(status),
+	                    db_number(status == ROW_DELIVERED ? sum.delivered_at : 0),
+	                    db_text(error.code), db_text(error.why.text), db_number(clock_wall()),
+	                    db_number(ledger_next_sequence(ledger)), db_number(message)));
+}
+
+struct references {
+	int64_t expected; /* -1 if not known */
+	msec doubt_since;
+};
+
+static void read_references(void *context, const struct db_value *cells)
+{
+	*(struct references *)context =
+		(struct references){ db_to_number(&cells[0]), db_to_number(&cells[1]) };
+}
+
+/* Returns the reference that a report for this part would carry, or -1. */
+static int64_t follow_references(struct ledger *ledger, const struct part_result *result)
+{
+	struct db_value sim = db_number(result->progress.sim);
+	struct references known = { -1, 0 };
+
+	ledger_read(ledger,
+	            "SELECT COALESCE((last_reference + 1) % 256, -1), doubt_since FROM sims "
+	            "WHERE id = ?",
+	            VALUES(sim), read_references, &known);
+	if (result->state == ATTEMPT_DOUBTFUL) {
+		ledger_write(ledger,
+		             "UPDATE sims SET doubt_since = COALESCE(doubt_since, ?) WHERE id = ?",
+		             VALUES(db_number(result->at), sim));
+		return known.expected;
+	}
+	int64_t reference = result->reference >= 0 ? result->reference : known.expected;
+
+	/* Doubtful parts that were expected under this reference did not use it after all. */
+	if (known.doubt_since)
+		ledger_write(ledger,
+		             "UPDATE attempts SET reference = NULL WHERE sim = ? AND reference = ? "
+		             "AND state = 3 AND at >= ?",
+		             VALUES(sim, db_number(reference), db_number(known.doubt_since)));
+	ledger_write(
+		ledger,
+		"UPDATE sims SET last_reference = NULLIF(?, -1), doubt_since = NULL WHERE id = ?",
+		VALUES(db_number(reference), sim));
+	return reference;
+}
+
+static void end_part(struct ledger *ledger, void *context)
+{
+	const struct part_result *result = context;
+	const struct message_progress *progress = &result->progress;
+	int64_t reference = -1;
+
+	if (result->state != ATTEMPT_FAILED) {
+		reference = follow_references(ledger, result);
+		spending_add(ledger, progress->sim, result->at);
+	}
+	ledger_write(ledger,
+	             "UPDATE attempts SET state = ?, at = ?, error_text = NULLIF(?, ''), "
+	             "reference = CASE WHEN want_report THEN NULLIF(?, -1) END "
+	             "WHERE message = ? AND serial = ?",
+	             VALUES(db_number(result->state), db_number(result->at),
+	                    db_text(result->error.why.text), db_number(reference),
+	                    db_number(progress->entry), db_number(progress->serial)));
+	/* If a report for an earlier try has overtaken this one, its news stands. */
+	ledger_write(ledger,
+	             "UPDATE messages SET parts_done = ?1, failures = ?2, retry_at = ?3, "
+	             "error_code = ?4, error_text = ?5, changed_at = ?6, sequence = ?7, "
+	             "sent_at = CASE WHEN ?1 = parts THEN ?6 END, "
+	             "status = CASE WHEN ?1 = parts THEN 2 ELSE ?8 END "
+	             "WHERE id = ?9 AND status = 1 AND parts_done <= ?1",
+	             VALUES(db_number(progress->parts_done), db_number(progress->failures),
+	                    db_number(result->retry_at), db_text(result->error.code),
+	                    db_text(result->error.why.text), db_number(result->at),
+	                    db_number(ledger_next_sequence(ledger)), db_number(result->status),
+	                    db_number(progress->entry)));
+	if (progress->serial > 1) /* earlier parts may have their reports already */
+		outgoing_sum_up(ledger, progress->entry);
+}
+
+void journal_end_part(struct journal *journal, const struct part_result *result)
+{
+	ledger_defer(journal->ledger, end_part, result, sizeof *result);
+}
+
+struct in_flight {
+	struct message_progress *items;
+	size_t count;
+	size_t capacity;
+};
+
+static void read_in_flight(void *context, const struct db_value *cells)
+{
+	struct in_flight *parts = context;
+
+	parts->items =
+		memory_grow(parts->items, parts->count, &parts->capacity, sizeof *parts->items);
+	parts->items[parts->count++] = outgoing_read_progress(cells);
+}
+
+struct message_progress outgoing_read_progress(const struct db_value *cells)
+{
+	return (struct message_progress){ .entry = db_to_number(&cells[0]),
+		                          .sim = db_to_number(&cells[1]),
+		                          .reference = (uint8_t)db_to_number(&cells[2]),
+		                          .language = (sms_language)db_to_number(&cells[3]),
+		                          .parts_done = (int)db_to_number(&cells[4]),
+		                          .serial = (int)db_to_number(&cells[5]),
+		                          .attempts = (int)db_to_number(&cells[6]),
+		                          .failures = (int)db_to_number(&cells[7]) };
+}
+
+void outgoing_recover(struct ledger *ledger, int tries_in_doubt)
+{
+	struct in_flight parts = { 0 };
+
+	ledger_read(ledger,
+	            "SELECT " PROGRESS_COLUMNS " FROM messages m WHERE status = 1 AND 0 = "
+	            "(SELECT state FROM attempts WHERE message = m.id AND serial = m.serial)",
+	            NO_VALUES, read_in_flight, &parts);
+	for (size_t i = 0; i < parts.count; i++) {
+		struct part_result result = { parts.items[i], ATTEMPT_DOUBTFUL, .reference = -1 };
+
+		result.at = ledger_number(
+			ledger, "SELECT at FROM attempts WHERE message = ? AND serial = ?",
+			VALUES(db_number(result.progress.entry),
+		               db_number(result.progress.serial)));
+		result.status =
+			++result.progress.failures < tries_in_doubt ? ROW_SENDING : ROW_UNKNOWN;
+		row_error_set(&result.error, "in_doubt",
+		              "smsbridge stopped while the modem was sending part %d",
+		              result.progress.parts_done + 1);
+		end_part(ledger, &result);
+	}
+	if (parts.count)
+		log_warning(
+			"%zu part(s) were in flight when this node last stopped, and are in doubt",
+			parts.count);
+	free(parts.items);
+}
+
+void outgoing_conclude(struct ledger *ledger, const struct conclusion *conclusion)
+{
+	int64_t entry = conclusion->entry;
+
+	if (!entry)
+		entry = insert_message(ledger, conclusion->database, &conclusion->identity);
+	ledger_write(ledger,
+	             "UPDATE messages SET status = ?, error_code = ?, error_text = ?, "
+	             "changed_at = ?, sequence = ? WHERE id = ? AND status = 1",
+	             VALUES(db_number(conclusion->status), db_text(conclusion->error.code),
+	                    db_text(conclusion->error.why.text), db_number(clock_wall()),
+	                    db_number(ledger_next_sequence(ledger)), db_number(entry)));
+}
+
+static void conclude(struct ledger *ledger, void *conclusion)
+{
+	outgoing_conclude(ledger, conclusion);
+}
+
+void journal_conclude(struct journal *journal, const struct conclusion *conclusion)
+{
+	ledger_defer(journal->ledger, conclude, conclusion, sizeof *conclusion);
+}

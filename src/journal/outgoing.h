@@ -1,0 +1,118 @@
+/* The journal's record of outgoing messages. See journal.h for what holds for every call. */
+#pragma once
+
+#include "journal/journal.h"
+#include "sms/pdu.h"
+
+/* Who a message is. */
+struct message_identity {
+	struct row_claim claim;
+	uint64_t fingerprint; /* of its creation time, recipient and body */
+	struct sms_number to;
+};
+
+/* How far it has come. Parts go strictly in order. */
+struct message_progress {
+	int64_t entry; /* 0 until the journal has one */
+	int64_t sim;   /* once a part has left, the rest must use this */
+	uint8_t reference;
+	sms_language language;
+	int parts_done;
+	int serial;   /* of the last part tried */
+	int attempts; /* 1, and 1 more for each retry */
+	int failures; /* of the part that is next */
+};
+
+/* These are stored. */
+enum attempt_state {
+	ATTEMPT_GOING = 0,
+	ATTEMPT_FAILED = 1,
+	ATTEMPT_ACCEPTED = 2,
+	ATTEMPT_DOUBTFUL = 3,
+	ATTEMPT_DELIVERED = 4,
+	ATTEMPT_UNDELIVERED = 5
+};
+
+/*
+ * Call before claiming rows that still carry a token: someone wants them sent again, so their
+ * earlier results no longer stand in the way. A token counts once, in case that is rolled back too.
+ */
+MUST_USE bool journal_expect_resends(struct journal *journal, const char *database,
+                                     const struct row_claim *claims, size_t count);
+
+struct admission {
+	const struct message_identity *identity;
+	/* Out: */
+	bool to_send; /* if not, the journal has its result and will write it back */
+	struct message_progress progress;
+	msec retry_at; /* wall clock */
+	bool doubted;  /* its last try may have left */
+};
+
+/* Looks up rows that are `sending` under this node's name. */
+MUST_USE bool journal_admit(struct journal *journal, const char *database,
+                            struct admission *admissions, size_t count);
+
+struct part_intent {
+	const char *database;
+	const char *modem;
+	const struct message_identity *identity;
+	int parts;
+	bool want_report;
+	bool start_over; /* send it all again, as a new entry */
+};
+
+enum part_permission {
+	PART_MAY_GO,
+	PART_IS_STALE, /* a report has moved the message on meanwhile */
+	PART_NOT_RECORDED
+};
+
+/* Records, durably, that the next part is about to go. Updates `progress` if it may. */
+enum part_permission journal_begin_part(struct journal *journal, const struct part_intent *intent,
+                                        struct message_progress *progress);
+
+struct part_result {
+	struct message_progress progress; /* as it is after this part */
+	enum attempt_state state;         /* failed, accepted or doubtful */
+	int reference;                    /* -1 if the modem named none */
+	enum row_status status;           /* ROW_SENDING, unless this ends the message badly */
+	struct row_error error;
+	msec at;
+	msec retry_at;
+};
+
+/* Deferred. */
+void journal_end_part(struct journal *journal, const struct part_result *result);
+
+struct conclusion {
+	char database[NAME_SIZE];
+	struct message_identity identity;
+	int64_t entry; /* may be 0 */
+	enum row_status status;
+	struct row_error error;
+};
+
+/* Deferred. Ends a message without trying a part. */
+void journal_conclude(struct journal *journal, const struct conclusion *conclusion);
+
+struct journal_change {
+	int64_t entry;
+	int64_t sequence;
+	int parts_done;
+};
+
+/* The messages that changed after sequence number `after`, oldest first. `*count` is in and out. */
+MUST_USE bool journal_changes(struct journal *journal, const char *database, int64_t after,
+                              struct journal_change *changes, struct row_result *results,
+                              size_t *count);
+/* Counts them, up to 100,000. */
+MUST_USE bool journal_count_changes(struct journal *journal, const char *database, int64_t after,
+                                    int64_t *count);
+/* Makes the changes that are `marked` come again later. */
+MUST_USE bool journal_postpone(struct journal *journal, const struct journal_change *changes,
+                               const bool *marked, size_t count);
+
+/* Matches a status report to a part. Deferred, unless it must be `durable` on return. */
+bool journal_report(struct journal *journal, int64_t sim, const struct sms_report *report,
+                    bool durable);

@@ -1,0 +1,203 @@
+/*
+ * Matching a status report to a part. The reference has only 256 values and a report can take
+ * days, so the candidates are the parts with its SIM, reference and recipient, and the centre's
+ * time stamp decides among them.
+ */
+#include "base/log.h"
+#include "journal/internal.h"
+
+#include <string.h>
+
+enum {
+	NEAREST = 16,            /* candidates on each side of the stamp */
+	SAME_MOMENT = 2 * SECOND /* stamps have whole seconds */
+};
+
+struct candidate {
+	int64_t message;
+	int64_t serial;
+	int64_t part;
+	enum attempt_state state;
+	msec at;
+	msec stamp; /* from an earlier report; 0 if none */
+};
+
+struct candidates {
+	struct candidate items[2 * NEAREST];
+	size_t count;
+};
+
+struct reporting {
+	int64_t sim;
+	struct sms_report report;
+	msec received_at;
+};
+
+static void read_candidate(void *context, const struct db_value *cells)
+{
+	struct candidates *found = context;
+
+	found->items[found->count++] = (struct candidate){
+		db_to_number(&cells[0]), db_to_number(&cells[1]),
+		db_to_number(&cells[2]), (enum attempt_state)db_to_number(&cells[3]),
+		db_to_number(&cells[4]), db_to_number(&cells[5])
+	};
+}
+
+#define CANDIDATES                                                                                 \
+	"SELECT message, serial, part, state, at, report_stamp FROM attempts "                     \
+	"WHERE sim = ?1 AND reference = ?2 "
+
+static void find_candidates(struct ledger *ledger, const struct reporting *reporting, msec when,
+                            struct candidates *found)
+{
+	const char *recipient = reporting->report.recipient;
+	struct sms_number number = { "" };
+	struct fault why;
+	bool named = number_parse(recipient, strlen(recipient), &number, &why);
+	const struct db_value values[] = { db_number(reporting->sim),
+		                           db_number(reporting->report.reference),
+		                           db_number(named ? number_key(&number) : 0),
+		                           db_number(when), db_number(NEAREST) };
+
+	if (!named) {
+		ledger_read(ledger, CANDIDATES "ORDER BY abs(at - ?4) LIMIT ?5", values,
+		            COUNT_OF(values), read_candidate, found);
+		return;
+	}
+	ledger_read(ledger, CANDIDATES "AND number_key = ?3 AND at <= ?4 ORDER BY at DESC LIMIT ?5",
+	            values, COUNT_OF(values), read_candidate, found);
+	ledger_read(ledger, CANDIDATES "AND number_key = ?3 AND at > ?4 ORDER BY at LIMIT ?5",
+	            values, COUNT_OF(values), read_candidate, found);
+}
+
+static bool is_open(const struct candidate *candidate)
+{
+	return candidate->state == ATTEMPT_ACCEPTED || candidate->state == ATTEMPT_DOUBTFUL;
+}
+
+/* Lower is likelier. One whose earlier report bore another stamp comes last. */
+static msec unlikeliness(const struct candidate *candidate, msec stamp, msec when)
+{
+	if (candidate->stamp && candidate->stamp == stamp)
+		return -1;
+	return llabs(candidate->at - when) + (candidate->stamp ? NEVER : 0);
+}
+
+static const struct candidate *choose(const struct candidates *found, msec stamp, msec when)
+{
+	const struct candidate *best = NULL;
+	const struct candidate *answered = NULL;
+	size_t open = 0;
+
+	for (const struct candidate *each = found->items; each < found->items + found->count;
+	     each++) {
+		if (!is_open(each)) {
+			if (stamp && each->stamp == stamp)
+				answered = each;
+			continue;
+		}
+		open++;
+		if (!best || unlikeliness(each, stamp, when) < unlikeliness(best, stamp, when))
+			best = each;
+	}
+	if (!best || (best->state == ATTEMPT_DOUBTFUL && (open > 1 || answered)))
+		return NULL;
+	bool repeated = answered && llabs(best->at - answered->at) > SAME_MOMENT;
+	return repeated ? NULL : best;
+}
+
+/* Any report, even one that says "still trying", shows that a doubtful part did leave. */
+static void settle_doubt(struct ledger *ledger, const struct reporting *reporting,
+                         const struct candidate *part)
+{
+	struct db_value sim = db_number(reporting->sim);
+	struct db_value reference = db_number(reporting->report.reference);
+
+	ledger_write(ledger,
+	             "UPDATE messages SET parts_done = parts_done + 1, failures = 0, retry_at = 0, "
+	             "sim = ?1, changed_at = ?2, sequence = ?3, "
+	             "status = CASE WHEN error_code = 'in_doubt' THEN 1 ELSE status END, "
+	             "error_code = CASE WHEN status = 1 OR error_code = 'in_doubt' THEN '' "
+	             "ELSE error_code END, "
+	             "error_text = CASE WHEN status = 1 OR error_code = 'in_doubt' THEN '' "
+	             "ELSE error_text END "
+	             "WHERE id = ?4 AND parts_done = ?5 AND (sim = ?1 OR parts = 1)",
+	             VALUES(sim, db_number(clock_wall()), db_number(ledger_next_sequence(ledger)),
+	                    db_number(part->message), db_number(part->part)));
+	/* Later doubtful parts were expected under the same reference; now it is the next one. */
+	if (ledger_write(ledger,
+	                 "UPDATE sims SET last_reference = ?2 WHERE id = ?1 AND "
+	                 "(last_reference + 1) % 256 = ?2 AND doubt_since <= ?3",
+	                 VALUES(sim, reference, db_number(part->at))))
+		ledger_write(ledger,
+		             "UPDATE attempts SET reference = (?2 + 1) % 256 WHERE sim = ?1 AND "
+		             "reference = ?2 AND state = 3 AND at > ?3",
+		             VALUES(sim, reference, db_number(part->at)));
+}
+
+/* The centre's clock may be anywhere, but the time between its two stamps can be trusted. */
+static msec finished_at(const struct reporting *reporting, const struct candidate *part)
+{
+	const struct sms_report *report = &reporting->report;
+	msec took = report->finished_at - report->submitted_at;
+
+	if (!report->submitted_at || took < 0)
+		return reporting->received_at;
+	return greatest(part->at, least(part->at + took + SECOND, reporting->received_at));
+}
+
+static void apply(struct ledger *ledger, const struct reporting *reporting,
+                  const struct candidate *part)
+{
+	static const enum attempt_state states[] = { [REPORT_DELIVERED] = ATTEMPT_DELIVERED,
+		                                     [REPORT_PENDING] = ATTEMPT_ACCEPTED,
+		                                     [REPORT_UNDELIVERED] = ATTEMPT_UNDELIVERED };
+	const struct sms_report *report = &reporting->report;
+
+	ledger_write(ledger,
+	             "UPDATE attempts SET state = ?, report_status = ?, report_stamp = ?, "
+	             "reported_at = ? WHERE message = ? AND serial = ?",
+	             VALUES(db_number(states[report_outcome(report->status)]),
+	                    db_number(report->status), db_number(report->submitted_at),
+	                    db_number(finished_at(reporting, part)), db_number(part->message),
+	                    db_number(part->serial)));
+	if (part->state == ATTEMPT_DOUBTFUL)
+		settle_doubt(ledger, reporting, part);
+	outgoing_sum_up(ledger, part->message);
+}
+
+static void match_report(struct ledger *ledger, void *context)
+{
+	const struct reporting *reporting = context;
+	struct db_value sim = db_number(reporting->sim);
+	msec stamp = reporting->report.submitted_at;
+	msec ahead =
+		ledger_number(ledger, "SELECT centre_ahead FROM sims WHERE id = ?", VALUES(sim));
+	msec when = stamp ? stamp - ahead + SECOND / 2 : reporting->received_at;
+	struct candidates found = { .count = 0 };
+
+	find_candidates(ledger, reporting, when, &found);
+	const struct candidate *part = choose(&found, stamp, when);
+	if (!part) {
+		log_debug("a report with reference %d fits no open part",
+		          reporting->report.reference);
+		return;
+	}
+	if (stamp && found.count == 1 && part->state == ATTEMPT_ACCEPTED &&
+	    llabs(part->at - when) > SAME_MOMENT)
+		ledger_write(ledger, "UPDATE sims SET centre_ahead = ? WHERE id = ?",
+		             VALUES(db_number(stamp + SECOND / 2 - part->at), sim));
+	apply(ledger, reporting, part);
+}
+
+bool journal_report(struct journal *journal, int64_t sim, const struct sms_report *report,
+                    bool durable)
+{
+	struct reporting reporting = { sim, *report, clock_wall() };
+
+	if (durable)
+		return ledger_do(journal->ledger, match_report, &reporting);
+	ledger_defer(journal->ledger, match_report, &reporting, sizeof reporting);
+	return true;
+}

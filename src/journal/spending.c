@@ -1,0 +1,88 @@
+#include "journal/spending.h"
+
+#include "journal/internal.h"
+
+void spending_add(struct ledger *ledger, int64_t sim, msec at)
+{
+	ledger_write(ledger,
+	             "INSERT INTO sim_spending (quarter, sim, at, parts) VALUES (?1 / 900000, ?2, "
+	             "?1, 1) "
+	             "ON CONFLICT DO UPDATE SET parts = parts + 1, at = max(at, ?1)",
+	             VALUES(db_number(at), db_number(sim)));
+}
+
+struct sim_lookup {
+	const char *name;
+	int64_t id;
+	struct spending_reader reader;
+};
+
+static void read_spending(void *context, const struct db_value *cells)
+{
+	const struct spending_reader *reader = context;
+
+	reader->on_parts(reader->context, db_to_number(&cells[0]), (int)db_to_number(&cells[1]));
+}
+
+static void find_sim(struct ledger *ledger, void *context)
+{
+	struct sim_lookup *lookup = context;
+
+	lookup->id = ledger_number(ledger, "SELECT id FROM sims WHERE name = ?",
+	                           VALUES(db_text(lookup->name)));
+	if (!lookup->id)
+		lookup->id = ledger_insert(ledger, "INSERT INTO sims (name) VALUES (?)",
+		                           VALUES(db_text(lookup->name)));
+	ledger_read(ledger, "SELECT at, parts FROM sim_spending WHERE sim = ? ORDER BY quarter",
+	            VALUES(db_number(lookup->id)), read_spending, &lookup->reader);
+}
+
+bool journal_sim(struct journal *journal, const char *name, int64_t *sim,
+                 struct spending_reader reader)
+{
+	struct sim_lookup lookup = { name, 0, reader };
+	bool found = ledger_do(journal->ledger, find_sim, &lookup);
+
+	*sim = found ? lookup.id : 0;
+	return found;
+}
+
+struct tally {
+	const struct sms_number *to;
+	int64_t parts;
+};
+
+static void count_parts(void *context, const struct db_value *cells)
+{
+	struct tally *tally = context;
+	struct sms_number number;
+
+	db_to_text(&cells[0], number.text, sizeof number.text);
+	if (number_same(&number, tally->to))
+		tally->parts += db_to_number(&cells[1]);
+}
+
+static void charge_recipient(struct ledger *ledger, void *context)
+{
+	struct recipient_charge *charge = context;
+	struct db_value key = db_number(number_key(charge->to));
+	struct tally tally = { charge->to, 0 };
+	msec now = clock_wall();
+
+	ledger_read(
+		ledger,
+		"SELECT recipient, parts FROM recipient_spending WHERE number_key = ? AND at > ?",
+		VALUES(key, db_number(now - charge->period)), count_parts, &tally);
+	charge->allowed = tally.parts + charge->parts <= charge->limit;
+	if (charge->allowed)
+		ledger_write(ledger,
+		             "INSERT INTO recipient_spending (number_key, recipient, at, parts) "
+		             "VALUES (?, ?, ?, ?)",
+		             VALUES(key, db_text(charge->to->text), db_number(now),
+		                    db_number(charge->parts)));
+}
+
+bool journal_charge(struct journal *journal, struct recipient_charge *charge)
+{
+	return ledger_do(journal->ledger, charge_recipient, charge);
+}

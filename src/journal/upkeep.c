@@ -1,0 +1,99 @@
+/* Notes, and keeping the journal small. */
+#include "journal/internal.h"
+
+struct note {
+	const char *key;
+	const char *value;
+	char *found;
+	size_t size;
+};
+
+static void write_note(struct ledger *ledger, void *context)
+{
+	const struct note *note = context;
+
+	ledger_write(ledger, "REPLACE INTO notes (key, value) VALUES (?, ?)",
+	             VALUES(db_text(note->key), db_text(note->value)));
+}
+
+bool journal_remember(struct journal *journal, const char *key, const char *value)
+{
+	return ledger_do(journal->ledger, write_note, &(struct note){ .key = key, .value = value });
+}
+
+static void copy_note(void *context, const struct db_value *cells)
+{
+	const struct note *note = context;
+
+	db_to_text(&cells[0], note->found, note->size);
+}
+
+static void read_note(struct ledger *ledger, void *context)
+{
+	const struct note *note = context;
+
+	ledger_read(ledger, "SELECT value FROM notes WHERE key = ?", VALUES(db_text(note->key)),
+	            copy_note, context);
+}
+
+bool journal_recall(struct journal *journal, const char *key, char *value, size_t size)
+{
+	value[0] = '\0';
+	return ledger_do(journal->ledger, read_note,
+	                 &(struct note){ .key = key, .found = value, .size = size });
+}
+
+struct pruning {
+	char database[NAME_SIZE];
+	int64_t written_sequence;
+	msec keep;
+};
+
+/*
+ * Each step looks only at a table's oldest rows, so it costs the same however large the table is.
+ * A message that is still being sent (1) stays far longer: it is what stops a second sending.
+ */
+#define OLD_MESSAGES                                                                               \
+	"(SELECT id FROM (SELECT id, changed_at FROM messages WHERE database = ?1 AND "            \
+	"sequence <= ?2 AND (status <> 1 OR changed_at < ?4) ORDER BY sequence LIMIT ?5) "         \
+	"WHERE changed_at < ?3)"
+#define DROP_OLD(table)                                                                            \
+	"DELETE FROM " table " WHERE rowid IN (SELECT rowid FROM " table                           \
+	" ORDER BY rowid LIMIT ?2) AND at < ?1"
+
+enum {
+	PRUNE_BATCH = 2000,
+	RUNS_KEPT = 10000
+};
+
+static void prune(struct ledger *ledger, void *context)
+{
+	const struct pruning *pruning = context;
+	msec now = clock_wall();
+	struct db_value batch = db_number(PRUNE_BATCH);
+	struct db_value kept_since = db_number(now - pruning->keep);
+	struct db_value last_month = db_number(now - 32 * DAY);
+	const struct db_value old[] = { db_text(pruning->database),
+		                        db_number(pruning->written_sequence), kept_since,
+		                        db_number(now - pruning->keep - 365 * DAY), batch };
+
+	ledger_write(ledger, "DELETE FROM attempts WHERE message IN " OLD_MESSAGES, old,
+	             COUNT_OF(old));
+	ledger_write(ledger, "DELETE FROM messages WHERE id IN " OLD_MESSAGES, old, COUNT_OF(old));
+	ledger_write(ledger, DROP_OLD("resends"), VALUES(kept_since, batch));
+	ledger_write(ledger, DROP_OLD("seen"), VALUES(last_month, batch));
+	ledger_write(ledger, DROP_OLD("recipient_spending"), VALUES(last_month, batch));
+	ledger_write(ledger, "DELETE FROM sim_spending WHERE quarter < ? / 900000",
+	             VALUES(last_month));
+	ledger_write(ledger, "DELETE FROM runs WHERE id < (SELECT max(id) FROM runs) - ?",
+	             VALUES(db_number(RUNS_KEPT)));
+}
+
+void journal_prune(struct journal *journal, const char *database, int64_t written_sequence,
+                   msec keep)
+{
+	struct pruning pruning = { .written_sequence = written_sequence, .keep = keep };
+
+	TEXT_COPY(pruning.database, database);
+	ledger_defer(journal->ledger, prune, &pruning, sizeof pruning);
+}
