@@ -1,0 +1,89 @@
+/* The modems, as operators see them. */
+#include "base/json.h"
+#include "scheduler/state.h"
+
+static const char *state_of(const struct seat *seat, struct fault *reason)
+{
+	*reason = seat->info.reason;
+	if (seat->info.state != CHANNEL_READY)
+		return channel_state_name(seat->info.state);
+	if (seat->paused || seat->scheduler->paused) {
+		fault_format(reason, "an operator paused it; `smsbridge resume` lets it send");
+		return "paused";
+	}
+	if (seat->obstacle != SPAN_COUNT) {
+		fault_format(reason, "its SIM has sent %d of the %d parts of limit_per_%s",
+		             meter_spent(&seat->meter, seat->obstacle),
+		             limit_of(&seat->limits, seat->obstacle), span_name(seat->obstacle));
+		return "limited";
+	}
+	if (seat->bench.failing) {
+		fault_format(reason, "it keeps failing, so check its SIM's credit: %s",
+		             seat->last_failure.text);
+		return "failing";
+	}
+	return channel_state_name(seat->info.state);
+}
+
+static json_t *describe_seat(const struct seat *seat, json_t *problems)
+{
+	const struct channel_info *info = &seat->info;
+	struct fault reason;
+	const char *state = state_of(seat, &reason);
+	const char *const texts[][2] = {
+		{ "name", seat->name },
+		{ "state", state },
+		{ "reason", reason.text },
+		{ "device", info->device },
+		{ "family", info->family },
+		{ "model", info->model },
+		{ "imei", info->imei },
+		{ "iccid", info->iccid },
+		{ "number", info->number },
+		{ "operator", info->network },
+		{ "technology", info->technology },
+	};
+	json_t *spent = json_object();
+	json_t *limits = json_object();
+	json_t *modem = json_object();
+
+	for (size_t i = 0; i < COUNT_OF(texts); i++)
+		json_object_set_new(modem, texts[i][0], json_text("%s", texts[i][1]));
+	for (enum span span = 0; span < SPAN_COUNT; span++) {
+		json_object_set_new(spent, span_name(span),
+		                    json_integer(meter_spent(&seat->meter, span)));
+		json_object_set_new(limits, span_name(span),
+		                    json_integer(limit_of(&seat->limits, span)));
+	}
+	json_object_update_new(modem, json_pack("{sb si sI sI sI so so}", "roaming", info->roaming,
+	                                        "signal_dbm", info->signal_dbm, "parts_sent",
+	                                        (json_int_t)seat->parts_sent, "parts_failed",
+	                                        (json_int_t)seat->parts_failed, "parts_received",
+	                                        (json_int_t)seat->parts_received, "spent", spent,
+	                                        "limits", limits));
+	if (!text_equal(state, channel_state_name(CHANNEL_READY)))
+		json_array_append_new(problems, json_text("modem %s is %s%s%s", seat->name, state,
+		                                          reason.text[0] ? ": " : "", reason.text));
+	return modem;
+}
+
+bool scheduler_describe(struct scheduler *scheduler, json_t *status, json_t *problems)
+{
+	json_t *modems = json_array();
+	bool can_send = false;
+
+	pthread_mutex_lock(&scheduler->lock);
+	for (size_t i = 0; i < scheduler->config->modem_count; i++) {
+		const struct seat *seat = scheduler->placed[i];
+
+		if (seat)
+			json_array_append_new(modems, describe_seat(seat, problems));
+		can_send |= seat && seat_is_healthy(seat);
+	}
+	if (!scheduler->config->modem_count)
+		json_array_append_new(problems, json_string("no modem is configured"));
+	json_object_set_new(status, "paused", json_boolean(scheduler->paused));
+	pthread_mutex_unlock(&scheduler->lock);
+	json_object_set_new(status, "modems", modems);
+	return can_send;
+}

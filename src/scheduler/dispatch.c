@@ -1,0 +1,228 @@
+/* Choosing a modem's next job, and a job's modem. Modems pull; waking one is only a hint. */
+#include "scheduler/state.h"
+
+/* How long a job waits for the modem that last served its recipient, while that one is idle. */
+static const msec AFFINITY_PATIENCE = 500;
+/* How long a retry waits for a modem other than the one that failed it. */
+static const msec AVOIDANCE_PATIENCE = 5 * SECOND;
+/* A modem that is slower than this to answer a wake is busy with something else. */
+static const msec WAKE_PATIENCE = 100;
+/* Urgent rows serve as probes only when nothing else has come for this long. */
+static const msec PROBE_PATIENCE = MINUTE;
+
+static size_t affinity_place(const struct job *job)
+{
+	return (size_t)number_key(&job->identity.to) % AFFINITY_PLACES;
+}
+
+void dispatch_remember(struct seat *seat, const struct job *job)
+{
+	if (seat->place < CONFIG_MAX_MODEMS)
+		seat->scheduler->affinity[affinity_place(job)] = (uint16_t)(seat->place + 1);
+}
+
+static bool is_free(const struct seat *seat, msec now)
+{
+	return seat && seat->idle && now >= seat->next_part_at &&
+	       (!seat->woken_at || now < seat->woken_at + WAKE_PATIENCE);
+}
+
+static bool is_open(const struct source *source, msec now)
+{
+	return !source->retiring && now < source->lease.at;
+}
+
+/* If this is false, it is false for all lower priorities too. */
+static bool reaches(const struct seat *seat, const struct lane *lane, int priority)
+{
+	bool urgent = priority >= seat->scheduler->config->sending.urgent_priority;
+
+	return seat->place < CONFIG_MAX_MODEMS && modem_set_has(&lane->serving, seat->place) &&
+	       lane_reaches(seat->scheduler, lane, priority) &&
+	       seat->reach >= (urgent ? REACH_URGENT : REACH_ALL);
+}
+
+static bool suits(const struct seat *seat, const struct lane *lane, const struct job *job, msec now)
+{
+	bool urgent = job->priority >= seat->scheduler->config->sending.urgent_priority;
+	bool has_other = lane->healthy > seat_is_healthy(seat);
+
+	if (seat->bench.failing && urgent && has_other &&
+	    now < seat->bench.next_probe + PROBE_PATIENCE)
+		return false;
+	if (job->failed_sim == seat->sim && has_other &&
+	    now < job->ready_since + AVOIDANCE_PATIENCE)
+		return false;
+	return limits_ever_allow(&seat->limits, (int)job->plan.parts);
+}
+
+static bool fits(const struct seat *seat, const struct job *job)
+{
+	return meter_obstacle(&seat->meter, &seat->limits, (int)job->plan.parts) == SPAN_COUNT;
+}
+
+static bool could_start(const struct seat *seat, const struct job *job, msec now)
+{
+	const struct lane *lane = &seat->scheduler->lanes[job->lane];
+
+	return is_free(seat, now) && reaches(seat, lane, job->priority) &&
+	       suits(seat, lane, job, now);
+}
+
+/* The modem that this job would rather wait a moment for, if any. */
+static struct seat *favourite(const struct scheduler *scheduler, const struct job *job, msec now)
+{
+	size_t place = scheduler->affinity[affinity_place(job)];
+	struct seat *seat = place ? scheduler->placed[place - 1] : NULL;
+
+	return seat && now < job->ready_since + AFFINITY_PATIENCE && seat_is_healthy(seat) &&
+	                       could_start(seat, job, now)
+	               ? seat
+	               : NULL;
+}
+
+static void wake(struct seat *seat, msec now)
+{
+	if (seat->woken_at)
+		return;
+	seat->woken_at = now;
+	seat->wake(seat->worker);
+}
+
+/* The best job in a lane that this seat will start, if it goes before `rival`. */
+static struct job *best_in_lane(struct seat *seat, const struct job_list *ready, struct job *rival,
+                                bool untried_only, msec now)
+{
+	for (size_t i = 0; i < ready->count; i++) {
+		struct job *job = ready->items[i];
+		const struct lane *lane = &seat->scheduler->lanes[job->lane];
+
+		if ((rival && !job_goes_before(job, rival)) || !reaches(seat, lane, job->priority))
+			break;
+		if ((untried_only && job->progress.failures) || !suits(seat, lane, job, now))
+			continue;
+		if (!fits(seat, job)) {
+			/* Save up for it, or short messages would overtake it for ever. */
+			seat->parts_wanted = (int)job->plan.parts;
+			seat_review(seat, now);
+			continue;
+		}
+		struct seat *other = favourite(seat->scheduler, job, now);
+		if (!other || other == seat)
+			return job;
+		wake(other, now);
+	}
+	return rival;
+}
+
+static struct job *best_to_start(struct seat *seat, const struct queue *queue, bool untried_only,
+                                 msec now)
+{
+	struct job *best = NULL;
+
+	for (int lane = 0; lane < queue->lane_count; lane++)
+		if (queue->lanes[lane].ready.count)
+			best = best_in_lane(seat, &queue->lanes[lane].ready, best, untried_only,
+			                    now);
+	return best;
+}
+
+static struct job *best_begun(const struct seat *seat, const struct queue *queue)
+{
+	for (size_t i = 0; i < queue->begun.count; i++)
+		if (queue->begun.items[i]->progress.sim == seat->sim)
+			return queue->begun.items[i];
+	return NULL;
+}
+
+static struct job *best_in_source(struct seat *seat, const struct queue *queue, msec now)
+{
+	struct job *begun = best_begun(seat, queue);
+	struct job *fresh = best_to_start(seat, queue, false, now);
+	int urgent = seat->scheduler->config->sending.urgent_priority;
+
+	/* A message that has failed before would make a poor probe. */
+	if (fresh && seat->bench.failing && fresh->progress.failures && fresh->priority < urgent) {
+		struct job *untried = best_to_start(seat, queue, true, now);
+
+		fresh = untried ? untried : fresh;
+	}
+	return begun && (!fresh || fresh->priority <= begun->priority) ? begun : fresh;
+}
+
+/* Databases take turns, whatever their priorities, so that none can crowd out another. */
+struct job *dispatch_choose(struct seat *seat, msec now, struct source **source)
+{
+	const struct scheduler *scheduler = seat->scheduler;
+
+	if (!seat->usable || now < seat->next_part_at || (seat->retiring && now >= seat->retire_by))
+		return NULL;
+	for (size_t i = 0; i < scheduler->source_count; i++) {
+		*source = scheduler->sources[seat->next_source++ % scheduler->source_count];
+
+		struct job *job = is_open(*source, now) && (*source)->queue.count
+		                          ? best_in_source(seat, &(*source)->queue, now)
+		                          : NULL;
+		if (job)
+			return job;
+	}
+	return NULL;
+}
+
+/* The turn moves on with each search, which spreads new recipients over the SIMs. */
+static struct seat *next_free(struct scheduler *scheduler, const struct job *job,
+                              const struct modem_set *called, msec now)
+{
+	size_t count = scheduler->config->modem_count;
+
+	for (size_t i = 0; i < count; i++) {
+		size_t place = scheduler->next_to_wake++ % count;
+		struct seat *seat = scheduler->placed[place];
+
+		if (seat && !modem_set_has(called, place) && could_start(seat, job, now))
+			return seat;
+	}
+	return NULL;
+}
+
+static void wake_for_lane(struct scheduler *scheduler, const struct job_list *ready,
+                          struct modem_set *called, msec now)
+{
+	/* One job that suits no free modem must not hide the next, but the search has to end. */
+	int misses = 0;
+
+	for (size_t i = 0; i < ready->count && misses < 2; i++) {
+		struct seat *seat = favourite(scheduler, ready->items[i], now);
+
+		if (!seat || modem_set_has(called, seat->place))
+			seat = next_free(scheduler, ready->items[i], called, now);
+		if (!seat) {
+			misses++;
+			continue;
+		}
+		modem_set_add(called, seat->place);
+		wake(seat, now);
+	}
+}
+
+void dispatch_wake(struct scheduler *scheduler, msec now)
+{
+	struct modem_set called = { 0 };
+
+	for (size_t i = 0; scheduler->idle_seats && i < scheduler->source_count; i++) {
+		const struct queue *queue = &scheduler->sources[i]->queue;
+
+		if (!queue->count || !is_open(scheduler->sources[i], now))
+			continue;
+		for (size_t j = 0; j < queue->begun.count; j++) {
+			struct seat *seat =
+				seat_with_sim(scheduler, queue->begun.items[j]->progress.sim);
+
+			if (is_free(seat, now) && seat->usable)
+				wake(seat, now);
+		}
+		for (int lane = 0; lane < queue->lane_count; lane++)
+			if (queue->lanes[lane].ready.count)
+				wake_for_lane(scheduler, &queue->lanes[lane].ready, &called, now);
+	}
+}

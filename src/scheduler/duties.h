@@ -1,0 +1,121 @@
+/*
+ * A feeder's duties, and the data that they share. All of them run on its thread, one at a time,
+ * with a session borrowed. Each returns false with the reason in `feeder->session.why`.
+ */
+#pragma once
+
+#include "base/thread.h"
+#include "scheduler/feeder.h"
+#include "scheduler/source.h"
+#include "store/doorbell.h"
+#include "store/nodes.h"
+
+#include <stdatomic.h>
+
+/* In the order in which they run when several are due. */
+enum duty {
+	DUTY_HEARTBEAT,
+	DUTY_CLAIM,
+	DUTY_RECEIVE,
+	DUTY_WRITE_BACK,
+	DUTY_GIVE_BACK,
+	DUTY_BLOCKLIST,
+	DUTY_RECONCILE,
+	DUTY_TIDY,
+	DUTY_COUNT
+};
+
+/* This node among the others. */
+struct presence {
+	bool joined;   /* `self` is known to be what the table holds */
+	bool reviewed; /* the journal has been held against an earlier run's heartbeat */
+	struct node_row self;
+	struct node_rows nodes;
+	char *known_routes;
+	bool shared;
+	msec beat_at;
+	msec well_since;
+	msec clock_ahead; /* of the server's, over ours */
+};
+
+struct feeder {
+	struct scheduler *scheduler;
+	struct journal *journal;
+	struct config *first_config; /* keeps `settings` alive */
+	const struct database_config *settings;
+	struct database *database;
+	struct doorbell *doorbell;
+	struct waker *waker;
+	struct source *source;
+	pthread_t thread;
+	_Atomic bool retiring;
+	msec started_at;
+
+	struct config *config; /* the current one */
+	struct session session;
+	struct outbox outbox;
+	msec due[DUTY_COUNT];
+	msec not_before[DUTY_COUNT];
+
+	struct presence presence;
+	bool reconciled; /* since the last loss of the connection */
+	bool fenced;
+	struct search *search;
+	int64_t blocklist_stamp;
+	struct retention retention;
+	msec next_retention;
+
+	/* For other threads. */
+	pthread_mutex_t lock;
+	bool connected;
+	struct fault connection_problem;
+	struct fault problems[DUTY_COUNT];
+	struct fault refusal;
+	msec refused_at;
+	json_t *nodes;
+	int64_t written_sequence;
+};
+
+/* feeder.c */
+void feeder_schedule(struct feeder *feeder, enum duty duty, msec delay);
+/* Always false. */
+bool feeder_journal_failed(struct feeder *feeder);
+/* The last statement was turned down for its data, so the others in its batch may yet pass. */
+bool feeder_was_refused(const struct feeder *feeder);
+/* Shows that refusal as a problem, for as long as it keeps happening. */
+void feeder_note_refusal(struct feeder *feeder, const struct row_key *key);
+
+/* presence.c */
+bool presence_beat(struct feeder *feeder);
+/* Moves this node's row on to `next`, as a rule inside the transaction whose work it records. */
+bool presence_advance(struct feeder *feeder, struct node_row *next);
+/* Commits, and then takes `next` as this node's row. */
+bool presence_commit(struct feeder *feeder, const struct node_row *next);
+bool presence_leave(struct feeder *feeder);
+bool presence_is_dead(const struct feeder *feeder, const struct node_row *node);
+void presence_free(struct presence *presence);
+
+/* search.c */
+struct search *search_new(void);
+void search_free(struct search *search);
+/* Forgets what was passed over: for one lane, or for all if that is NO_LANE. */
+void search_rewind(struct search *search, int lane);
+bool search_and_claim(struct feeder *feeder);
+
+/* intake.c: from claimed rows to jobs. At most OUTBOX_BATCH keys a call. */
+bool intake_claim(struct feeder *feeder, const struct row_claim *rows, size_t count, bool *got);
+bool intake_adopt(struct feeder *feeder, const struct row_key *keys, size_t count);
+bool intake_review_fences(struct feeder *feeder);
+bool intake_review_blocklist(struct feeder *feeder);
+
+/* write_back.c */
+bool write_back(struct feeder *feeder);
+bool give_back(struct feeder *feeder);
+/* Writes results that do not come from the journal. A row that is locked is left out. */
+bool write_now(struct feeder *feeder, const struct row_result *results, size_t count);
+
+/* reconcile.c */
+bool reconcile(struct feeder *feeder);
+
+/* receive.c */
+bool receive(struct feeder *feeder);

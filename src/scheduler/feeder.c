@@ -1,0 +1,323 @@
+#include "base/json.h"
+#include "base/log.h"
+#include "scheduler/duties.h"
+#include "scheduler/routes.h"
+
+static const msec RECONNECT_PAUSE = 100;
+static const msec FAILURE_PAUSE = SECOND;
+static const msec REFUSAL_MEMORY = 10 * SECOND;
+
+static bool tidy(struct feeder *feeder);
+
+static const struct {
+	const char *name;
+	bool (*run)(struct feeder *feeder);
+	msec period;
+	msec least_gap; /* so that a stream of signals makes batches */
+	enum source_signal signal;
+} duties[DUTY_COUNT] = {
+	[DUTY_HEARTBEAT] = { "joining", presence_beat, SECOND, 0, 0 },
+	[DUTY_CLAIM] = { "claiming", search_and_claim, NEVER, 0, SIGNAL_HUNGRY },
+	[DUTY_RECEIVE] = { "writing the inbox", receive, SECOND, 5, SIGNAL_RECEIVED },
+	[DUTY_WRITE_BACK] = { "writing results", write_back, SECOND, 50, SIGNAL_RESULTS },
+	[DUTY_GIVE_BACK] = { "giving rows back", give_back, NEVER, 50, SIGNAL_SURPLUS },
+	[DUTY_BLOCKLIST] = { "reading the blocklist", intake_review_blocklist, SECOND, 0, 0 },
+	[DUTY_RECONCILE] = { "checking held rows", reconcile, NEVER, 0, 0 },
+	[DUTY_TIDY] = { "removing old rows", tidy, SECOND, 0, 0 },
+};
+
+void feeder_schedule(struct feeder *feeder, enum duty duty, msec delay)
+{
+	feeder->due[duty] = least(feeder->due[duty], clock_now() + delay);
+}
+
+bool feeder_journal_failed(struct feeder *feeder)
+{
+	feeder->session.status = DB_BUSY;
+	return fault_set(&feeder->session.why, "the journal cannot be written");
+}
+
+bool feeder_was_refused(const struct feeder *feeder)
+{
+	return feeder->session.status == DB_REFUSED || feeder->session.status == DB_DUPLICATE;
+}
+
+void feeder_note_refusal(struct feeder *feeder, const struct row_key *key)
+{
+	msec now = clock_now();
+
+	if (now - feeder->refused_at > REFUSAL_MEMORY)
+		log_warning("database %s refuses to update row %s: %s", feeder->settings->name,
+		            key->text, feeder->session.why.text);
+	pthread_mutex_lock(&feeder->lock);
+	fault_format(&feeder->refusal, "row %s: %s", key->text, feeder->session.why.text);
+	feeder->refused_at = now;
+	pthread_mutex_unlock(&feeder->lock);
+}
+
+static bool tidy(struct feeder *feeder)
+{
+	struct retention *retention = &feeder->retention;
+	msec shortest = least(retention->delete_after ? retention->delete_after : NEVER,
+	                      retention->blank_after ? retention->blank_after : NEVER);
+
+	if (!feeder->reconciled)
+		return true;
+	journal_prune(feeder->journal, feeder->settings->name,
+	              feeder->presence.self.written_sequence,
+	              feeder->config->sending.report_timeout);
+	if (shortest == NEVER || clock_now() < feeder->next_retention)
+		return true;
+	if (!outbox_retire(&feeder->outbox, retention))
+		return false;
+	if (retention->after.text[0])
+		feeder_schedule(feeder, DUTY_TIDY, 50);
+	else
+		feeder->next_retention = clock_now() + least(shortest / 10, HOUR);
+	return true;
+}
+
+/* Logs a problem when it begins or changes, and when it ends. `why` is NULL if there is none. */
+static void note_problem(struct feeder *feeder, struct fault *known, const char *doing,
+                         const struct fault *why)
+{
+	const char *name = feeder->settings->name;
+
+	if (why && !known->text[0])
+		log_warning("database %s: %s: %s", name, doing, why->text);
+	else if (!why && known->text[0])
+		log_info("database %s: %s works again", name, doing);
+	if (!why && !known->text[0])
+		return;
+	pthread_mutex_lock(&feeder->lock);
+	*known = why ? *why : (struct fault){ "" };
+	pthread_mutex_unlock(&feeder->lock);
+}
+
+static void note_connection(struct feeder *feeder, const struct fault *why)
+{
+	note_problem(feeder, &feeder->connection_problem, "connecting", why);
+	pthread_mutex_lock(&feeder->lock);
+	feeder->connected = !why && feeder->presence.joined;
+	feeder->written_sequence = feeder->presence.self.written_sequence;
+	pthread_mutex_unlock(&feeder->lock);
+	if (!why)
+		return;
+	/* Anything may have happened: a lost reply, a failover, another node calling us dead. */
+	feeder->presence.joined = false;
+	feeder->presence.well_since = 0;
+	feeder->reconciled = false;
+	feeder->not_before[DUTY_HEARTBEAT] = clock_now() + RECONNECT_PAUSE;
+}
+
+static msec time_of(struct feeder *feeder, enum duty duty)
+{
+	if (!feeder->presence.joined)
+		return duty == DUTY_HEARTBEAT ? feeder->not_before[duty] : NEVER;
+	if (duty == DUTY_CLAIM && !feeder->reconciled)
+		return NEVER;
+	bool signalled = source_signals(feeder->source, 0) & duties[duty].signal;
+	return greatest(signalled ? 0 : feeder->due[duty], feeder->not_before[duty]);
+}
+
+static struct deadline next_duty(struct feeder *feeder)
+{
+	struct deadline next = { NEVER };
+
+	for (enum duty duty = 0; duty < DUTY_COUNT; duty++)
+		next.at = least(next.at, time_of(feeder, duty));
+	return next;
+}
+
+/* False if the connection is lost. */
+static bool perform(struct feeder *feeder, enum duty duty)
+{
+	const struct session *session = &feeder->session;
+	msec began = clock_now();
+
+	source_signals(feeder->source, duties[duty].signal);
+	feeder->due[duty] = began + duties[duty].period;
+	feeder->not_before[duty] = 0;
+	bool done = duties[duty].run(feeder);
+	session_rollback(&feeder->session);
+	if (!done && (session->status == DB_LOST || session->status == DB_READ_ONLY))
+		return false;
+	if (!done) {
+		feeder->due[duty] = 0;
+		feeder->not_before[duty] = clock_now() + FAILURE_PAUSE;
+	} else if (feeder->due[duty] > clock_now()) {
+		feeder->not_before[duty] =
+			greatest(feeder->not_before[duty], began + duties[duty].least_gap);
+	}
+	note_problem(feeder, &feeder->problems[duty], duties[duty].name,
+	             done ? NULL : &session->why);
+	return true;
+}
+
+static void follow_config(struct feeder *feeder)
+{
+	struct config *config = scheduler_config(feeder->scheduler);
+
+	if (config != feeder->config) {
+		search_rewind(feeder->search, NO_LANE);
+		feeder->presence.joined = false; /* to publish its routes */
+		feeder->outbox.body_limit = job_body_limit(config);
+	}
+	if (feeder->config)
+		config_release(feeder->config);
+	feeder->config = config;
+}
+
+static void perform_due(struct feeder *feeder)
+{
+	bool connected = session_borrow(&feeder->session, feeder->database);
+
+	if (connected) {
+		for (enum duty duty = 0; connected && duty < DUTY_COUNT; duty++)
+			if (time_of(feeder, duty) <= clock_now())
+				connected = perform(feeder, duty);
+		session_return(&feeder->session);
+	}
+	note_connection(feeder, connected ? NULL : &feeder->session.why);
+}
+
+static bool drain(struct feeder *feeder, enum duty duty)
+{
+	bool done = true;
+
+	for (feeder->due[duty] = 0; done && feeder->due[duty] <= clock_now();) {
+		feeder->due[duty] = NEVER;
+		done = duties[duty].run(feeder);
+	}
+	return done;
+}
+
+static void take_leave(struct feeder *feeder)
+{
+	struct session *session = &feeder->session;
+	bool borrowed = session_borrow(session, feeder->database);
+	/* Reconciling finds the rows of a claim whose reply was lost, so that they go back too. */
+	bool left = borrowed && presence_beat(feeder) && drain(feeder, DUTY_WRITE_BACK) &&
+	            reconcile(feeder) && drain(feeder, DUTY_GIVE_BACK) &&
+	            drain(feeder, DUTY_WRITE_BACK) && presence_leave(feeder) &&
+	            drain(feeder, DUTY_RECEIVE);
+
+	if (!left)
+		log_warning("database %s: what is unwritten waits in the journal for the next "
+		            "start: %s",
+		            feeder->settings->name, session->why.text);
+	if (borrowed)
+		session_return(session);
+}
+
+static void *feed(void *context)
+{
+	struct feeder *feeder = context;
+
+	while (!feeder->retiring) {
+		follow_config(feeder);
+		if (deadline_passed(next_duty(feeder)))
+			perform_due(feeder);
+		if (!feeder->presence.joined)
+			wait_for(NO_HANDLE, 0, feeder->waker, next_duty(feeder));
+		else if (doorbell_wait(feeder->doorbell, feeder->waker, next_duty(feeder)))
+			feeder_schedule(feeder, DUTY_CLAIM, 0);
+	}
+	source_retire(feeder->source);
+	follow_config(feeder);
+	take_leave(feeder);
+	return NULL;
+}
+
+struct feeder *feeder_start(struct scheduler *scheduler, struct journal *journal,
+                            struct config *config, const struct database_config *settings,
+                            struct database *database)
+{
+	struct feeder *feeder = memory_new(1, sizeof *feeder);
+
+	feeder->scheduler = scheduler;
+	feeder->journal = journal;
+	feeder->first_config = config_hold(config);
+	feeder->settings = settings;
+	feeder->database = database;
+	feeder->doorbell = doorbell_new(database, settings->poll_interval);
+	feeder->waker = waker_new();
+	feeder->source = source_open(scheduler, settings->name, feeder->waker);
+	feeder->started_at = clock_now();
+	feeder->outbox =
+		(struct outbox){ &feeder->session, &native_layout, journal_node(journal), 0 };
+	feeder->search = search_new();
+	feeder->retention.delete_after = settings->delete_after;
+	feeder->retention.blank_after = settings->blank_after;
+	feeder->nodes = json_array();
+	pthread_mutex_init(&feeder->lock, NULL);
+	feeder->thread = thread_start(settings->name, feed, feeder);
+	return feeder;
+}
+
+const struct database_config *feeder_settings(const struct feeder *feeder)
+{
+	return feeder->settings;
+}
+
+void feeder_retire(struct feeder *feeder)
+{
+	feeder->retiring = true;
+	waker_wake(feeder->waker);
+}
+
+void feeder_join(struct feeder *feeder)
+{
+	pthread_join(feeder->thread, NULL);
+	source_close(feeder->source);
+	doorbell_free(feeder->doorbell);
+	database_close(feeder->database);
+	waker_free(feeder->waker);
+	search_free(feeder->search);
+	presence_free(&feeder->presence);
+	json_decref(feeder->nodes);
+	pthread_mutex_destroy(&feeder->lock);
+	config_release(feeder->config);
+	config_release(feeder->first_config);
+	free(feeder);
+}
+
+json_t *feeder_describe(struct feeder *feeder, json_t *problems, bool *working)
+{
+	const char *name = feeder->settings->name;
+	json_t *description = database_describe(feeder->database);
+	int64_t unwritten = 0;
+
+	pthread_mutex_lock(&feeder->lock);
+	struct fault reason = feeder->connection_problem.text[0] ? feeder->connection_problem
+	                                                         : feeder->problems[DUTY_HEARTBEAT];
+	bool connected = feeder->connected;
+	int64_t written = feeder->written_sequence;
+	json_t *nodes = json_deep_copy(feeder->nodes);
+
+	if (!connected)
+		json_array_append_new(problems,
+		                      json_text("database %s is not in use: %s", name,
+		                                reason.text[0] ? reason.text : "connecting"));
+	for (enum duty duty = 0; connected && duty < DUTY_COUNT; duty++)
+		if (feeder->problems[duty].text[0])
+			json_array_append_new(problems, json_text("database %s: %s: %s", name,
+			                                          duties[duty].name,
+			                                          feeder->problems[duty].text));
+	if (clock_now() - feeder->refused_at < REFUSAL_MEMORY)
+		json_array_append_new(problems, json_text("database %s refuses to update %s", name,
+		                                          feeder->refusal.text));
+	*working |= connected && !feeder->problems[DUTY_CLAIM].text[0] &&
+	            !feeder->problems[DUTY_RECONCILE].text[0];
+	pthread_mutex_unlock(&feeder->lock);
+
+	if (!journal_count_changes(feeder->journal, name, written, &unwritten))
+		unwritten = 0;
+	json_object_update_new(description,
+	                       json_pack("{ss sb so sb sI sI so}", "name", name, "connected",
+	                                 connected, "reason", json_text("%s", reason.text),
+	                                 "listening", doorbell_listens(feeder->doorbell), "held",
+	                                 (json_int_t)source_held(feeder->source), "unwritten",
+	                                 (json_int_t)unwritten, "nodes", nodes));
+	return description;
+}

@@ -1,0 +1,153 @@
+#include "scheduler/job.h"
+
+#include "scheduler/routes.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static msec expiry_of(const struct outbox_row *row, const struct config *config)
+{
+	return row->expires_at != NEVER ? row->expires_at : row->due_at + config->sending.max_age;
+}
+
+static bool judge_route(const struct outbox_row *row, const struct config *config,
+                        const char *known_routes, struct judgement *judgement)
+{
+	struct row_error *error = &judgement->error;
+	const struct db_value *typed = &row->recipient;
+	struct fault why;
+
+	if (!number_parse(typed->bytes ? typed->bytes : "", typed->length, &judgement->to, &why)) {
+		judgement->to.text[0] = '\0';
+		return row_error_set(error, "bad_recipient", "%s", why.text);
+	}
+	if (!routes_allow(config, &judgement->to))
+		return row_error_set(error, "not_allowed",
+		                     "the recipient begins with none of allowed_prefixes");
+	judgement->lane = routes_lane(config, row->route, &judgement->to);
+	if (row->route && judgement->lane == routes_elsewhere(config) &&
+	    !routes_named(known_routes, row->route))
+		return row_error_set(error, "bad_route",
+		                     "no node has a modem or group of that name");
+	if (row->bad_time)
+		return row_error_set(error, "bad_time",
+		                     "send_at, expires_at or created_at is not a time; write it as "
+		                     "2030-12-31 23:59:00, or leave it NULL");
+	return true;
+}
+
+void job_judge_row(const struct outbox_row *row, const struct config *config,
+                   const char *known_routes, struct judgement *judgement)
+{
+	judgement->lane = routes_elsewhere(config);
+	judgement->status = ROW_SENDING;
+	if (!judge_route(row, config, known_routes, judgement)) {
+		judgement->status = ROW_FAILED;
+	} else if (row->now >= expiry_of(row, config)) {
+		judgement->status = ROW_EXPIRED;
+		row_error_set(&judgement->error, "expired", "%s",
+		              row->expires_at != NEVER ? "expires_at passed before it could be sent"
+		                                       : "it waited longer than max_age");
+	}
+}
+
+/* The journal stores this, so its recipe cannot change. */
+static uint64_t fingerprint(const struct outbox_row *row)
+{
+	struct buffer content = { 0 };
+
+	buffer_format(&content, "%" PRId64 " %zu ", row->created_at, row->recipient.length);
+	buffer_add(&content, row->recipient.bytes, row->recipient.length);
+	buffer_add(&content, row->body.bytes, row->body.length);
+	uint64_t hash = text_hash(content.bytes, content.length);
+	buffer_free(&content);
+	return hash;
+}
+
+struct job *job_new(const struct outbox_row *row, const struct config *config,
+                    const struct judgement *judgement)
+{
+	struct job *job = memory_new(1, sizeof *job);
+
+	job->identity = (struct message_identity){ row->claim, fingerprint(row), judgement->to };
+	job->priority = row->priority;
+	job->route = row->route ? text_new(row->route) : NULL;
+	job->body = row->body.bytes ? memory_copy(row->body.bytes, row->body.length) : NULL;
+	job->length = row->body.length;
+	job->want_report = row->want_report;
+	job->flash = row->flash;
+	job->expires_at = clock_now() + (expiry_of(row, config) - row->now);
+	return job;
+}
+
+void job_free(struct job *job)
+{
+	if (!job)
+		return;
+	free(job->route);
+	free(job->body);
+	free(job);
+}
+
+static struct sms_content content_of(const struct job *job, sms_language language)
+{
+	return (struct sms_content){ job->body, job->length, .language = language };
+}
+
+static bool plan_parts(struct job *job, const struct config *config, struct judgement *judgement)
+{
+	struct row_error *error = &judgement->error;
+	int max_parts = config->sending.max_parts;
+	struct sms_content content = content_of(job, job->progress.language);
+	struct fault why;
+
+	if (!job->body)
+		return row_error_set(error, "too_long",
+		                     "the body needs more than the %d parts of max_parts",
+		                     max_parts);
+	if (!job->length)
+		return row_error_set(error, "empty_body", "the body is empty");
+	if (!sms_plan(&content, &job->plan, &why))
+		return row_error_set(error, "bad_text", "%s", why.text);
+	if (job->plan.parts > (unsigned)max_parts)
+		return row_error_set(error, "too_long",
+		                     "the body needs %u parts, and max_parts is %d",
+		                     job->plan.parts, max_parts);
+	if (!routes_could_send(config, judgement->lane, (int)job->plan.parts))
+		return row_error_set(
+			error, "too_long",
+			"the body needs %u parts, more than its modems may send in a day",
+			job->plan.parts);
+	return true;
+}
+
+void job_judge_body(struct job *job, const struct config *config, struct judgement *judgement)
+{
+	/* A message that has begun must be cut as it was then. */
+	if (!job->progress.parts_done)
+		job->progress.language = (sms_language)config->sending.language;
+	if (judgement->status == ROW_SENDING && !plan_parts(job, config, judgement))
+		judgement->status = ROW_FAILED;
+}
+
+void job_part(const struct job *job, const struct message_progress *progress,
+              struct sms_submit *part)
+{
+	struct sms_content content = content_of(job, progress->language);
+
+	*part = (struct sms_submit){ .to = job->identity.to,
+		                     .want_report = job->want_report,
+		                     .flash = job->flash,
+		                     .validity = greatest(job->expires_at - clock_now(), 1) };
+	sms_cut(&content, &job->plan, (unsigned)progress->parts_done, progress->reference,
+	        &part->data);
+}
+
+size_t job_body_limit(const struct config *config)
+{
+	enum {
+		LONGEST_CHARACTER = 3 /* in UTF-8, of those that take one septet */
+	};
+
+	return (size_t)config->sending.max_parts * SMS_MAX_SEPTETS * LONGEST_CHARACTER;
+}

@@ -1,0 +1,71 @@
+/* A claimed row, from its claim until its last part has been tried. */
+#pragma once
+
+#include "journal/outgoing.h"
+#include "store/outbox.h"
+
+enum job_state {
+	JOB_HELD_BACK, /* behind another message to its recipient */
+	JOB_WAITING,   /* for its retry */
+	JOB_READY,
+	JOB_WORKING
+};
+
+struct job {
+	struct message_identity identity;
+	struct message_progress progress;
+	int priority;
+	char *route;
+	char *body; /* NULL if it was too long to read */
+	size_t length;
+	struct sms_plan plan;
+	bool want_report;
+	bool flash;
+	msec expires_at; /* this and the other times are on the monotonic clock */
+
+	msec not_before;
+	msec stranded_since;
+	int64_t failed_sim; /* where its last try failed */
+	bool doubted;
+	bool start_over;
+	bool charged;   /* against its recipient's limit */
+	bool withdrawn; /* the row is no longer ours, though a modem still has the job */
+	bool listed;    /* a mark for comparing the queue with the table */
+
+	/* The queue's. */
+	enum job_state state;
+	msec ready_since;
+	int lane;
+	bool fenced; /* another node has an earlier message for this recipient */
+	struct line *line;
+	struct job *earlier;
+	struct job *later;
+	struct job *same_bucket;
+};
+
+/* Whether a row can be sent. */
+struct judgement {
+	enum row_status status; /* ROW_SENDING if it can */
+	struct row_error error;
+	struct sms_number to;
+	int lane;
+};
+
+/* Looks at all but the body. `known_routes` names the routes that other nodes have. */
+void job_judge_row(const struct outbox_row *row, const struct config *config,
+                   const char *known_routes, struct judgement *judgement);
+
+/* `row` is whole. */
+struct job *job_new(const struct outbox_row *row, const struct config *config,
+                    const struct judgement *judgement);
+void job_free(struct job *job);
+
+/* Plans the parts, or gives `judgement` the reason why not. Call once `progress` is known. */
+void job_judge_body(struct job *job, const struct config *config, struct judgement *judgement);
+
+/* The next part, by `progress`. */
+void job_part(const struct job *job, const struct message_progress *progress,
+              struct sms_submit *part);
+
+/* The longest body that could fit, in bytes. */
+size_t job_body_limit(const struct config *config);

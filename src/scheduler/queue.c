@@ -1,0 +1,250 @@
+#include "scheduler/queue.h"
+
+#include "scheduler/routes.h"
+
+#include <string.h>
+
+struct line {
+	struct sms_number to;
+	int priority;
+	struct job *first;
+	struct job *last;
+	struct line *same_bucket;
+};
+
+static size_t key_bucket(const struct row_key *key)
+{
+	return text_hash(key->text, strlen(key->text)) % QUEUE_BUCKETS;
+}
+
+static struct line **line_bucket(struct queue *queue, const struct sms_number *to)
+{
+	int64_t key = number_key(to);
+
+	return &queue->lines[text_hash(&key, sizeof key) % QUEUE_BUCKETS];
+}
+
+static struct line *find_line(struct queue *queue, const struct sms_number *to, int priority)
+{
+	struct line *line = *line_bucket(queue, to);
+
+	while (line && (line->priority != priority || !number_same(&line->to, to)))
+		line = line->same_bucket;
+	return line;
+}
+
+static struct job_list *ready_list(struct queue *queue, const struct job *job)
+{
+	return job->progress.parts_done ? &queue->begun : &queue->lanes[job->lane].ready;
+}
+
+/* The one place where a job's state, and the counts that follow it, change. */
+static void enter(struct queue *queue, struct job *job, enum job_state next)
+{
+	struct queue_lane *lane = &queue->lanes[job->lane];
+	size_t working = (size_t)(next == JOB_WORKING) - (job->state == JOB_WORKING);
+
+	if (job->state == JOB_READY)
+		job_list_remove(ready_list(queue, job), job);
+	if (next == JOB_READY)
+		job_list_add(ready_list(queue, job), job);
+	lane->waiting += (size_t)(next == JOB_WAITING) - (job->state == JOB_WAITING);
+	lane->working += working;
+	queue->working += working;
+	job->state = next;
+}
+
+void queue_take(struct queue *queue, struct job *job)
+{
+	enter(queue, job, JOB_WORKING);
+}
+
+void queue_put_back(struct queue *queue, struct job *job, msec now)
+{
+	enum job_state next = JOB_READY;
+
+	if (job->earlier || job->fenced)
+		next = JOB_HELD_BACK;
+	else if (now < job->not_before)
+		next = JOB_WAITING;
+	if (next == job->state)
+		return;
+	job->ready_since = now;
+	enter(queue, job, next);
+}
+
+static bool has_begun(const struct job *job)
+{
+	return job->state == JOB_WORKING || job->progress.parts_done;
+}
+
+static void join_line(struct queue *queue, struct job *job, msec now)
+{
+	struct line *line = find_line(queue, &job->identity.to, job->priority);
+
+	if (!line) {
+		struct line **bucket = line_bucket(queue, &job->identity.to);
+
+		line = memory_new(1, sizeof *line);
+		*line = (struct line){ job->identity.to, job->priority, .same_bucket = *bucket };
+		*bucket = line;
+	}
+	job->line = line;
+	job->earlier = line->last;
+	while (job->earlier && !has_begun(job->earlier) &&
+	       (has_begun(job) || job_goes_before(job, job->earlier)))
+		job->earlier = job->earlier->earlier;
+
+	struct job **from_front = job->earlier ? &job->earlier->later : &line->first;
+	job->later = *from_front;
+	*from_front = job;
+	*(job->later ? &job->later->earlier : &line->last) = job;
+	if (job->later)
+		queue_put_back(queue, job->later, now);
+}
+
+static void leave_line(struct queue *queue, struct job *job, msec now)
+{
+	struct line *line = job->line;
+
+	*(job->earlier ? &job->earlier->later : &line->first) = job->later;
+	*(job->later ? &job->later->earlier : &line->last) = job->earlier;
+	if (job->later)
+		queue_put_back(queue, job->later, now);
+	if (line->first)
+		return;
+	struct line **link = line_bucket(queue, &line->to);
+	while (*link != line)
+		link = &(*link)->same_bucket;
+	*link = line->same_bucket;
+	free(line);
+}
+
+struct job *queue_find(const struct queue *queue, const struct row_key *key)
+{
+	struct job *job = queue->by_key[key_bucket(key)];
+
+	while (job && !text_equal(job->identity.claim.key.text, key->text))
+		job = job->same_bucket;
+	return job;
+}
+
+static void join_lane(struct queue *queue, struct job *job, const struct config *config)
+{
+	job->lane = routes_lane(config, job->route, &job->identity.to);
+	job_list_add(&queue->lanes[job->lane].all, job);
+}
+
+void queue_add(struct queue *queue, struct job *job, const struct config *config, msec now)
+{
+	struct job **bucket = &queue->by_key[key_bucket(&job->identity.claim.key)];
+
+	job->same_bucket = *bucket;
+	*bucket = job;
+	queue->count++;
+	queue->bytes += job->length;
+	job->state = JOB_HELD_BACK;
+	join_lane(queue, job, config);
+	join_line(queue, job, now);
+	queue_put_back(queue, job, now);
+}
+
+void queue_remove(struct queue *queue, struct job *job, msec now)
+{
+	struct job **link = &queue->by_key[key_bucket(&job->identity.claim.key)];
+
+	enter(queue, job, JOB_HELD_BACK);
+	leave_line(queue, job, now);
+	job_list_remove(&queue->lanes[job->lane].all, job);
+	while (*link != job)
+		link = &(*link)->same_bucket;
+	*link = job->same_bucket;
+	queue->count--;
+	queue->bytes -= job->length;
+	queue->fenced -= job->fenced;
+	job_free(job);
+}
+
+void queue_each(struct queue *queue, void (*visit)(void *context, struct job *job), void *context)
+{
+	for (int lane = 0; lane < queue->lane_count; lane++)
+		for (size_t i = queue->lanes[lane].all.count; i-- > 0;)
+			visit(context, queue->lanes[lane].all.items[i]);
+}
+
+static void free_lanes(struct queue_lane *lanes, int count)
+{
+	for (int lane = 0; lane < count; lane++) {
+		job_list_free(&lanes[lane].all);
+		job_list_free(&lanes[lane].ready);
+	}
+	free(lanes);
+}
+
+void queue_route(struct queue *queue, const struct config *config)
+{
+	struct queue_lane *old = queue->lanes;
+	int old_count = queue->lane_count;
+
+	queue->lane_count = routes_lane_count(config);
+	queue->lanes = memory_new((size_t)queue->lane_count, sizeof *queue->lanes);
+	queue->working = 0;
+	job_list_free(&queue->begun);
+	for (int lane = 0; lane < old_count; lane++) {
+		for (size_t i = 0; i < old[lane].all.count; i++) {
+			struct job *job = old[lane].all.items[i];
+			enum job_state state = job->state;
+
+			job->state = JOB_HELD_BACK;
+			join_lane(queue, job, config);
+			enter(queue, job, state);
+		}
+	}
+	free_lanes(old, old_count);
+}
+
+static void discard(void *queue, struct job *job)
+{
+	queue_remove(queue, job, 0);
+}
+
+void queue_free(struct queue *queue)
+{
+	queue_each(queue, discard, queue);
+	job_list_free(&queue->begun);
+	free_lanes(queue->lanes, queue->lane_count);
+}
+
+struct fencing {
+	struct queue *queue;
+	msec now;
+};
+
+static void set_fence(const struct fencing *fencing, struct job *job, bool fenced)
+{
+	if (job->fenced == fenced || has_begun(job))
+		return;
+	job->fenced = fenced;
+	fencing->queue->fenced += fenced ? 1 : (size_t)-1;
+	queue_put_back(fencing->queue, job, fencing->now);
+}
+
+static void lift_fence(void *fencing, struct job *job)
+{
+	set_fence(fencing, job, false);
+}
+
+void queue_fence(struct queue *queue, const struct fence *fences, size_t count, msec now)
+{
+	struct fencing fencing = { queue, now };
+
+	if (queue->fenced)
+		queue_each(queue, lift_fence, &fencing);
+	for (const struct fence *fence = fences; count--; fence++) {
+		const struct line *line = find_line(queue, &fence->to, fence->priority);
+
+		for (struct job *job = line ? line->first : NULL; job; job = job->later)
+			if (row_key_compare(&fence->key, &job->identity.claim.key) < 0)
+				set_fence(&fencing, job, true);
+	}
+}

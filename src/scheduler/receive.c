@@ -1,0 +1,159 @@
+/*
+ * Received messages, from the journal to the inbox. The transaction that inserts them also stores
+ * the last one's mark in sms_nodes, so after a lost reply or a crash none is inserted again.
+ */
+#include "base/log.h"
+#include "journal/incoming.h"
+#include "scheduler/duties.h"
+#include "store/blocklist.h"
+#include "store/inbox.h"
+
+#include <string.h>
+#include <unicase.h>
+#include <unictype.h>
+#include <unistr.h>
+
+/* After a start, the missing parts of a message may still be waiting on the SIM. */
+static const msec TIME_TO_CATCH_UP = 2 * MINUTE;
+
+static void decode(const struct inbound *inbound, struct inbox_message *message)
+{
+	struct sms_tpdu *tpdus = memory_new(inbound->total, sizeof *tpdus);
+	const struct sms_user_data *parts[SMS_MAX_PARTS] = { NULL };
+	const struct sms_deliver *first = NULL;
+	struct fault why;
+
+	for (size_t i = 0; i < inbound->total; i++) {
+		if (!inbound->parts[i].length || !pdu_decode(&inbound->parts[i], &tpdus[i], &why) ||
+		    tpdus[i].kind != PDU_DELIVER)
+			continue;
+		parts[i] = &tpdus[i].deliver.data;
+		first = first ? first : &tpdus[i].deliver;
+		message->parts++;
+	}
+	if (first) {
+		sms_join(parts, inbound->total, &message->content);
+		sms_word_notice(&first->waiting, &message->content);
+		TEXT_COPY(message->sender, first->from);
+		message->sent_at = first->sent_at;
+	} else {
+		buffer_add(&message->content.data, inbound->parts[0].octets,
+		           inbound->parts[0].length);
+	}
+	message->unreadable = !first;
+	message->complete = (size_t)message->parts == inbound->total;
+	message->parts = (int)inbound->total;
+	free(tpdus);
+}
+
+/* "Stop!" and " ＳＴＯＰ。" count; "stop by later" does not. */
+static bool is_just(const struct buffer *text, const char *keyword)
+{
+	const uint8_t *start = (const uint8_t *)buffer_text(text);
+	const uint8_t *end = start + text->length;
+	const uint8_t *step = NULL;
+	ucs4_t character = 0;
+	int order = 1;
+
+	while ((step = u8_next(&character, start)) &&
+	       (uc_is_space(character) || uc_is_punct(character)))
+		start = step;
+	while ((step = u8_prev(&character, end, start)) &&
+	       (uc_is_space(character) || uc_is_punct(character)))
+		end = step;
+	return u8_casecmp(start, (size_t)(end - start), (const uint8_t *)keyword, strlen(keyword),
+	                  NULL, UNINORM_NFKC, &order) == 0 &&
+	       order == 0;
+}
+
+static bool honour_opt_out(struct feeder *feeder, const struct inbox_message *message)
+{
+	const struct text_list *keywords = &feeder->config->receiving.opt_out_keywords;
+	struct sms_number sender;
+	struct fault why;
+
+	for (size_t i = 0; i < keywords->count; i++) {
+		if (!is_just(&message->content.text, keywords->items[i]) ||
+		    !number_parse(message->sender, strlen(message->sender), &sender, &why))
+			continue;
+		feeder_schedule(feeder, DUTY_BLOCKLIST, 0);
+		return blocklist_add(&feeder->session, sender.text, "opted out");
+	}
+	return true;
+}
+
+static bool insert_one(struct feeder *feeder, const struct inbound *inbound, bool as_bytes)
+{
+	struct inbox_message message = { .received_at = inbound->received_at +
+		                                        feeder->presence.clock_ahead };
+
+	TEXT_COPY(message.modem, inbound->modem);
+	decode(inbound, &message);
+	bool inserted = inbox_insert(&feeder->session, feeder->outbox.layout, &message, as_bytes) &&
+	                honour_opt_out(feeder, &message);
+	sms_joined_free(&message.content);
+	return inserted;
+}
+
+static bool insert(struct feeder *feeder, const struct inbound *items, size_t count, bool as_bytes)
+{
+	struct node_row next = feeder->presence.self;
+
+	next.inbox_mark = items[count - 1].mark;
+	bool inserted = session_begin(&feeder->session) && presence_advance(feeder, &next);
+	for (size_t i = 0; inserted && i < count; i++)
+		inserted = insert_one(feeder, &items[i], as_bytes);
+	inserted = inserted && presence_commit(feeder, &next);
+	session_rollback(&feeder->session);
+	if (inserted)
+		log_info("database %s: %zu message(s) into the inbox, the last from modem %s",
+		         feeder->settings->name, count, items[count - 1].modem);
+	return inserted;
+}
+
+static bool insert_singly(struct feeder *feeder, const struct inbound *items, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		if (!insert(feeder, &items[i], 1, false) &&
+		    !(feeder_was_refused(feeder) && insert(feeder, &items[i], 1, true)))
+			return false;
+	return true;
+}
+
+static size_t count_inserted(const struct feeder *feeder, const struct inbound_batch *batch)
+{
+	size_t count = batch->count;
+
+	while (count && batch->items[count - 1].mark != feeder->presence.self.inbox_mark)
+		count--;
+	return count;
+}
+
+static bool move_batch(struct feeder *feeder, const struct inbound_batch *batch)
+{
+	size_t done = count_inserted(feeder, batch);
+	const struct inbound *rest = batch->items + done;
+	size_t count = batch->count - done;
+	bool inserted = !count || insert(feeder, rest, count, false) ||
+	                (feeder_was_refused(feeder) && insert_singly(feeder, rest, count));
+
+	if (!journal_forget_inbound(feeder->journal, batch->items, count_inserted(feeder, batch)))
+		return inserted && feeder_journal_failed(feeder);
+	if (inserted && batch->count == INBOUND_BATCH)
+		feeder_schedule(feeder, DUTY_RECEIVE, 0);
+	return inserted;
+}
+
+bool receive(struct feeder *feeder)
+{
+	msec timeout = feeder->config->receiving.join_timeout;
+	bool caught_up = clock_now() - feeder->started_at >= least(timeout, TIME_TO_CATCH_UP);
+	struct inbound_batch batch;
+	bool moved = (journal_inbound(feeder->journal, feeder->settings->name,
+	                              caught_up ? clock_wall() - timeout : 0, &batch) ||
+	              feeder_journal_failed(feeder)) &&
+	             move_batch(feeder, &batch);
+
+	inbound_batch_free(&batch);
+	return moved;
+}

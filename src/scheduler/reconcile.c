@@ -1,0 +1,124 @@
+/*
+ * Holding the table against memory, each second. That one comparison notices a cancelled or deleted
+ * row, and finds the rows of a restart, of a claim whose reply was lost, and of a rollback.
+ */
+#include "base/log.h"
+#include "scheduler/duties.h"
+
+/* Gives `change` to each of the rows that has the status `from`. Counts them in `*moved`. */
+static bool move_rows(struct feeder *feeder, const struct held_rows *rows, enum row_status from,
+                      const struct row_result *change, size_t *moved)
+{
+	struct row_result *results = memory_resize(NULL, OUTBOX_BATCH, sizeof *results);
+	bool written = true;
+
+	for (size_t next = 0; written && next < rows->count;) {
+		size_t count = 0;
+
+		for (; next < rows->count && count < OUTBOX_BATCH; next++) {
+			if (rows->items[next].status != from)
+				continue;
+			results[count] = *change;
+			results[count++].claim = rows->items[next].claim;
+		}
+		written = write_now(feeder, results, count);
+		*moved += count;
+	}
+	free(results);
+	return written;
+}
+
+static bool adopt(struct feeder *feeder, const struct held_rows *strays)
+{
+	struct row_key keys[OUTBOX_BATCH];
+
+	for (size_t next = 0; next < strays->count;) {
+		size_t count = 0;
+
+		while (next < strays->count && count < OUTBOX_BATCH)
+			keys[count++] = strays->items[next++].claim.key;
+		if (!intake_adopt(feeder, keys, count))
+			return false;
+	}
+	return true;
+}
+
+static bool reconcile_own(struct feeder *feeder)
+{
+	struct held_rows rows = { 0 };
+	size_t retaken = 0;
+	bool read = outbox_held(&feeder->outbox, feeder->outbox.node, &rows) &&
+	            move_rows(feeder, &rows, ROW_UNKNOWN,
+	                      &(struct row_result){ .status = ROW_SENDING }, &retaken);
+
+	if (read && retaken) {
+		log_info("database %s: retook %zu row(s) that were given up while this node was "
+		         "away",
+		         feeder->settings->name, retaken);
+		/* Only those that nobody has touched meanwhile are ours again. */
+		rows.count = 0;
+		read = outbox_held(&feeder->outbox, feeder->outbox.node, &rows);
+	}
+	if (read) {
+		size_t sending = 0;
+
+		for (size_t i = 0; i < rows.count; i++)
+			if (rows.items[i].status == ROW_SENDING)
+				rows.items[sending++] = rows.items[i];
+		rows.count = sending;
+		source_reconcile(feeder->source, &rows);
+	}
+	bool done = read && adopt(feeder, &rows);
+	free(rows.items);
+	return done;
+}
+
+static bool give_up_on(struct feeder *feeder, const struct node_row *node)
+{
+	bool resend = feeder->config->sending.on_doubt == DOUBT_RESEND;
+	struct row_result change = { .status = resend ? ROW_QUEUED : ROW_UNKNOWN };
+	struct held_rows rows = { 0 };
+	size_t moved = 0;
+
+	row_error_set(&change.error, "node_lost",
+	              "its node fell silent; if that returns, its journal will put this right");
+	bool done = outbox_held(&feeder->outbox, node->name, &rows) &&
+	            move_rows(feeder, &rows, ROW_SENDING, &change, &moved);
+	if (done && moved)
+		log_warning("database %s: node %s is dead; the %zu row(s) that it held are now %s",
+		            feeder->settings->name, node->name, moved,
+		            row_status_name(change.status));
+	free(rows.items);
+	return done;
+}
+
+/* Nodes that are long gone are looked at only now and then. */
+static bool needs_a_look(const struct feeder *feeder, const struct node_row *node)
+{
+	msec watched = least(node->silence, feeder->presence.beat_at - feeder->presence.well_since);
+
+	return presence_is_dead(feeder, node) &&
+	       (watched < node->timeout + 10 * SECOND || watched / SECOND % 60 == 0);
+}
+
+bool reconcile(struct feeder *feeder)
+{
+	const struct presence *presence = &feeder->presence;
+	const struct config *config = feeder->config;
+
+	if (!reconcile_own(feeder))
+		return false;
+	if (!feeder->reconciled)
+		feeder_schedule(feeder, DUTY_CLAIM, 0);
+	feeder->reconciled = true;
+	/* Long enough to work through the look-ahead, and over before others may call us dead. */
+	msec lease = (config->sending.look_ahead + config->service.node_timeout) / 2;
+	source_renew(feeder->source, (struct deadline){ presence->beat_at + lease },
+	             presence->shared);
+
+	for (size_t i = 0; i < presence->nodes.count; i++)
+		if (needs_a_look(feeder, &presence->nodes.items[i]) &&
+		    !give_up_on(feeder, &presence->nodes.items[i]))
+			return false;
+	return true;
+}

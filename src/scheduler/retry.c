@@ -1,0 +1,99 @@
+#include "scheduler/retry.h"
+
+static const msec FIRST_DELAY = 3 * SECOND;
+static const msec LONGEST_DELAY = 15 * MINUTE;
+static const msec LAST_RESORT_DELAY = 5 * SECOND;
+/* Time for a report to show that the part left after all. */
+static const msec CATCH_ALL_DELAY = 30 * SECOND;
+
+static const msec FIRST_PAUSE = 10 * SECOND;
+static const msec LONGEST_PAUSE = 2 * MINUTE;
+
+enum {
+	STRIKES_TO_BENCH = 30,
+	STRIKES_FOR_FAILURE = 10,
+	STRIKES_FOR_BAD_MESSAGE = 3 /* lists hold dead numbers, so it takes a longer run of these */
+};
+
+static msec back_off(int earlier_failures)
+{
+	msec delay = FIRST_DELAY;
+
+	while (earlier_failures-- > 0 && delay < LONGEST_DELAY)
+		delay *= 5;
+	return least(delay, LONGEST_DELAY);
+}
+
+struct verdict retry_verdict(enum submit_outcome outcome, const struct try_facts *facts,
+                             const struct sending_config *config)
+{
+	struct verdict verdict = { ATTEMPT_FAILED, ROW_SENDING, "", facts->failures + 1,
+		                   back_off(facts->failures) };
+	bool ends = verdict.failures >= config->max_attempts;
+
+	switch (outcome) {
+	case SUBMIT_ACCEPTED:
+		return (struct verdict){ ATTEMPT_ACCEPTED, ROW_SENDING, "", 0, 0 };
+	case SUBMIT_NOT_TRIED:
+		return (struct verdict){ ATTEMPT_FAILED, ROW_SENDING, "", facts->failures, 0 };
+	case SUBMIT_TEMPORARY:
+	case SUBMIT_REFUSED:
+		verdict.error_code = outcome == SUBMIT_REFUSED ? "refused" : "network_error";
+		if (facts->last_resort) {
+			verdict.failures = (int)greatest(facts->failures, 1);
+			verdict.delay = LAST_RESORT_DELAY;
+			ends = false;
+		} else if (facts->has_other && !facts->failures) {
+			verdict.delay = 0;
+		}
+		break;
+	case SUBMIT_PERMANENT:
+		verdict.error_code = "rejected";
+		ends = true;
+		break;
+	case SUBMIT_CATCH_ALL:
+		verdict.state = ATTEMPT_DOUBTFUL;
+		verdict.error_code = "modem_error";
+		verdict.delay = greatest(verdict.delay, CATCH_ALL_DELAY);
+		break;
+	case SUBMIT_IN_DOUBT:
+		verdict.state = ATTEMPT_DOUBTFUL;
+		verdict.error_code = "in_doubt";
+		verdict.delay = facts->failures ? back_off(facts->failures - 1) : 0;
+		ends |= config->on_doubt != DOUBT_RESEND || facts->never_again;
+		break;
+	}
+	if (ends)
+		verdict.status =
+			outcome == SUBMIT_IN_DOUBT || facts->doubted ? ROW_UNKNOWN : ROW_FAILED;
+	return verdict;
+}
+
+void bench_note(struct bench *bench, const struct strike *strike, msec now)
+{
+	if (strike->outcome == SUBMIT_NOT_TRIED)
+		return;
+	if (strike->outcome == SUBMIT_ACCEPTED) {
+		*bench = (struct bench){ 0 };
+		return;
+	}
+	if (bench->failing) {
+		/* An urgent row's retries leave the probe to a message that may fare better. */
+		if (now < bench->next_probe || (strike->urgent && !strike->first_try))
+			return;
+		if (strike->first_try)
+			bench->pause = least(bench->pause * 2, LONGEST_PAUSE);
+		bench->next_probe = now + bench->pause;
+		return;
+	}
+	/* One recipient's trouble says little about the modem; but alarms may have only one. */
+	bool telling = (strike->first_try && strike->recipient != bench->last_recipient) ||
+	               (strike->urgent && strike->outcome == SUBMIT_REFUSED);
+	bench->last_recipient = strike->recipient;
+	if (telling)
+		bench->strikes += strike->outcome == SUBMIT_PERMANENT ? STRIKES_FOR_BAD_MESSAGE
+		                                                      : STRIKES_FOR_FAILURE;
+	if (bench->strikes >= STRIKES_TO_BENCH)
+		*bench = (struct bench){ true, .pause = FIRST_PAUSE,
+			                 .next_probe = now + FIRST_PAUSE };
+}

@@ -1,0 +1,44 @@
+/* What a part's outcome means for its message, and for the modem that tried it. */
+#pragma once
+
+#include "journal/outgoing.h"
+#include "modem/channel.h"
+
+/* What is known of a try, beyond its outcome. */
+struct try_facts {
+	int failures;     /* of this part, before this try */
+	bool never_again; /* the centre says that it has the part already */
+	bool doubted;     /* an earlier try may have left */
+	bool has_other;   /* another modem could take the retry */
+	bool last_resort; /* an urgent row, on a failing modem that is the only one */
+};
+
+struct verdict {
+	enum attempt_state state;
+	enum row_status status; /* ROW_SENDING if the message goes on */
+	const char *error_code; /* "" if the part was accepted */
+	int failures;
+	msec delay;
+};
+
+struct verdict retry_verdict(enum submit_outcome outcome, const struct try_facts *facts,
+                             const struct sending_config *config);
+
+/* Takes a modem that keeps failing out of the rotation, and lets it try one message now and then.
+ */
+struct bench {
+	bool failing;
+	int strikes;
+	int64_t last_recipient;
+	msec pause;
+	msec next_probe;
+};
+
+struct strike {
+	enum submit_outcome outcome;
+	int64_t recipient; /* a number_key */
+	bool first_try;
+	bool urgent;
+};
+
+void bench_note(struct bench *bench, const struct strike *strike, msec now);

@@ -1,0 +1,175 @@
+#include "scheduler/routes.h"
+
+#include "base/buffer.h"
+#include "base/text.h"
+#include "scheduler/meter.h"
+
+#include <string.h>
+#include <strings.h>
+
+enum {
+	LANE_ANY = 0
+};
+
+size_t modem_set_next(const struct modem_set *set, size_t modem)
+{
+	for (; modem < CONFIG_MAX_MODEMS; modem = (modem / 64 + 1) * 64) {
+		uint64_t rest = set->bits[modem / 64] >> modem % 64;
+
+		if (rest)
+			return modem + (size_t)__builtin_ctzll(rest);
+	}
+	return CONFIG_MAX_MODEMS;
+}
+
+static int group_lane(const struct config *config, const struct group_config *group)
+{
+	return 1 + (int)(group - config->groups);
+}
+
+static int first_modem_lane(const struct config *config)
+{
+	return 1 + (int)config->group_count;
+}
+
+int routes_elsewhere(const struct config *config)
+{
+	return first_modem_lane(config) + (int)config->modem_count;
+}
+
+int routes_lane_count(const struct config *config)
+{
+	return routes_elsewhere(config) + 1;
+}
+
+struct lane_plan routes_plan(const struct config *config, int lane)
+{
+	struct lane_plan plan = { .backup = NO_LANE, .window = &config->sending.window };
+
+	if (lane == LANE_ANY) {
+		for (size_t i = 0; i < config->modem_count; i++)
+			if (!config->modems[i].reserved)
+				modem_set_add(&plan.members, i);
+	} else if (lane < first_modem_lane(config)) {
+		const struct group_config *group = &config->groups[lane - 1];
+
+		for (size_t i = 0; i < group->modems.count; i++)
+			modem_set_add(&plan.members,
+			              (size_t)(config_modem(config, group->modems.items[i]) -
+			                       config->modems));
+		if (group->backup)
+			plan.backup = group_lane(config, config_group(config, group->backup));
+		if (group->window.set)
+			plan.window = &group->window;
+	} else if (lane < routes_elsewhere(config)) {
+		modem_set_add(&plan.members, (size_t)(lane - first_modem_lane(config)));
+	}
+	return plan;
+}
+
+/* How many characters of the number a prefix accounts for; 0 if it does not match. */
+static size_t match(const char *prefix, const struct sms_number *typed, const char *country)
+{
+	struct sms_number full = number_international(typed, country);
+	size_t home = country ? 1 + strlen(country) : 0;
+	const char *national = prefix + (prefix[0] == '0');
+
+	if (text_starts_with(full.text, prefix))
+		return strlen(prefix);
+	if (home && full.text[0] == '+' && text_starts_with(full.text + 1, country) &&
+	    text_starts_with(full.text + home, national))
+		return home + strlen(national);
+	return 0;
+}
+
+static size_t longest_match(const struct text_list *prefixes, const struct sms_number *to,
+                            const char *country)
+{
+	size_t longest = 0;
+
+	for (size_t i = 0; i < prefixes->count; i++) {
+		size_t length = match(prefixes->items[i], to, country);
+
+		if (length > longest)
+			longest = length;
+	}
+	return longest;
+}
+
+static int named_lane(const struct config *config, const char *route)
+{
+	const struct group_config *group = config_group(config, route);
+
+	if (group)
+		return group_lane(config, group);
+	const struct modem_config *modem = config_modem(config, route);
+	return modem ? first_modem_lane(config) + (int)(modem - config->modems)
+	             : routes_elsewhere(config);
+}
+
+int routes_lane(const struct config *config, const char *route, const struct sms_number *to)
+{
+	int lane = LANE_ANY;
+	size_t longest = 0;
+
+	if (route)
+		return named_lane(config, route);
+	for (size_t i = 0; i < config->group_count; i++) {
+		size_t length = longest_match(&config->groups[i].prefixes, to,
+		                              config->sending.country_code);
+
+		if (length > longest) {
+			longest = length;
+			lane = group_lane(config, &config->groups[i]);
+		}
+	}
+	return lane;
+}
+
+bool routes_allow(const struct config *config, const struct sms_number *to)
+{
+	const struct sending_config *sending = &config->sending;
+
+	return !sending->allowed_prefixes.count ||
+	       longest_match(&sending->allowed_prefixes, to, sending->country_code);
+}
+
+bool routes_could_send(const struct config *config, int lane, int parts)
+{
+	bool has_members = false;
+
+	while (parts > 1 && lane != NO_LANE) {
+		struct lane_plan plan = routes_plan(config, lane);
+
+		for (size_t i = 0; (i = modem_set_next(&plan.members, i)) < CONFIG_MAX_MODEMS;
+		     i++) {
+			if (limits_ever_allow(&config->modems[i].limits, parts))
+				return true;
+			has_members = true;
+		}
+		lane = plan.backup;
+	}
+	return !has_members;
+}
+
+char *routes_names(const struct config *config)
+{
+	struct buffer names = { 0 };
+
+	buffer_add_text(&names, "");
+	for (size_t i = 0; i < config->group_count; i++)
+		buffer_format(&names, "%s\n", config->groups[i].name);
+	for (size_t i = 0; i < config->modem_count; i++)
+		buffer_format(&names, "%s\n", config->modems[i].name);
+	return names.bytes;
+}
+
+bool routes_named(const char *names, const char *route)
+{
+	size_t length = strlen(route);
+
+	for (const char *end; (end = strchr(names, '\n')); names = end + 1)
+		if ((size_t)(end - names) == length && strncasecmp(names, route, length) == 0)
+			return true;
+	return false;
+}

@@ -1,0 +1,51 @@
+/*
+ * Which modems may send a row. Rows with the same answer share a lane: there is one for rows that
+ * may go anywhere, one for each group, one for each modem, and a last for other nodes' routes.
+ */
+#pragma once
+
+#include "config/config.h"
+#include "sms/number.h"
+
+enum {
+	NO_LANE = -1
+};
+
+/* Modems, by their place in the configuration. */
+struct modem_set {
+	uint64_t bits[CONFIG_MAX_MODEMS / 64];
+};
+
+static inline void modem_set_add(struct modem_set *set, size_t modem)
+{
+	set->bits[modem / 64] |= UINT64_C(1) << modem % 64;
+}
+
+static inline bool modem_set_has(const struct modem_set *set, size_t modem)
+{
+	return set->bits[modem / 64] >> modem % 64 & 1;
+}
+
+/* The first member from `modem` on, or CONFIG_MAX_MODEMS. */
+size_t modem_set_next(const struct modem_set *set, size_t modem);
+
+struct lane_plan {
+	struct modem_set members;
+	int backup; /* a lane, or NO_LANE */
+	const struct window *window;
+};
+
+int routes_lane_count(const struct config *config);
+int routes_elsewhere(const struct config *config);
+struct lane_plan routes_plan(const struct config *config, int lane);
+
+/* By `route` if there is one, else by the longest prefix. */
+int routes_lane(const struct config *config, const char *route, const struct sms_number *to);
+bool routes_allow(const struct config *config, const struct sms_number *to);
+/* Whether the daily and monthly limits of some modem in the lane leave room for a message. */
+bool routes_could_send(const struct config *config, int lane, int parts);
+
+/* Every name that a row may use as its route here, each followed by a newline. Release with free().
+ */
+char *routes_names(const struct config *config);
+bool routes_named(const char *names, const char *route);

@@ -1,0 +1,143 @@
+#include "scheduler/state.h"
+
+#include <string.h>
+
+/* A long message waits this long for the SIM that it began on. */
+static const msec LONGEST_STRANDED = 15 * MINUTE;
+/* The same, where a duplicate beats silence. */
+static const msec STRANDED_BEFORE_STARTING_OVER = 5 * SECOND;
+
+struct scheduler *scheduler_new(struct journal *journal, struct config *config)
+{
+	struct scheduler *scheduler = memory_new(1, sizeof *scheduler);
+
+	pthread_mutex_init(&scheduler->lock, NULL);
+	pthread_cond_init(&scheduler->part_ended, NULL);
+	scheduler->journal = journal;
+	scheduler_configure(scheduler, config);
+	return scheduler;
+}
+
+void scheduler_free(struct scheduler *scheduler)
+{
+	config_release(scheduler->config);
+	pthread_cond_destroy(&scheduler->part_ended);
+	pthread_mutex_destroy(&scheduler->lock);
+	free(scheduler->lanes);
+	free(scheduler->sources);
+	free(scheduler);
+}
+
+void scheduler_configure(struct scheduler *scheduler, struct config *config)
+{
+	pthread_mutex_lock(&scheduler->lock);
+	struct config *old = scheduler->config;
+
+	scheduler->config = config_hold(config);
+	scheduler->lane_count = routes_lane_count(config);
+	free(scheduler->lanes);
+	scheduler->lanes = memory_new((size_t)scheduler->lane_count, sizeof *scheduler->lanes);
+	for (int lane = 0; lane < scheduler->lane_count; lane++)
+		scheduler->lanes[lane].plan = routes_plan(config, lane);
+	memset(scheduler->placed, 0, sizeof scheduler->placed);
+	for (struct seat *seat = scheduler->seats; seat; seat = seat->next)
+		seat_place(seat);
+	for (size_t i = 0; i < scheduler->source_count; i++)
+		queue_route(&scheduler->sources[i]->queue, config);
+	lanes_review(scheduler, clock_now());
+	pthread_mutex_unlock(&scheduler->lock);
+	if (old)
+		config_release(old);
+}
+
+struct config *scheduler_config(struct scheduler *scheduler)
+{
+	pthread_mutex_lock(&scheduler->lock);
+	struct config *config = config_hold(scheduler->config);
+	pthread_mutex_unlock(&scheduler->lock);
+	return config;
+}
+
+struct aging {
+	struct source *source;
+	msec now;
+};
+
+static void start_over(struct queue *queue, struct job *job, msec now)
+{
+	queue_take(queue, job);
+	job->failed_sim = job->progress.sim;
+	job->progress.parts_done = 0;
+	job->progress.failures = 0;
+	job->not_before = now;
+	job->stranded_since = 0;
+	job->start_over = true;
+	queue_put_back(queue, job, now);
+}
+
+/* The rest of a message must use the SIM that it began on, or phones will not join its parts. */
+static void review_begun(struct source *source, struct job *job, msec now)
+{
+	const struct scheduler *scheduler = source->scheduler;
+	const struct seat *seat = seat_with_sim(scheduler, job->progress.sim);
+	bool resend = scheduler->config->sending.on_doubt == DOUBT_RESEND;
+	struct row_error error;
+
+	if (seat && !(resend && seat->bench.failing)) {
+		job->stranded_since = 0;
+	} else if (!job->stranded_since) {
+		job->stranded_since = now;
+	} else if (resend && now - job->stranded_since > STRANDED_BEFORE_STARTING_OVER &&
+	           scheduler->lanes[job->lane].healthy) {
+		start_over(&source->queue, job, now);
+	} else if (!resend && now - job->stranded_since > LONGEST_STRANDED) {
+		row_error_set(&error, "incomplete", "the SIM that sent them did not come back");
+		source_conclude(source, job, ROW_FAILED, &error, now);
+	}
+}
+
+static void age(void *context, struct job *job)
+{
+	const struct aging *aging = context;
+
+	if (job->state == JOB_WORKING)
+		return;
+	if (aging->now >= job->expires_at) {
+		source_expire(aging->source, job, aging->now);
+		return;
+	}
+	if (job->state == JOB_WAITING)
+		queue_put_back(&aging->source->queue, job, aging->now);
+	if (job->progress.parts_done)
+		review_begun(aging->source, job, aging->now);
+}
+
+void scheduler_tick(struct scheduler *scheduler)
+{
+	struct fault why;
+	bool damaged = false;
+	bool journal_failing = journal_trouble(scheduler->journal, &damaged, &why);
+
+	pthread_mutex_lock(&scheduler->lock);
+	struct aging aging = { .now = clock_now() };
+
+	scheduler->journal_failing = journal_failing;
+	for (size_t i = 0; i < scheduler->source_count; i++) {
+		aging.source = scheduler->sources[i];
+		queue_each(&aging.source->queue, age, &aging);
+	}
+	lanes_review(scheduler, aging.now);
+	pthread_mutex_unlock(&scheduler->lock);
+}
+
+void scheduler_pause(struct scheduler *scheduler, const char *modem, bool paused)
+{
+	pthread_mutex_lock(&scheduler->lock);
+	if (!modem)
+		scheduler->paused = paused;
+	for (struct seat *seat = scheduler->seats; seat; seat = seat->next)
+		if (text_alike(modem, seat->name))
+			seat->paused = paused;
+	lanes_review(scheduler, clock_now());
+	pthread_mutex_unlock(&scheduler->lock);
+}

@@ -1,0 +1,387 @@
+/*
+ * Finding the rows to claim, without reading the same unwanted rows again and again.
+ *
+ * The queue is walked one priority at a time, as two streams merged by key. Whether a row is wanted
+ * depends on its route and its recipient as typed, which SQL cannot judge; so each lane has a
+ * cursor that says "nothing for me before here". A backlog for a route that is down is then passed
+ * once. Rows can appear behind a cursor (a late commit, a resend), so cursors are dropped after a
+ * time that is in proportion to the work that they save.
+ */
+#include "scheduler/duties.h"
+#include "scheduler/routes.h"
+
+#include <string.h>
+
+enum {
+	SMALL_PAGE = 32,
+	PAGES_A_TURN = 4, /* then the other duties get theirs */
+	LEVELS_REMEMBERED = 64,
+	REST_FACTOR = 50, /* passing over rows takes at most a fiftieth of the time */
+	IDLE_FACTOR = 10  /* and looking in vain a tenth */
+};
+
+struct cursor {
+	struct outbox_position after[STREAM_COUNT];
+	bool behind; /* rows of this lane were left in the table */
+};
+
+/* The cursors of one priority: one for each lane, and a last for rows that can never be sent. */
+struct level {
+	int priority;
+	int lanes;
+	struct cursor *cursors;
+	bool unclaimable; /* it has rows that were locked */
+	bool visited;
+	int64_t rewind_micros;
+};
+
+struct candidate {
+	struct row_claim claim;
+	struct outbox_position position;
+	enum outbox_stream stream;
+	int lane;
+	bool remains;
+};
+
+struct page {
+	const struct feeder *feeder;
+	enum outbox_stream stream;
+	struct candidate rows[OUTBOX_BATCH];
+	size_t count;
+	size_t next;
+};
+
+struct search {
+	struct level levels[LEVELS_REMEMBERED];
+	size_t level_count;
+	msec next_sweep;
+	bool sweeping; /* for expired and bad rows, which no modem is hungry for */
+	struct page pages[STREAM_COUNT];
+	struct candidate *merged[STREAM_COUNT * OUTBOX_BATCH];
+};
+
+/* One call's work. */
+struct turn {
+	struct feeder *feeder;
+	int lanes; /* with the one for rows that can never be sent */
+	int *room;
+	size_t *stop; /* for each lane with room, how many of the merged rows it has judged */
+	int pages_left;
+	size_t page_size;
+	bool claimed;
+	bool backlog;
+	bool finished;
+};
+
+struct search *search_new(void)
+{
+	return memory_new(1, sizeof(struct search));
+}
+
+static void forget(struct search *search, size_t index)
+{
+	free(search->levels[index].cursors);
+	search->levels[index] = search->levels[--search->level_count];
+}
+
+void search_rewind(struct search *search, int lane)
+{
+	for (size_t i = search->level_count; i-- > 0;) {
+		if (lane == NO_LANE)
+			forget(search, i);
+		else if (lane < search->levels[i].lanes)
+			search->levels[i].cursors[lane] = (struct cursor){ .behind = true };
+	}
+}
+
+void search_free(struct search *search)
+{
+	search_rewind(search, NO_LANE);
+	free(search);
+}
+
+/* Takes a level out of the search's memory, or makes a new one. */
+static struct level recall(struct search *search, int priority, int lanes)
+{
+	for (size_t i = 0; i < search->level_count; i++) {
+		struct level level = search->levels[i];
+
+		if (level.priority != priority)
+			continue;
+		if (clock_micros() >= level.rewind_micros) {
+			forget(search, i);
+			break;
+		}
+		search->levels[i] = search->levels[--search->level_count];
+		return level;
+	}
+	return (struct level){ priority, lanes, memory_new((size_t)lanes, sizeof(struct cursor)),
+		               .rewind_micros = clock_micros() + SECOND * 1000 };
+}
+
+static void read_candidate(void *context, const struct outbox_row *found)
+{
+	struct page *page = context;
+	const struct config *config = page->feeder->config;
+	struct outbox_row row = *found;
+	struct judgement judgement;
+
+	if (row.claim.token[0]) /* a resend, whose age counts from its claim */
+		row.due_at = row.now;
+	job_judge_row(&row, config, page->feeder->presence.known_routes, &judgement);
+	page->rows[page->count++] = (struct candidate){
+		row.claim, row.position, page->stream,
+		judgement.status == ROW_SENDING ? judgement.lane : routes_lane_count(config), true
+	};
+}
+
+static bool read_page(const struct turn *turn, const struct level *level, struct page *page)
+{
+	const struct outbox_position *from = NULL;
+
+	for (int lane = 0; lane < turn->lanes; lane++) {
+		const struct outbox_position *after = &level->cursors[lane].after[page->stream];
+
+		if (turn->room[lane] && (!from || outbox_position_compare(after, from) < 0))
+			from = after;
+	}
+	return outbox_scan(&turn->feeder->outbox, level->priority, page->stream, from,
+	                   turn->page_size, (struct outbox_reader){ read_candidate, page });
+}
+
+/* Stops where a full page ends, since its stream may go on with lower keys than the other's. */
+static size_t merge(struct search *search, size_t page_size, bool *exhausted)
+{
+	size_t count = 0;
+
+	for (;;) {
+		struct page *lowest = NULL;
+
+		for (struct page *page = search->pages; page < search->pages + STREAM_COUNT;
+		     page++) {
+			if (page->next == page_size) {
+				*exhausted = false;
+				return count;
+			}
+			if (page->next < page->count &&
+			    (!lowest || row_key_compare(&page->rows[page->next].claim.key,
+			                                &lowest->rows[lowest->next].claim.key) < 0))
+				lowest = page;
+		}
+		*exhausted = !lowest;
+		if (!lowest)
+			return count;
+		search->merged[count++] = &lowest->rows[lowest->next++];
+	}
+}
+
+struct choice {
+	struct row_claim rows[OUTBOX_BATCH];
+	struct candidate *candidates[OUTBOX_BATCH];
+	bool got[OUTBOX_BATCH];
+	size_t count;
+	size_t judged;
+};
+
+static void choose(struct turn *turn, struct level *level, size_t merged, struct choice *choice)
+{
+	int doomed = turn->lanes - 1;
+
+	for (; choice->judged < merged && choice->count < OUTBOX_BATCH; choice->judged++) {
+		struct candidate *row = turn->feeder->search->merged[choice->judged];
+
+		if (row->lane != doomed && !turn->room[row->lane]) {
+			level->cursors[row->lane].behind = true;
+			continue;
+		}
+		/* Put back while we still hold it: it is let go within a second. */
+		if (source_holds(turn->feeder->source, &row->claim.key)) {
+			level->unclaimable = true;
+			continue;
+		}
+		choice->candidates[choice->count] = row;
+		choice->rows[choice->count++] = row->claim;
+		if (row->lane != doomed && --turn->room[row->lane] == 0)
+			turn->stop[row->lane] = choice->judged + 1;
+	}
+}
+
+/*
+ * A lane that has seen all there is stops at the last row that it passed over, not at its own last
+ * row: concurrent inserts commit out of order, and must not end up behind it.
+ */
+static void move_cursor(struct cursor *cursor, struct candidate *const *rows, size_t count,
+                        bool at_end)
+{
+	bool moved[STREAM_COUNT] = { false };
+
+	cursor->behind = !at_end;
+	while (count-- > 0 && !(moved[STREAM_UNSCHEDULED] && moved[STREAM_SCHEDULED])) {
+		const struct candidate *row = rows[count];
+		struct outbox_position *after = &cursor->after[row->stream];
+
+		if (moved[row->stream] || (at_end && !row->remains))
+			continue;
+		moved[row->stream] = true;
+		if (outbox_position_compare(after, &row->position) < 0)
+			*after = row->position;
+	}
+}
+
+static bool claim_from_page(struct turn *turn, struct level *level, bool *exhausted)
+{
+	struct search *search = turn->feeder->search;
+	struct choice choice = { .count = 0 };
+	int64_t began = clock_micros();
+	size_t got = 0;
+
+	for (enum outbox_stream stream = 0; stream < STREAM_COUNT; stream++) {
+		struct page *page = &search->pages[stream];
+
+		page->feeder = turn->feeder;
+		page->stream = stream;
+		page->count = page->next = 0;
+		if (!read_page(turn, level, page))
+			return false;
+	}
+	size_t merged = merge(search, turn->page_size, exhausted);
+	int64_t reading = clock_micros() - began;
+
+	memset(turn->stop, 0, (size_t)turn->lanes * sizeof *turn->stop);
+	choose(turn, level, merged, &choice);
+	*exhausted &= choice.judged == merged;
+	if (!intake_claim(turn->feeder, choice.rows, choice.count, choice.got))
+		return false;
+	for (size_t i = 0; i < choice.count; i++) {
+		choice.candidates[i]->remains = !choice.got[i];
+		got += choice.got[i];
+	}
+	for (int lane = 0; lane < turn->lanes; lane++)
+		if (turn->room[lane] || turn->stop[lane])
+			move_cursor(&level->cursors[lane], search->merged,
+			            turn->stop[lane] ? turn->stop[lane] : choice.judged,
+			            *exhausted &&
+			                    (!turn->stop[lane] || turn->stop[lane] == merged));
+	/* Rows that another node took first leave room that the next page may fill. */
+	*exhausted &= got == choice.count;
+	level->unclaimable |= got < choice.count;
+	if (!got)
+		level->rewind_micros += REST_FACTOR * (merged ? clock_micros() - began : 0);
+	else if (merged == turn->page_size)
+		level->rewind_micros +=
+			REST_FACTOR * reading * (int64_t)(merged - got) / (int64_t)merged / 2;
+	turn->claimed |= got > 0;
+	return true;
+}
+
+/* False if no lane wants rows of this priority, and so none wants a lower one. */
+static bool find_room(struct turn *turn, int priority)
+{
+	const struct search *search = turn->feeder->search;
+	int most = 0;
+
+	source_room(turn->feeder->source, turn->feeder->config, priority, turn->room);
+	turn->room[turn->lanes - 1] = search->sweeping;
+	for (int lane = 0; lane < turn->lanes; lane++)
+		most = (int)greatest(most, turn->room[lane]);
+	if (most >= SMALL_PAGE)
+		turn->page_size = OUTBOX_BATCH;
+	return most > 0;
+}
+
+static bool is_worth_remembering(const struct level *level, bool exhausted)
+{
+	bool worth = !exhausted || level->unclaimable;
+
+	for (int lane = 0; lane < level->lanes; lane++)
+		worth |= level->cursors[lane].behind;
+	return worth;
+}
+
+/* `*exhausted` says that no lane with room has anything left at this priority. */
+static bool claim_level(struct turn *turn, int priority, bool *exhausted)
+{
+	struct search *search = turn->feeder->search;
+	struct level level = recall(search, priority, turn->lanes);
+	bool claimed = true;
+
+	*exhausted = false;
+	turn->page_size = SMALL_PAGE;
+	while (claimed && !*exhausted && turn->pages_left > 0 && find_room(turn, priority)) {
+		size_t page_size = turn->page_size;
+
+		claimed = claim_from_page(turn, &level, exhausted);
+		turn->pages_left -= !*exhausted;
+		if (page_size == SMALL_PAGE && turn->pages_left < PAGES_A_TURN - 1)
+			turn->page_size = OUTBOX_BATCH;
+	}
+	level.visited = true;
+	bool worth = is_worth_remembering(&level, *exhausted);
+	turn->backlog |= worth;
+	if (worth && search->level_count == LEVELS_REMEMBERED && !*exhausted)
+		forget(search, 0);
+	if (worth && search->level_count < LEVELS_REMEMBERED)
+		search->levels[search->level_count++] = level;
+	else
+		free(level.cursors);
+	return claimed;
+}
+
+static bool claim_levels(struct turn *turn)
+{
+	int64_t priority = NEVER;
+
+	for (bool exhausted = true; exhausted;) {
+		if (!outbox_next_priority(&turn->feeder->outbox, &priority))
+			return false;
+		turn->finished = priority == -NEVER;
+		if (turn->finished)
+			break;
+		if (!claim_level(turn, (int)priority, &exhausted))
+			return false;
+	}
+	return true;
+}
+
+/* After a whole walk, a level that was not met has no rows left. */
+static void forget_unvisited(struct search *search, bool finished)
+{
+	for (size_t i = search->level_count; i-- > 0;) {
+		bool visited = search->levels[i].visited;
+
+		search->levels[i].visited = false;
+		if (finished && !visited)
+			forget(search, i);
+	}
+}
+
+bool search_and_claim(struct feeder *feeder)
+{
+	struct search *search = feeder->search;
+	int lanes = routes_lane_count(feeder->config) + 1;
+	struct turn turn = { feeder, lanes, memory_new((size_t)lanes, sizeof *turn.room),
+		             memory_new((size_t)lanes, sizeof *turn.stop),
+		             .pages_left = PAGES_A_TURN };
+	int64_t began = clock_micros();
+
+	search->sweeping |= clock_now() >= search->next_sweep;
+	/* A modem that frees up during this turn must be able to ask for the next. */
+	source_note_backlog(feeder->source, true);
+	bool claimed = claim_levels(&turn) && intake_review_fences(feeder);
+
+	source_note_backlog(feeder->source, turn.backlog);
+	forget_unvisited(search, turn.finished);
+	if (!turn.pages_left) {
+		feeder_schedule(feeder, DUTY_CLAIM, 0);
+	} else {
+		if (search->sweeping)
+			search->next_sweep = clock_now() + SECOND;
+		search->sweeping = false;
+		msec rest = IDLE_FACTOR * (clock_micros() - began) / 1000;
+		if (!turn.claimed && rest > feeder->settings->poll_interval)
+			feeder->not_before[DUTY_CLAIM] = clock_now() + least(rest, SECOND / 2);
+	}
+	free(turn.room);
+	free(turn.stop);
+	return claimed;
+}

@@ -1,0 +1,71 @@
+/* A feeder's side of the scheduler: one database's held rows. */
+#pragma once
+
+#include "base/wait.h"
+#include "scheduler/queue.h"
+#include "scheduler/scheduler.h"
+
+struct source;
+
+/* What the scheduler asks of a feeder. It wakes the feeder when it raises one. */
+enum source_signal {
+	SIGNAL_HUNGRY = 1,
+	SIGNAL_SURPLUS = 2,
+	SIGNAL_RESULTS = 4,
+	SIGNAL_RECEIVED = 8
+};
+
+struct source *source_open(struct scheduler *scheduler, const char *database, struct waker *waker);
+/* No new part starts, and all jobs that can go back are surplus. Waits for parts in flight. */
+void source_retire(struct source *source);
+void source_close(struct source *source);
+
+/* Returns the signals that are raised, and lowers those in `lowered`. */
+unsigned source_signals(struct source *source, unsigned lowered);
+size_t source_held(struct source *source);
+
+/* Parts may start until then. While the database is `shared`, there is no looking ahead. */
+void source_renew(struct source *source, struct deadline lease, bool shared);
+
+/*
+ * Fills `room`, which has a place for each lane of `config`, with how many more rows of this
+ * priority that lane wants.
+ */
+void source_room(struct source *source, const struct config *config, int priority, int *room);
+/* Only while rows were left in the table is it worth raising SIGNAL_HUNGRY. */
+void source_note_backlog(struct source *source, bool backlog);
+bool source_holds(struct source *source, const struct row_key *key);
+
+struct fences {
+	struct fence *items;
+	size_t count;
+	size_t capacity;
+};
+
+/* Takes the jobs, and sets up `fences` in place of the last ones. True if any job is fenced. */
+bool source_add(struct source *source, struct job **jobs, size_t count,
+                const struct fences *fences);
+
+/* Journals and logs the end of a job that will not be sent. It needs no lock, and keeps nothing. */
+void source_end(struct source *source, const struct job *job, enum row_status status,
+                const struct row_error *error);
+
+/* Drops the jobs that are not among `rows`, and leaves in `rows` only those that have no job. */
+void source_reconcile(struct source *source, struct held_rows *rows);
+
+/* Removes up to `limit` jobs that are better given back. Returns their number. */
+size_t source_shed(struct source *source, struct row_result *results, int *lanes, size_t limit);
+
+/* A report may have settled a part whose retry is still waiting. */
+void source_note_changes(struct source *source, const struct journal_change *changes,
+                         const struct row_result *results, size_t count);
+
+struct recipients {
+	struct row_key *keys; /* release both with free() */
+	struct sms_number *numbers;
+	size_t count;
+};
+
+void source_list_recipients(struct source *source, struct recipients *recipients);
+/* Drops a job. If its row is still ours, the next source_reconcile brings it up again. */
+void source_withdraw(struct source *source, const struct row_key *key);

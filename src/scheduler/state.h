@@ -1,0 +1,128 @@
+/* The scheduler's own data, shared by its files. All of it is under `scheduler.lock`. */
+#pragma once
+
+#include "base/thread.h"
+#include "scheduler/retry.h"
+#include "scheduler/routes.h"
+#include "scheduler/seat.h"
+#include "scheduler/source.h"
+
+#include <stdatomic.h>
+
+enum {
+	AFFINITY_PLACES = 1 << 14
+};
+
+/* Which new messages a modem or a lane will start. */
+enum reach {
+	REACH_NONE,
+	REACH_URGENT,
+	REACH_ALL
+};
+
+struct seat {
+	struct scheduler *scheduler;
+	struct seat *next;
+	char name[NAME_SIZE];
+	char inbox[NAME_SIZE];
+	size_t place; /* in the configuration; CONFIG_MAX_MODEMS if it is not there */
+	struct spending_limits limits;
+	void (*wake)(void *worker);
+	void *worker;
+
+	struct channel_info info;
+	int64_t sim;
+	struct meter meter;
+	struct bench bench;
+	struct fault last_failure;
+	bool paused;
+	bool retiring;
+	msec retire_by;
+	int parts_wanted; /* by a message that its limits kept from starting */
+
+	bool usable; /* it can send a part */
+	enum reach reach;
+	enum span obstacle;
+
+	bool assigned;
+	bool idle;     /* it has asked for work, or is about to */
+	msec woken_at; /* 0 while it sleeps */
+	msec next_part_at;
+	double message_millis; /* its pace */
+	size_t next_source;
+	uint8_t next_reference;
+	int64_t parts_sent;
+	int64_t parts_failed;
+	int64_t parts_received;
+};
+
+struct lane {
+	struct lane_plan plan;
+	struct modem_set serving;
+	enum reach reach;
+	int modems;     /* that serve it */
+	int healthy;    /* those among them that take anything */
+	int look_ahead; /* messages */
+};
+
+struct source {
+	struct scheduler *scheduler;
+	char name[NAME_SIZE];
+	struct waker *waker;
+	_Atomic unsigned signals;
+	struct deadline lease;
+	bool shared;
+	bool backlog;
+	bool retiring;
+	struct queue queue;
+};
+
+struct scheduler {
+	pthread_mutex_t lock;
+	pthread_cond_t part_ended;
+	struct journal *journal;
+	struct config *config;
+	bool paused;
+	bool journal_failing;
+
+	struct seat *seats;
+	struct seat *placed[CONFIG_MAX_MODEMS];
+	size_t idle_seats;
+	size_t next_to_wake;
+	struct lane *lanes;
+	int lane_count;
+	struct source **sources;
+	size_t source_count;
+	size_t source_capacity;
+
+	/* For each recipient's hash, 1 + the place of the modem that last sent to it. */
+	uint16_t affinity[AFFINITY_PLACES];
+};
+
+/* lanes.c */
+bool seat_is_healthy(const struct seat *seat);
+/* Works out what the seat can take. True if that has changed. */
+bool seat_review(struct seat *seat, msec now);
+/* Reviews all seats and lanes, and tells feeders and workers what follows. */
+void lanes_review(struct scheduler *scheduler, msec now);
+bool lane_reaches(const struct scheduler *scheduler, const struct lane *lane, int priority);
+struct seat *seat_with_sim(const struct scheduler *scheduler, int64_t sim);
+
+/* seat.c */
+/* Finds the seat its modem in the configuration. */
+void seat_place(struct seat *seat);
+
+/* dispatch.c */
+/* The job whose part this seat should try next, and its source; or NULL. */
+struct job *dispatch_choose(struct seat *seat, msec now, struct source **source);
+void dispatch_wake(struct scheduler *scheduler, msec now);
+void dispatch_remember(struct seat *seat, const struct job *job);
+
+/* source.c */
+void source_raise(struct source *source, enum source_signal signal);
+int source_lane_room(const struct source *source, int lane, int priority);
+bool source_has_surplus(const struct source *source);
+/* source_end, for a job in the queue, which it frees. */
+void source_conclude(struct source *source, struct job *job, enum row_status status,
+                     const struct row_error *error, msec now);
+void source_expire(struct source *source, struct job *job, msec now);

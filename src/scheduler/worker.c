@@ -1,0 +1,348 @@
+#include "scheduler/worker.h"
+
+#include "base/log.h"
+#include "base/thread.h"
+#include "journal/incoming.h"
+#include "journal/spending.h"
+#include "scheduler/seat.h"
+
+#include <stdatomic.h>
+
+enum {
+	MOST_HELD_REPORTS = 256
+};
+
+/* How long a worker leaves the modem to itself after the journal has failed it. */
+static const msec JOURNAL_PAUSE = 250;
+
+struct ussd_request {
+	const char *code;
+	struct buffer *reply;
+	struct fault *why;
+	bool taken;
+	bool done;
+	bool answered;
+};
+
+struct worker {
+	struct journal *journal;
+	struct config *config;
+	const struct modem_config *settings;
+	const struct channel_driver *driver;
+	struct channel_events events;
+	void *channel;
+	struct seat *seat;
+	pthread_t thread;
+
+	char sim_name[sizeof(((struct channel_info *)NULL)->sim)];
+	int64_t sim; /* 0 until the journal has numbered it */
+
+	/* A report can overtake the reply that gives its reference, so it waits for that reply. */
+	bool submitting;
+	struct sms_report *held_reports;
+	size_t held_count;
+	size_t held_capacity;
+
+	_Atomic bool retiring;
+	_Atomic bool reset_wanted;
+	struct deadline grace;
+	pthread_mutex_t lock;
+	pthread_cond_t changed;
+	struct ussd_request *ussd;
+	bool stopped;
+};
+
+static void count_spending(void *meter, msec at, int parts)
+{
+	meter_add(meter, at, parts);
+}
+
+static void look_up_sim(struct worker *worker)
+{
+	struct meter meter = { 0 };
+
+	if (!journal_sim(worker->journal, worker->sim_name, &worker->sim,
+	                 (struct spending_reader){ count_spending, &meter }))
+		log_debug("modem %s: its SIM waits for the journal", worker->settings->name);
+	seat_note_sim(worker->seat, worker->sim, &meter);
+}
+
+static void on_changed(void *owner, const struct channel_info *info)
+{
+	struct worker *worker = owner;
+
+	if (info->sim[0] && !text_equal(info->sim, worker->sim_name)) {
+		TEXT_COPY(worker->sim_name, info->sim);
+		look_up_sim(worker);
+	}
+	seat_note_info(worker->seat, info);
+}
+
+static bool take_report(struct worker *worker, const struct sms_report *report)
+{
+	if (worker->submitting && worker->held_count < MOST_HELD_REPORTS) {
+		worker->held_reports = memory_grow(worker->held_reports, worker->held_count,
+		                                   &worker->held_capacity, sizeof *report);
+		worker->held_reports[worker->held_count++] = *report;
+		return true;
+	}
+	if (!worker->sim || !journal_report(worker->journal, worker->sim, report, true))
+		return false;
+	seat_note_report(worker->seat);
+	return true;
+}
+
+static void release_reports(struct worker *worker, int64_t sim)
+{
+	for (size_t i = 0; i < worker->held_count; i++)
+		journal_report(worker->journal, sim, &worker->held_reports[i], false);
+	if (worker->held_count)
+		seat_note_report(worker->seat);
+	worker->held_count = 0;
+}
+
+static bool on_received(void *owner, const struct pdu *pdu)
+{
+	struct worker *worker = owner;
+	const char *modem = worker->settings->name;
+	char database[NAME_SIZE];
+	struct sms_tpdu tpdu;
+	struct fault why = { "it is an outgoing message" };
+	bool readable = pdu_decode(pdu, &tpdu, &why) && tpdu.kind != PDU_SUBMIT;
+
+	if (readable && tpdu.kind == PDU_REPORT)
+		return take_report(worker, &tpdu.report);
+	if (readable && deliver_is_silent(&tpdu.deliver)) {
+		log_info("modem %s: dropped a silent (type 0) message", modem);
+		return true;
+	}
+	seat_inbox(worker->seat, database);
+	if (!journal_receive(worker->journal, &(struct received_part){ database, modem, pdu,
+	                                                               readable ? &tpdu : NULL }))
+		return false;
+	if (!readable)
+		log_warning("modem %s: a PDU cannot be read, and goes to the inbox raw: %s", modem,
+		            why.text);
+	seat_note_received(worker->seat);
+	return true;
+}
+
+static bool on_remember(void *owner, const char *key, const char *value)
+{
+	return journal_remember(((struct worker *)owner)->journal, key, value);
+}
+
+static bool on_recall(void *owner, const char *key, char *value, size_t size)
+{
+	return journal_recall(((struct worker *)owner)->journal, key, value, size);
+}
+
+struct passage {
+	struct worker *worker;
+	struct assignment *assignment;
+	enum part_permission permission;
+};
+
+static bool may_go(void *context)
+{
+	struct passage *passage = context;
+	struct assignment *assignment = passage->assignment;
+	const struct worker *worker = passage->worker;
+	const struct job *job = assignment->job;
+	struct part_intent intent = { assignment->database, worker->settings->name,
+		                      &job->identity,       (int)job->plan.parts,
+		                      job->want_report,     assignment->start_over };
+
+	if (!seat_may_go(worker->seat, assignment))
+		return false;
+	passage->permission = journal_begin_part(worker->journal, &intent, &assignment->progress);
+	assignment->journalled = passage->permission == PART_MAY_GO;
+	return assignment->journalled;
+}
+
+/* False if the journal failed. */
+static bool send_part(struct worker *worker, struct assignment *assignment)
+{
+	struct passage passage = { worker, assignment, PART_MAY_GO };
+	struct sms_submit part;
+	struct submit_result result = { SUBMIT_NOT_TRIED, .reference = -1 };
+	msec began = clock_now();
+
+	job_part(assignment->job, &assignment->progress, &part);
+	worker->submitting = true;
+	worker->driver->submit(worker->channel, &part, (struct submit_gate){ may_go, &passage },
+	                       &result);
+	worker->submitting = false;
+	if (passage.permission == PART_IS_STALE)
+		seat_drop(worker->seat, assignment);
+	else
+		seat_finish(worker->seat, assignment, &result, clock_now() - began);
+	release_reports(worker, assignment->progress.sim);
+	return passage.permission != PART_NOT_RECORDED;
+}
+
+/* False if the journal failed. */
+static bool carry_out(struct worker *worker, struct assignment *assignment)
+{
+	struct recipient_charge charge = { &assignment->job->identity.to,
+		                           (int)assignment->job->plan.parts,
+		                           assignment->recipient_limit,
+		                           assignment->recipient_period, .allowed = true };
+	struct row_error error;
+
+	if (charge.limit && !journal_charge(worker->journal, &charge)) {
+		seat_drop(worker->seat, assignment);
+		return false;
+	}
+	if (charge.allowed)
+		return send_part(worker, assignment);
+	row_error_set(&error, "recipient_limit",
+	              "it would take this recipient past the %d parts of recipient_limit",
+	              charge.limit);
+	seat_refuse(worker->seat, assignment, &error);
+	return true;
+}
+
+static void serve_ussd(struct worker *worker)
+{
+	pthread_mutex_lock(&worker->lock);
+	struct ussd_request *request = worker->ussd;
+	if (request)
+		request->taken = true;
+	pthread_mutex_unlock(&worker->lock);
+	if (!request)
+		return;
+	journal_flush(worker->journal);
+	request->answered =
+		worker->driver->ussd(worker->channel, request->code, request->reply, request->why);
+	pthread_mutex_lock(&worker->lock);
+	request->done = true;
+	worker->ussd = NULL;
+	pthread_cond_broadcast(&worker->changed);
+	pthread_mutex_unlock(&worker->lock);
+}
+
+static void *work(void *context)
+{
+	struct worker *worker = context;
+	struct assignment assignment;
+	struct deadline until;
+
+	for (;;) {
+		if (worker->sim_name[0] && !worker->sim)
+			look_up_sim(worker);
+		if (atomic_exchange(&worker->reset_wanted, false))
+			worker->driver->reset(worker->channel);
+		serve_ussd(worker);
+
+		bool retiring = worker->retiring;
+		if (seat_take(worker->seat, &assignment, &until)) {
+			/* The result is committed with the next part's record, or below. */
+			until = deadline_after(carry_out(worker, &assignment) ? 0 : JOURNAL_PAUSE);
+		} else {
+			journal_flush(worker->journal);
+			if (retiring)
+				break;
+		}
+		worker->driver->tend(worker->channel, until);
+	}
+	pthread_mutex_lock(&worker->lock);
+	worker->stopped = true;
+	pthread_cond_broadcast(&worker->changed);
+	pthread_mutex_unlock(&worker->lock);
+	return NULL;
+}
+
+static void wake(void *context)
+{
+	const struct worker *worker = context;
+
+	worker->driver->wake(worker->channel);
+}
+
+struct worker *worker_start(struct scheduler *scheduler, struct journal *journal,
+                            struct config *config, const struct modem_config *modem, bool paused)
+{
+	struct worker *worker = memory_new(1, sizeof *worker);
+
+	worker->journal = journal;
+	worker->config = config_hold(config);
+	worker->settings = modem;
+	worker->driver = &modem_channel;
+	worker->events =
+		(struct channel_events){ worker, on_changed, on_received, on_remember, on_recall };
+	pthread_mutex_init(&worker->lock, NULL);
+	condition_init(&worker->changed);
+	worker->seat = seat_open(scheduler, modem->name, paused, wake, worker);
+	worker->channel = worker->driver->open(modem, &worker->events);
+	worker->thread = thread_start(modem->name, work, worker);
+	return worker;
+}
+
+const struct modem_config *worker_settings(const struct worker *worker)
+{
+	return worker->settings;
+}
+
+void worker_retire(struct worker *worker, msec grace)
+{
+	worker->grace = deadline_after(grace);
+	/* With no part in flight there is nothing to wait for, however stuck the modem is. */
+	bool busy = seat_retire(worker->seat, deadline_after(grace / 2));
+	if (!busy)
+		worker->grace = deadline_sooner(worker->grace, deadline_after(SECOND));
+	worker->retiring = true;
+	wake(worker);
+}
+
+void worker_join(struct worker *worker)
+{
+	pthread_mutex_lock(&worker->lock);
+	while (!worker->stopped && condition_wait(&worker->changed, &worker->lock, worker->grace))
+		continue;
+	pthread_mutex_unlock(&worker->lock);
+	seat_retire(worker->seat, deadline_after(0));
+	worker->driver->abandon(worker->channel);
+	pthread_join(worker->thread, NULL);
+
+	seat_note_info(worker->seat, &(struct channel_info){ .state = CHANNEL_ABSENT });
+	worker->driver->close(worker->channel);
+	seat_close(worker->seat);
+	config_release(worker->config);
+	pthread_cond_destroy(&worker->changed);
+	pthread_mutex_destroy(&worker->lock);
+	free(worker->held_reports);
+	free(worker);
+}
+
+void worker_reset(struct worker *worker)
+{
+	if (!worker->driver->reset)
+		return;
+	worker->reset_wanted = true;
+	wake(worker);
+}
+
+bool worker_ussd(struct worker *worker, const char *code, struct buffer *reply, struct fault *why)
+{
+	struct ussd_request request = { code, reply, .why = why };
+	struct deadline by = deadline_after(30 * SECOND);
+
+	if (!worker->driver->ussd)
+		return fault_set(why, "this kind of modem has no USSD");
+	pthread_mutex_lock(&worker->lock);
+	bool queued = !worker->ussd;
+	if (queued) {
+		worker->ussd = &request;
+		wake(worker);
+	}
+	/* Once taken, it ends by the channel's own deadlines. */
+	while (queued && !request.done && (request.taken || !deadline_passed(by)))
+		condition_wait(&worker->changed, &worker->lock, deadline_after(SECOND));
+	if (worker->ussd == &request)
+		worker->ussd = NULL;
+	pthread_mutex_unlock(&worker->lock);
+	if (!queued)
+		return fault_set(why, "another USSD request is in progress");
+	return request.done ? request.answered : fault_set(why, "the modem is busy; try again");
+}

@@ -1,0 +1,124 @@
+/*
+ * Results, from the journal to the outbox. The journal numbers its changes, and the number reached
+ * is stored in sms_nodes by the same transaction; so a database that goes back in time asks for
+ * exactly the results that it has lost.
+ */
+#include "base/log.h"
+#include "scheduler/duties.h"
+
+struct batch {
+	struct journal_change changes[OUTBOX_BATCH];
+	struct row_result results[OUTBOX_BATCH];
+	bool postponed[OUTBOX_BATCH];
+	size_t count;
+};
+
+/* With `skip`, the rows are only put off until later. */
+static bool write_range(struct feeder *feeder, struct batch *batch, size_t first, size_t count,
+                        bool skip)
+{
+	struct node_row next = feeder->presence.self;
+	bool *postponed = batch->postponed + first;
+
+	next.written_sequence = batch->changes[first + count - 1].sequence;
+	for (size_t i = 0; i < count; i++)
+		postponed[i] = skip;
+	bool written =
+		session_begin(&feeder->session) && presence_advance(feeder, &next) &&
+		(skip || outbox_write(&feeder->outbox, batch->results + first, count, postponed)) &&
+		(journal_postpone(feeder->journal, batch->changes + first, postponed, count) ||
+	         feeder_journal_failed(feeder)) &&
+		presence_commit(feeder, &next);
+	session_rollback(&feeder->session);
+	return written;
+}
+
+/* A constraint or trigger of the application's may object to one row; the others still pass. */
+static bool write_singly(struct feeder *feeder, struct batch *batch)
+{
+	for (size_t i = 0; i < batch->count; i++) {
+		if (write_range(feeder, batch, i, 1, false))
+			continue;
+		if (!feeder_was_refused(feeder))
+			return false;
+		feeder_note_refusal(feeder, &batch->results[i].claim.key);
+		if (!write_range(feeder, batch, i, 1, true))
+			return false;
+	}
+	return true;
+}
+
+static void to_server_clock(const struct feeder *feeder, struct row_result *result)
+{
+	if (result->sent_at)
+		result->sent_at += feeder->presence.clock_ahead;
+	if (result->delivered_at)
+		result->delivered_at += feeder->presence.clock_ahead;
+}
+
+static bool write_batch(struct feeder *feeder, struct batch *batch)
+{
+	size_t written = 0;
+
+	source_note_changes(feeder->source, batch->changes, batch->results, batch->count);
+	for (size_t i = 0; i < batch->count; i++)
+		to_server_clock(feeder, &batch->results[i]);
+	if (!write_range(feeder, batch, 0, batch->count, false) &&
+	    !(feeder_was_refused(feeder) && write_singly(feeder, batch)))
+		return false;
+	for (size_t i = 0; i < batch->count; i++) {
+		const struct row_result *result = &batch->results[i];
+
+		written += !batch->postponed[i];
+		if (!batch->postponed[i] && result->status == ROW_UNDELIVERED)
+			log_warning("message %s of %s: undelivered: %s", result->claim.key.text,
+			            feeder->settings->name, result->error.why.text);
+		else if (!batch->postponed[i] && result->status == ROW_DELIVERED)
+			log_info("message %s of %s: delivered", result->claim.key.text,
+			         feeder->settings->name);
+	}
+	if (batch->count == OUTBOX_BATCH && written)
+		feeder_schedule(feeder, DUTY_WRITE_BACK, 0);
+	return true;
+}
+
+bool write_back(struct feeder *feeder)
+{
+	struct batch *batch = memory_resize(NULL, 1, sizeof *batch);
+
+	batch->count = OUTBOX_BATCH;
+	bool written = (journal_changes(feeder->journal, feeder->settings->name,
+	                                feeder->presence.self.written_sequence, batch->changes,
+	                                batch->results, &batch->count) ||
+	                feeder_journal_failed(feeder)) &&
+	               (!batch->count || write_batch(feeder, batch));
+	free(batch);
+	return written;
+}
+
+bool write_now(struct feeder *feeder, const struct row_result *results, size_t count)
+{
+	bool locked[OUTBOX_BATCH];
+
+	return !count || (session_begin(&feeder->session) &&
+	                  outbox_write(&feeder->outbox, results, count, locked) &&
+	                  session_commit(&feeder->session));
+}
+
+/* A row that cannot be given back just now stays `sending`, and reconciling finds it again. */
+bool give_back(struct feeder *feeder)
+{
+	struct row_result *results = memory_resize(NULL, OUTBOX_BATCH, sizeof *results);
+	int lanes[OUTBOX_BATCH];
+	size_t count = source_shed(feeder->source, results, lanes, OUTBOX_BATCH);
+	bool given = write_now(feeder, results, count);
+
+	for (size_t i = 0; i < count; i++)
+		search_rewind(feeder->search, lanes[i]);
+	if (count == OUTBOX_BATCH)
+		feeder_schedule(feeder, DUTY_GIVE_BACK, 0);
+	if (count)
+		log_debug("database %s: gave back %zu row(s)", feeder->settings->name, count);
+	free(results);
+	return given;
+}
