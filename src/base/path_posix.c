@@ -37,7 +37,7 @@ char *path_folder(const char *path)
 
 bool path_is_absent(const char *path)
 {
-	return access(path, F_OK) != 0 && errno == ENOENT;
+	return access(path, F_OK) != 0 && (errno == ENOENT || errno == ENOTDIR);
 }
 
 bool folder_is_usable(const char *path, struct fault *why)

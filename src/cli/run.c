@@ -11,8 +11,7 @@ static enum exit_status serve(struct gateway *gateway)
 		case PROCESS_NOTHING:
 			break;
 		case PROCESS_RELOAD:
-			if (!gateway_reload(gateway, &why))
-				log_error("the old configuration stays: %s", why.text);
+			(void)!gateway_reload(gateway, &why); /* it logs its own outcome */
 			break;
 		case PROCESS_STOP:
 			return EXIT_DONE;
