@@ -158,7 +158,7 @@ class Pgbouncer:
             "[pgbouncer]", "listen_addr = 127.0.0.1", f"listen_port = {self.port}",
             "unix_socket_dir =", "auth_type = scram-sha-256", "auth_file = users.txt",
             "pool_mode = transaction", f"default_pool_size = {self.pool_size}",
-            "server_round_robin = 1", ""])
+            "server_round_robin = 1", "server_login_retry = 0.2", ""])
 
 
 def make_certificate(folder, name, host="127.0.0.1", issuer=None):
