@@ -288,5 +288,6 @@ const struct sim_at_command sim_card_commands[] = {
 	{ .name = "+C5GREG", .run = ask_registration },
 	{ .name = "+CSQ", .run = tell_signal, .offers = "(0-31,99),(0-7,99)" },
 	{ .name = "+COPS", .run = ask_operator, .offers = "" },
+	{ .name = "+CGATT", .reads = "1" },
 	{ 0 },
 };

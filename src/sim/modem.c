@@ -120,9 +120,11 @@ bool sim_modem_plug(struct sim_modem *modem, const char *name, struct fault *why
 
 void sim_modem_restart(struct sim_modem *modem, int64_t gone_ms, const char *cause)
 {
+	if (!modem->port.plugged)
+		return;
 	sim_submit_abandon(modem);
 	record_reset(modem, cause);
-	if (!gone_ms && modem->port.plugged) {
+	if (!gone_ms) {
 		start_again(modem);
 		return;
 	}

@@ -340,7 +340,8 @@ def test_swapping_the_sim(simulator, host):
     assert (simulator.air()[1]["sim"], simulator.state()["slots_used"]) == ("8944123", 0)
 
 
-@pytest.mark.parametrize("network, domain", [(2, "CREG"), (3, "CGREG"), (4, "CEREG"), (5, "C5GREG")])
+@pytest.mark.parametrize("network, domain", [
+    (2, "CREG"), (3, "CGREG"), (4, "CEREG"), (5, "C5GREG")])
 def test_registration(simulator, host, network, domain):
     simulator.set(network=network, registration=6)
     assert host.ask(f"AT+{domain}=1;+{domain}?")[0] == f"+{domain}: 1,6"
@@ -380,8 +381,9 @@ def test_a_wrong_speed_gets_no_answer(simulator, host):
 
 
 def test_noise_from_a_host_that_never_reads_is_survived(simulator):
-    words = ["AT", "+CMGS=18", "+CMGL=4", "+CPMS=", '"SM"', "+CUSD=1,", "+CMGD=", "+CPIN=", "&", ",",
-             ";", '"', "=", "?", "1", "\r", "\r", "\rAT", "\x1a", "\x1b", "\0", "\xff", "x" * 2000]
+    words = ["AT", "+CMGS=18", "+CMGL=4", "+CPMS=", '"SM"', "+CUSD=1,", "+CMGD=", "+CPIN=", "&",
+             ",", ";", '"', "=", "?", "1", "\r", "\r", "\rAT", "\x1a", "\x1b", "\0", "\xff",
+             "x" * 2000]
     noise = "".join(random.Random(1).choices(words, k=40000))
     with Host(simulator.device) as host:
         host.write(noise + "\x1b\rAT+CMMS=2\r")
