@@ -68,6 +68,16 @@ static char *split_name(char *line)
 	return sign + 1 + strspn(sign + 1, BLANKS);
 }
 
+static char *unquote(char *text)
+{
+	size_t length = strlen(text);
+
+	if (length < 2 || !strchr("\"'", text[0]) || text[length - 1] != text[0])
+		return text;
+	text[length - 1] = '\0';
+	return text + 1;
+}
+
 static bool add_line(const struct pool *pool, struct list *list, char *line, struct fault *why)
 {
 	if (u8_check((const uint8_t *)line, strlen(line)))
@@ -75,7 +85,8 @@ static bool add_line(const struct pool *pool, struct list *list, char *line, str
 	if (list->count == POOL_MAX_HOSTS)
 		return fault_set(why, "more than %d hosts are listed", POOL_MAX_HOSTS);
 
-	const char *address = split_name(line);
+	char *rest = split_name(line);
+	const char *address = unquote(rest);
 	char *own_name = list->own_names[list->count];
 
 	if (!*address)
@@ -83,7 +94,7 @@ static bool add_line(const struct pool *pool, struct list *list, char *line, str
 	if (!pool->factory.name_host(pool->context, address, own_name, why))
 		return false;
 	list->entries[list->count++] =
-		(struct host_entry){ address == line ? own_name : line, address };
+		(struct host_entry){ rest == line ? own_name : line, address };
 	return true;
 }
 

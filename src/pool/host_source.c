@@ -10,6 +10,7 @@
 
 enum {
 	LOOK_MS = 500, /* at a file, and at any place after a failure */
+	CUT_OFF_MS = 10000,
 	CLOSE_WAIT_MS = 100
 };
 
@@ -21,7 +22,9 @@ struct host_source {
 	pthread_t thread;
 
 	struct buffer seen; /* at the last look */
+	msec seen_since;
 	bool seen_is_judged;
+	bool ended_its_line;    /* the last good list did */
 	struct fault complaint; /* the last that was logged */
 
 	pthread_mutex_t lock;
@@ -41,6 +44,22 @@ static void complain(struct host_source *source, const struct fault *why)
 	pool_lack_hosts(source->pool, why);
 }
 
+static bool ends_its_line(const struct buffer *text)
+{
+	size_t length = text->length;
+
+	if (length && !text->bytes[length - 1])
+		length--; /* the upper half of a UTF-16 unit */
+	return length && text->bytes[length - 1] == '\n';
+}
+
+/* A writer that ended its last line before, and now does not, has probably only paused. */
+static bool looks_cut_off(const struct host_source *source)
+{
+	return source->ended_its_line && source->seen.length && !ends_its_line(&source->seen) &&
+	       clock_now() - source->seen_since < CUT_OFF_MS;
+}
+
 static void judge(struct host_source *source)
 {
 	struct fault why;
@@ -48,6 +67,7 @@ static void judge(struct host_source *source)
 	source->seen_is_judged = true;
 	if (host_list_apply(source->pool, &source->seen, &why)) {
 		source->complaint.text[0] = '\0';
+		source->ended_its_line = ends_its_line(&source->seen);
 		return;
 	}
 	fault_prefix(&why, "%s", source->origin);
@@ -63,7 +83,9 @@ static void consider(struct host_source *source, struct buffer text, bool settle
 	buffer_free(&source->seen);
 	source->seen = text;
 	source->seen_is_judged &= same;
-	if (!source->seen_is_judged && (same || !settle))
+	if (!same)
+		source->seen_since = clock_now();
+	if (!source->seen_is_judged && (!settle || (same && !looks_cut_off(source))))
 		judge(source);
 }
 

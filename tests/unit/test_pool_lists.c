@@ -30,6 +30,7 @@ static void lists_read_as_meant_however_they_were_saved(void **state)
 	} lists[] = {
 		{ BYTES("h0\nb = h1\n") },
 		{ BYTES("h0\nb=h1") },
+		{ BYTES("'h0'\nb = \"h1\"\n") },
 		{ BYTES("\xef\xbb\xbfh0\r\nb = h1\r\n\r\n") },
 		{ BYTES("h0\rb = h1\r") },
 		{ BYTES("# caf\xe9\n\n\t h0 \t# the primary\n; h2\n  b\t=\th1 ; spare\n") },
@@ -118,7 +119,7 @@ static void a_file_is_waited_for_and_followed(void **state)
 	save(path, "h1\n");
 	EVENTUALLY(rig_visit(rig) == 1);
 
-	save(path, "");
+	save(path, "h2");
 	clock_sleep(1200);
 	assert_true(rig_hosts_are(rig, "*h1:up"));
 	save(path, "h2\n");
