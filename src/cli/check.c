@@ -8,6 +8,9 @@
 #include "modem/probe.h"
 #include "store/schema.h"
 
+#include <ctype.h>
+#include <string.h>
+
 #define USUAL_TIMEOUT (30 * SECOND)
 
 struct checker {
@@ -36,6 +39,11 @@ static void tell(struct checker *checker, bool good, const char *kind, const cha
 
 static bool advise(struct fault *finding, const char *mend)
 {
+	size_t length = strlen(finding->text);
+
+	/* A server's own message ends like a sentence. */
+	if (length && strchr(".?", finding->text[length - 1]))
+		return fault_set(finding, "%s %c%s", finding->text, toupper(mend[0]), mend + 1);
 	return fault_set(finding, "%s; %s", finding->text, mend);
 }
 

@@ -65,7 +65,7 @@ static void show_modem(const json_t *modem)
 	buffer_clear(&line);
 	for (size_t i = 0; i < COUNT_OF(periods); i++)
 		if (field_number(limits, periods[i]))
-			buffer_format(&line, "; %lld of %lld this %s",
+			buffer_format(&line, "; %lld of %lld per %s",
 			              field_number(json_object_get(modem, "spent"), periods[i]),
 			              field_number(limits, periods[i]), periods[i]);
 	command_say("  parts: %lld sent, %lld failed, %lld received%s",

@@ -33,6 +33,17 @@ def test_a_second_run_is_refused_and_disturbs_nothing(gateway):
     assert gateway.status()["running"]
 
 
+@sqlite_only
+def test_run_ends_with_a_failure_when_it_cannot_go_on(gateway, database):
+    gateway.start().restart()  # The second run has few pages of the journal in memory.
+    path = gateway.state_dir / "journal.db"
+    with path.open("r+b") as journal:
+        journal.write(b"\xff" * path.stat().st_size)
+    database.insert(TO, "x")
+    gateway.wait_exit(1)
+    assert "cannot go on: the journal is damaged" in gateway.log()
+
+
 def test_status_counts_the_queue(gateway, database):
     gateway.start().wait_modems().wait_status(lambda status: status["healthy"])
     database.insert_many([(TO, "later")] * 3, send_at=database.now(3600))
@@ -75,7 +86,7 @@ def test_reload_applies_a_good_file_and_refuses_a_bad_one(gateway, database):
     gateway.set("sending", max_age=None).set("modem m0", limit_per_day=9).signal(signal.SIGHUP)
     gateway.wait_status(lambda status: status["modems"][0]["limits"]["day"] == 9)
     database.wait_status(database.insert(TO, "z" * 200), "delivered")
-    assert " of 9 this day" in gateway.command("status", expect=None).stdout
+    assert " of 9 per day" in gateway.command("status", expect=None).stdout
 
 
 def test_pause_and_resume(make_gateway, sqlite, make_simulator):
