@@ -8,7 +8,8 @@
 
 enum {
 	LAST_WORDS_MS = 50, /* closing a pty discards what the host has not yet read */
-	PLUG_RETRY_MS = 1000
+	PLUG_RETRY_MS = 1000,
+	TIDY_MS = 1000
 };
 
 void sim_modem_init(struct sim_modem *modem, int number, FILE *air)
@@ -204,6 +205,11 @@ static void write_late(struct sim_modem *modem)
 	sim_move_bytes(&modem->port.output, &modem->late);
 }
 
+static void tidy_port(struct sim_modem *modem)
+{
+	sim_port_tidy(&modem->port);
+}
+
 /* Timers without an action only bring the modem's turn round. */
 static void (*const actions[SIM_TIMERS])(struct sim_modem *modem) = {
 	[SIM_TIMER_SEND] = sim_submit_finish,
@@ -217,6 +223,7 @@ static void (*const actions[SIM_TIMERS])(struct sim_modem *modem) = {
 	[SIM_TIMER_FATE] = meet_fate,
 	[SIM_TIMER_HANG] = end_hang,
 	[SIM_TIMER_PLUG] = reappear,
+	[SIM_TIMER_TIDY] = tidy_port,
 };
 
 static void run_timers(struct sim_modem *modem)
@@ -240,6 +247,8 @@ static void plan_next_turn(struct sim_modem *modem, bool output_moved)
 
 	if (chatters && !modem->timers[SIM_TIMER_CHATTER])
 		sim_timer_start(modem, SIM_TIMER_CHATTER, modem->settings.quirk_ms);
+	if (sim_port_is_vacant_pty(&modem->port) && !modem->timers[SIM_TIMER_TIDY])
+		sim_timer_start(modem, SIM_TIMER_TIDY, TIDY_MS);
 	modem->timers[SIM_TIMER_REPORT] = report && report->due > modem->now ? report->due : 0;
 	modem->next_due = may_deliver_more || sim_port_has_more(&modem->port) ? modem->now : NEVER;
 	for (int timer = 0; timer < SIM_TIMERS; timer++)

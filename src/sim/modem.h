@@ -39,6 +39,7 @@ enum sim_timer {
 	SIM_TIMER_FATE,
 	SIM_TIMER_HANG,
 	SIM_TIMER_PLUG,
+	SIM_TIMER_TIDY,
 	SIM_TIMERS
 };
 

@@ -74,6 +74,17 @@ void sim_port_stir(struct sim_port *port)
 	port->cleaning = false;
 }
 
+bool sim_port_is_vacant_pty(const struct sim_port *port)
+{
+	return port->folder && port->plugged && !port->has_host;
+}
+
+void sim_port_tidy(struct sim_port *port)
+{
+	if (sim_port_is_vacant_pty(port))
+		port->stirred = port->was_opened = true;
+}
+
 static void clean_pty(struct sim_port *port)
 {
 	struct fault why;
@@ -161,7 +172,7 @@ void sim_port_consume(struct sim_port *port, size_t length)
 /* Opening a pty causes no event, so a host that has not yet written has to be looked for. */
 bool sim_port_has_host(struct sim_port *port)
 {
-	if (!port->has_host && port->folder && port->plugged)
+	if (sim_port_is_vacant_pty(port))
 		port->has_host = pty_in_use(port->stream);
 	return port->has_host;
 }

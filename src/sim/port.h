@@ -37,6 +37,12 @@ void sim_port_unplug(struct sim_port *port);
 
 /* Call when the poller reports the port. */
 void sim_port_stir(struct sim_port *port);
+/*
+ * Call now and then for a vacant pty: the event of a brief visit can merge with that of our own
+ * cleaning, and the visitor may have left the pty locked.
+ */
+void sim_port_tidy(struct sim_port *port);
+bool sim_port_is_vacant_pty(const struct sim_port *port);
 /* Adds what has arrived to `input`, as far as there is room. */
 void sim_port_fill(struct sim_port *port);
 bool sim_port_has_more(const struct sim_port *port);

@@ -15,6 +15,7 @@ from harness.simulator import ALL, Simulator, SimulatorError, binary, decode_air
 
 MODELS = ("generic quectel simcom sim800 sim7670 huawei huawei-mu509 zte wavecom siemens cinterion "
           "telit ublox sierra luat").split()
+TIOCGEXCL = 0x80045440
 both_ports = pytest.mark.parametrize("tcp", [False, True], ids=["pty", "tcp"])
 
 
@@ -118,9 +119,21 @@ def test_a_pty_forgets_its_last_user(simulator):
         simulator.emit("stale")
     simulator.wait_for_state(lambda state: not state["host"])
     with Host(simulator.device) as host:
-        tiocgexcl = 0x80045440
-        assert fcntl.ioctl(host.fd, tiocgexcl, b"1234") == bytes(4)
+        assert fcntl.ioctl(host.fd, TIOCGEXCL, b"1234") == bytes(4)
         assert host.ask("AT") == ["AT", "OK"]
+
+
+def test_a_brief_visit_does_not_leave_a_pty_locked(simulator):
+    def locked():
+        try:
+            with Host(simulator.device) as host:
+                return fcntl.ioctl(host.fd, TIOCGEXCL, b"1234") != bytes(4)
+        except OSError:
+            return True
+
+    with Host(simulator.device) as host:
+        fcntl.ioctl(host.fd, termios.TIOCEXCL)
+    simulator.wait_for_state(lambda _: not locked())
 
 
 def test_a_second_caller_is_turned_away(make_simulator, connect):
