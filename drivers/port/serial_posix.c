@@ -6,6 +6,7 @@
 #include "port/device.h"
 
 #include <libserialport.h>
+#include <termios.h>
 
 static io_handle handle_of(const struct sp_port *port)
 {
@@ -28,14 +29,24 @@ static bool succeeded(enum sp_return result, const char *doing, struct fault *wh
 	return false;
 }
 
+/* libserialport puts this flag among the input modes, where it has no effect. */
+static bool set_rts_cts(struct sp_port *port, bool on, struct fault *why)
+{
+	struct termios line;
+	int fd = (int)handle_of(port);
+
+	if (tcgetattr(fd, &line) != 0)
+		return succeeded(SP_ERR_FAIL, "set flow control", why);
+	line.c_cflag = on ? line.c_cflag | CRTSCTS : line.c_cflag & ~CRTSCTS;
+	return tcsetattr(fd, TCSANOW, &line) == 0 ||
+	       succeeded(SP_ERR_FAIL, "set flow control", why);
+}
+
 static bool configure(struct sp_port *port, const struct port_settings *settings, struct fault *why)
 {
-	enum sp_flowcontrol flow = SP_FLOWCONTROL_NONE;
+	enum sp_flowcontrol flow =
+		settings->xon_xoff ? SP_FLOWCONTROL_XONXOFF : SP_FLOWCONTROL_NONE;
 
-	if (settings->rts_cts)
-		flow = SP_FLOWCONTROL_RTSCTS;
-	else if (settings->xon_xoff)
-		flow = SP_FLOWCONTROL_XONXOFF;
 	if (!succeeded(sp_set_baudrate(port, settings->baud), "set the baud rate", why) ||
 	    !succeeded(sp_set_bits(port, 8), "set 8 data bits", why) ||
 	    !succeeded(sp_set_parity(port, SP_PARITY_NONE), "turn parity off", why) ||
@@ -44,9 +55,8 @@ static bool configure(struct sp_port *port, const struct port_settings *settings
 		return false;
 	/* Modems sleep or hold their replies while these are low. Not every port has them. */
 	sp_set_dtr(port, SP_DTR_ON);
-	if (!settings->rts_cts)
-		sp_set_rts(port, SP_RTS_ON);
-	return true;
+	sp_set_rts(port, SP_RTS_ON);
+	return set_rts_cts(port, settings->rts_cts, why);
 }
 
 static void serial_close(void *port)

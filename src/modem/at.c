@@ -84,13 +84,13 @@ static bool put(struct at *at, const char *bytes)
 	while (*bytes) {
 		size_t length = strnlen(bytes, at->paced ? PACED_BYTES : AT_LINE_LIMIT);
 
+		if (at->paced)
+			clock_sleep(PACED_PAUSE);
 		if (!at->port.driver->write(at->port.state, bytes, length, by, &at->loss)) {
 			at_close(at);
 			return false;
 		}
 		bytes += length;
-		if (*bytes)
-			clock_sleep(PACED_PAUSE);
 	}
 	return true;
 }
@@ -305,6 +305,7 @@ static void clear(struct at_reply *reply)
 static void converse(struct at *at, struct exchange *exchange, msec timeout)
 {
 	clear(exchange->reply);
+	exchange->over = false;
 	at_digest(at);
 	exchange->by = within(at, timeout);
 	if (put_command(at, exchange->request->command))
@@ -316,14 +317,17 @@ static void converse(struct at *at, struct exchange *exchange, msec timeout)
 static bool knock(struct at *at)
 {
 	struct at_request request = { .command = "AT" };
-	struct at_reply reply;
+	struct at_reply reply = { .status = AT_UNANSWERED };
 	struct exchange exchange = { .request = &request, .reply = &reply };
 
 	if (!put(at, "\x1B\r"))
 		return false;
 	for (struct deadline by = within(at, DRAIN); at_usable(at) && !deadline_passed(by);)
 		at_listen(at, by);
-	converse(at, &exchange, least(KNOCK, at->timeout));
+	if (at->mute || at->drowsy) /* the first may only wake it, and not for long */
+		converse(at, &exchange, least(KNOCK / 4, at->timeout));
+	if (reply.status == AT_UNANSWERED)
+		converse(at, &exchange, least(KNOCK, at->timeout));
 	if (reply.status == AT_REFUSED)
 		at->result_owed = false;
 	return at->in_step;

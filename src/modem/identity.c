@@ -118,5 +118,5 @@ enum at_status identity_ask_imsi(struct at *at, char *imsi, size_t size)
 
 bool identity_same_imei(const char *a, const char *b)
 {
-	return strlen(a) >= IMEI_BODY && strncmp(a, b, IMEI_BODY) == 0;
+	return strlen(a) >= IMEI_BODY && text_starts_with(b, a);
 }

@@ -12,5 +12,5 @@ void identity_ask_iccid(struct at *at, const struct modem_profile *profile,
                         struct channel_info *info);
 enum at_status identity_ask_imsi(struct at *at, char *imsi, size_t size);
 
-/* Goes by the first 14 digits: a check digit or a software version may follow. */
+/* `a` is as a modem gave it, and may lack the check digit. */
 bool identity_same_imei(const char *a, const char *b);

@@ -1,39 +1,17 @@
 #include "modem/intake.h"
 
 #include "base/memory.h"
-#include "base/text.h"
-
-/* An empty slot may read as 00, or as 00 and filler. */
-static bool is_empty_slot(const struct pdu *pdu)
-{
-	for (size_t i = 0; i < pdu->length; i++)
-		if (pdu->octets[i] != 0xFF && pdu->octets[i] != 0)
-			return false;
-	return true;
-}
 
 static bool is_wanted(const struct intake *intake, const struct pdu *pdu)
 {
 	struct sms_tpdu tpdu;
 	struct fault why;
 
-	if (is_empty_slot(pdu))
+	if (pdu_is_empty(pdu))
 		return false;
 	if (!pdu_decode(pdu, &tpdu, &why) || tpdu.kind == PDU_DELIVER)
 		return intake->config->receive;
 	return tpdu.kind == PDU_REPORT;
-}
-
-static bool may_report_on_part_in_flight(const struct intake *intake, const struct pdu *pdu)
-{
-	struct sms_tpdu tpdu;
-	struct sms_number recipient;
-	struct fault why;
-
-	if (!intake->sending_to || !pdu_decode(pdu, &tpdu, &why) || tpdu.kind != PDU_REPORT)
-		return false;
-	TEXT_COPY(recipient.text, tpdu.report.recipient);
-	return !recipient.text[0] || number_same(&recipient, intake->sending_to);
 }
 
 static bool offer(const struct intake *intake, const struct pdu *pdu)
@@ -71,14 +49,10 @@ void intake_routed(struct intake *intake, const char *hex)
 {
 	struct pdu pdu;
 
-	if (!pdu_from_hex(hex, &pdu) || !is_wanted(intake, &pdu))
+	if (!pdu_from_hex(hex, &pdu) || !is_wanted(intake, &pdu) || offer(intake, &pdu))
 		return;
-	if (may_report_on_part_in_flight(intake, &pdu)) {
-		hold(intake, &pdu);
-	} else if (!offer(intake, &pdu)) {
-		hold(intake, &pdu);
-		put_off(intake);
-	}
+	hold(intake, &pdu);
+	put_off(intake);
 }
 
 msec intake_due(const struct intake *intake)

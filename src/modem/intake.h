@@ -16,8 +16,6 @@ enum intake_verdict {
 struct intake {
 	const struct modem_config *config;
 	const struct channel_events *events;
-	/* The recipient of the part in flight, or NULL. Its report waits for its reference. */
-	const struct sms_number *sending_to;
 
 	struct pdu *held; /* routed PDUs exist nowhere else, so they are kept until saved */
 	size_t held_count;

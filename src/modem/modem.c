@@ -135,12 +135,23 @@ static void review_dialogue(struct modem *modem)
 		modem_recover(modem, REMEDY_NONE, "a command went unanswered");
 }
 
+static void log_state(const char *name, const struct channel_info *info)
+{
+	if (info->state == CHANNEL_READY)
+		log_info("modem %s is ready on %s", name, info->device);
+	else
+		log_write(info->state == CHANNEL_STARTING ? LOG_INFO : LOG_WARNING, "modem %s: %s",
+		          name, info->reason.text);
+}
+
 void modem_review(struct modem *modem)
 {
 	review_dialogue(modem);
 	review_routing(modem);
 	if (!modem->events.changed || same_info(&modem->info, &modem->published))
 		return;
+	if (!text_equal(modem->info.reason.text, modem->published.reason.text))
+		log_state(modem->config->name, &modem->info);
 	modem->published = modem->info;
 	modem->events.changed(modem->events.owner, &modem->published);
 }

@@ -69,8 +69,9 @@ struct modem {
 
 	enum link_keeping link;
 	msec last_part_at;
-	bool in_campaign;   /* a part has gone since the last tend */
-	msec routine_after; /* in a campaign, checks and polls wait until then */
+	size_t longest_accepted; /* TPDU */
+	bool in_campaign;        /* a part has gone since the last tend */
+	msec routine_after;      /* in a campaign, checks and polls wait until then */
 };
 
 /* modem.c */

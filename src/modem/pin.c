@@ -83,7 +83,7 @@ static enum sim_state try_pin(struct at *at, const char *pin, const struct chann
 {
 	static const char refused[] =
 		"SIM refused its PIN, or the try was cut short, and it will not be tried again; "
-	        "correct `pin`, or turn the PIN off in a phone";
+		"correct `pin`, or turn the PIN off in a phone";
 	char command[32];
 	struct at_request request = { .command = command,
 		                      .essential = true,

@@ -76,29 +76,43 @@ void routing_set_up(struct routing *routing, struct at *at, const struct modem_c
 		            at->name);
 }
 
-bool routing_holds(const struct routing *routing, struct at *at)
+static void stop_routing_reports(struct routing *routing, const struct at *at)
+{
+	log_warning("modem %s takes no acknowledgement; having it store its reports", at->name);
+	routing->store_reports = true;
+}
+
+bool routing_holds(struct routing *routing, struct at *at)
 {
 	char setting[sizeof routing->setting];
 
-	return !routing->setting[0] || !read_back(at, setting, sizeof setting) ||
-	       text_equal(setting, routing->setting);
+	if (!routing->setting[0] || !read_back(at, setting, sizeof setting) ||
+	    text_equal(setting, routing->setting))
+		return true;
+	if (routing->ack_refused && !routing->store_reports)
+		stop_routing_reports(routing, at);
+	return false;
 }
 
 bool routing_acknowledge(struct routing *routing, struct at *at)
 {
 	struct at_reply reply;
-	bool too_late = false;
+	bool unexpected = false;
 
-	routing->unacknowledged = false;
+	routing->unacknowledged = routing->ack_refused = false;
 	for (int form = 0; form < 2; form++) {
 		if (at_ask(at, routing->ack_with_argument ? "AT+CNMA=1" : "AT+CNMA", NULL, &reply))
 			return true;
-		too_late |= at_error_is(reply.error, AT_CMS_ERROR, NO_ACK_EXPECTED);
+		unexpected |= at_error_is(reply.error, AT_CMS_ERROR, NO_ACK_EXPECTED);
 		routing->ack_with_argument = !routing->ack_with_argument;
 	}
-	if (too_late || reply.status == AT_UNANSWERED || routing->store_reports)
-		return routing_holds(routing, at);
-	log_warning("modem %s takes no acknowledgement; having it store its reports", at->name);
-	routing->store_reports = true;
-	return false;
+	if (reply.status == AT_UNANSWERED)
+		return true;
+	if (!unexpected && !routing->store_reports) {
+		stop_routing_reports(routing, at);
+		return false;
+	}
+	/* A long send can outlast the time allowed, and the modem then drops the setting. */
+	routing->ack_refused = routing_holds(routing, at);
+	return routing->ack_refused;
 }

@@ -11,6 +11,7 @@ struct routing {
 	bool needs_ack;
 	bool unacknowledged;
 	bool ack_with_argument;
+	bool ack_refused; /* as not expected, which is harmless unless the routing then lapses */
 	bool prefer_stored;
 	bool store_reports; /* routed ones make this modem stall */
 };
@@ -18,7 +19,7 @@ struct routing {
 void routing_set_up(struct routing *routing, struct at *at, const struct modem_config *config);
 
 /* False if the modem has dropped the setting, as it does on a restart or a missed AT+CNMA. */
-MUST_USE bool routing_holds(const struct routing *routing, struct at *at);
+MUST_USE bool routing_holds(struct routing *routing, struct at *at);
 
 /* False if the routing has to be set up again. */
 MUST_USE bool routing_acknowledge(struct routing *routing, struct at *at);

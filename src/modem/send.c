@@ -64,30 +64,36 @@ static void judge_missing_prompt(struct modem *modem, struct at_error error,
 	at_error_describe(error, modem->profile, &result->why);
 	if (class != ERROR_SIM)
 		result->outcome = class == ERROR_ACCOUNT ? SUBMIT_REFUSED : SUBMIT_TEMPORARY;
-	if (class != ERROR_SIM && class != ERROR_ACCOUNT)
+	if (class != ERROR_ACCOUNT)
 		count_failure(modem, NULL, &result->why);
 	if (modem->running)
 		modem_recover(modem, REMEDY_NONE, result->why.text);
 }
 
-/* A sound PDU looks bad to a modem that has slipped into text mode, or has lost characters. */
-static bool mend_garbling(struct modem *modem, struct at_error error, const struct fault *why)
+/* True if this changes anything. A line that has carried as long a PDU is not the culprit. */
+static bool write_slowly(struct modem *modem, size_t length)
 {
 	struct at *at = &modem->at;
-	struct at_reply reply;
 
-	if (!at_error_is(error, AT_CMS_ERROR, 304) && !at_error_is(error, AT_CMS_ERROR, 305))
-		return false;
-	if (at_ask(at, "AT+CMGF?", "+CMGF", &reply) && at_number(reply.text, 0) == 1) {
-		modem_recover(modem, REMEDY_NONE, why->text);
-		return true;
-	}
-	if (at->paced || at->port.driver != &serial_port ||
+	if (at->paced || length <= modem->longest_accepted || at->port.driver != &serial_port ||
 	    modem->config->flow_control != FLOW_NONE)
 		return false;
 	log_warning("modem %s may be losing characters; writing to it slowly from now on",
 	            at->name);
 	at->paced = true;
+	return true;
+}
+
+/* A sound PDU looks bad to a modem that has slipped into text mode, or has lost characters. */
+static bool mend_garbling(struct modem *modem, struct at_error error, size_t length)
+{
+	struct at_reply reply;
+
+	if (!at_error_is(error, AT_CMS_ERROR, 304) && !at_error_is(error, AT_CMS_ERROR, 305))
+		return false;
+	if (!at_ask(&modem->at, "AT+CMGF?", "+CMGF", &reply) || at_number(reply.text, 0) != 1)
+		return write_slowly(modem, length);
+	modem_recover(modem, REMEDY_NONE, "the modem has left PDU mode");
 	return true;
 }
 
@@ -97,8 +103,6 @@ static enum submit_outcome judge_error(struct modem *modem, const struct sms_num
 	struct fault *why = &result->why;
 
 	at_error_describe(error, modem->profile, why);
-	if (mend_garbling(modem, error, why))
-		return SUBMIT_TEMPORARY;
 	switch (at_error_class(error, modem->profile)) {
 	case ERROR_PERMANENT:
 		return SUBMIT_PERMANENT;
@@ -107,6 +111,7 @@ static enum submit_outcome judge_error(struct modem *modem, const struct sms_num
 		return SUBMIT_REFUSED;
 	case ERROR_SIM:
 		modem_recover(modem, REMEDY_NONE, why->text);
+		count_failure(modem, NULL, why);
 		return SUBMIT_TEMPORARY;
 	case ERROR_DUPLICATE:
 		result->never_again = true;
@@ -130,7 +135,7 @@ static enum submit_outcome judge_error(struct modem *modem, const struct sms_num
 	return SUBMIT_CATCH_ALL;
 }
 
-static void judge_result(struct modem *modem, const struct sms_number *recipient,
+static void judge_result(struct modem *modem, const struct sms_number *recipient, size_t length,
                          const struct at_reply *reply, struct submit_result *result)
 {
 	int reference = at_number(reply->text, 0);
@@ -139,13 +144,20 @@ static void judge_result(struct modem *modem, const struct sms_number *recipient
 		result->outcome = SUBMIT_ACCEPTED;
 		result->reference = reference <= UINT8_MAX ? reference : -1;
 		health_part_accepted(&modem->health);
+		if (length > modem->longest_accepted)
+			modem->longest_accepted = length;
+	} else if (reply->status == AT_REFUSED && mend_garbling(modem, reply->error, length)) {
+		result->outcome = SUBMIT_TEMPORARY;
+		at_error_describe(reply->error, modem->profile, &result->why);
 	} else if (reply->status == AT_REFUSED) {
 		result->outcome = judge_error(modem, recipient, reply->error, result);
 	} else {
 		result->outcome = SUBMIT_IN_DOUBT;
 		explain_silence(modem, "after the part was written", &result->why);
-		if (modem->at.result_owed)
+		if (modem->at.result_owed) {
+			write_slowly(modem, length); /* Ctrl-Z itself may have been lost */
 			count_failure(modem, recipient, &result->why);
+		}
 		modem_recover(modem, REMEDY_NONE, result->why.text);
 	}
 }
@@ -155,11 +167,12 @@ static void hand_over(struct modem *modem, const struct sms_submit *part, struct
 {
 	struct at *at = &modem->at;
 	char hex[2 * PDU_MAX_OCTETS + 1];
+	size_t length = encode(modem, part, hex);
 	struct at_reply reply;
 
 	if (modem->link == LINK_KEPT_ONCE && clock_now() - modem->last_part_at >= LINK_LAPSE)
 		at_tell(at, "AT+CMMS=1");
-	if (!at_begin_pdu(at, encode(modem, part, hex), &reply) || at->restart != AT_NO_RESTART) {
+	if (!at_begin_pdu(at, length, &reply) || at->restart != AT_NO_RESTART) {
 		if (reply.status == AT_REFUSED && at->restart == AT_NO_RESTART)
 			judge_missing_prompt(modem, reply.error, result);
 		else
@@ -172,12 +185,8 @@ static void hand_over(struct modem *modem, const struct sms_submit *part, struct
 			give_up_untried(modem, result);
 		return;
 	}
-	modem->intake.sending_to = &part->to;
-
-	bool written = at_finish_pdu(at, hex, modem->config->send_timeout, &reply);
-	modem->intake.sending_to = NULL;
-	if (written)
-		judge_result(modem, &part->to, &reply, result);
+	if (at_finish_pdu(at, hex, modem->config->send_timeout, &reply))
+		judge_result(modem, &part->to, length, &reply, result);
 	else
 		give_up_untried(modem, result);
 }

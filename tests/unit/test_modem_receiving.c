@@ -90,16 +90,6 @@ static void a_slot_that_was_filled_again_is_not_deleted_unread(void **state)
 	assert_int_equal(rig.messages, 4);
 }
 
-static void a_report_ahead_of_its_reference_waits_for_it(void **state)
-{
-	(void)state;
-	start_ready(NO_POLLS, "quirks report_before_answer=true");
-	assert_int_equal(rig_send("+447700900001").outcome, SUBMIT_ACCEPTED);
-	assert_int_equal(rig.reports, 0);
-	modem_channel.tend(rig.channel, deadline_after(0));
-	assert_int_equal(rig.reports, 1);
-}
-
 static void without_receive_messages_stay_and_reports_come(void **state)
 {
 	(void)state;
@@ -123,6 +113,19 @@ static void routing_is_restored_after_a_missed_acknowledgement(void **state)
 	rig_until(rig.messages == 1);
 }
 
+static void a_modem_that_takes_no_acknowledgement_stores_its_reports(void **state)
+{
+	(void)state;
+	start_ready(QUICK, "quirks csms_stuck_at_1=true cds_ack_refused=true");
+	rig_control("set ack_ms=1000");
+	assert_int_equal(rig_send("+447700900001").outcome, SUBMIT_ACCEPTED);
+	rig_until(rig.departures == 1);
+	for (int i = 0; i < 3; i++)
+		assert_int_equal(rig_send("+447700900001").outcome, SUBMIT_ACCEPTED);
+	rig_until(rig_commands("+CMGD") >= 3 && rig_state("slots_used") == 0);
+	assert_int_equal(rig.departures, 1);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -134,9 +137,10 @@ int main(void)
 		cmocka_unit_test_teardown(a_fruitless_notice_brings_a_second_look, rig_stop),
 		cmocka_unit_test_teardown(a_slot_that_was_filled_again_is_not_deleted_unread,
 		                          rig_stop),
-		cmocka_unit_test_teardown(a_report_ahead_of_its_reference_waits_for_it, rig_stop),
 		cmocka_unit_test_teardown(without_receive_messages_stay_and_reports_come, rig_stop),
 		cmocka_unit_test_teardown(routing_is_restored_after_a_missed_acknowledgement,
+		                          rig_stop),
+		cmocka_unit_test_teardown(a_modem_that_takes_no_acknowledgement_stores_its_reports,
 		                          rig_stop),
 	};
 

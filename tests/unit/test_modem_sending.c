@@ -115,6 +115,18 @@ static void a_modem_that_restarted_unseen_is_set_up_before_it_sends(void **state
 	expect_accepted(1);
 }
 
+static void a_modem_that_dozes_off_is_woken_first(void **state)
+{
+	(void)state;
+	rig_start("command_timeout = 500ms\ncheck_interval = 1h", "quirks sleeps=true", NULL);
+	expect_accepted(0);
+	clock_sleep(300);
+	assert_int_equal(rig_send(PHONE).outcome, SUBMIT_NOT_TRIED);
+	expect_accepted(1);
+	clock_sleep(300);
+	expect_accepted(2);
+}
+
 static void *abandon_in_flight(void *argument)
 {
 	while (!rig_state("sending"))
@@ -267,6 +279,7 @@ int main(void)
 		cmocka_unit_test_teardown(a_prompt_that_comes_too_late_gets_no_pdu, rig_stop),
 		cmocka_unit_test_teardown(a_modem_that_restarted_unseen_is_set_up_before_it_sends,
 		                          rig_stop),
+		cmocka_unit_test_teardown(a_modem_that_dozes_off_is_woken_first, rig_stop),
 		cmocka_unit_test_teardown(abandoning_ends_every_wait, rig_stop),
 		cmocka_unit_test_teardown(a_wake_is_answered_before_any_command, rig_stop),
 		cmocka_unit_test_teardown(nothing_comes_between_parts_unless_it_is_due, rig_stop),

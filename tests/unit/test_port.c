@@ -12,6 +12,8 @@
 
 #include <fcntl.h>
 #include <ftw.h>
+#include <grp.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static const struct port_settings settings = { .baud = 115200 };
@@ -58,6 +60,27 @@ static void what_is_no_port_is_refused(void **state)
 	expect_refusal("tests/no-such-port", "is the modem plugged in?");
 	expect_refusal("tests/unit", "is not a device");
 	expect_refusal("tcp://127.0.0.1", "needs a port");
+}
+
+static void a_forbidden_port_says_how_to_get_in(void **state)
+{
+	enum {
+		NOBODY = 65534,
+		OTHER_GROUP = 1
+	};
+	char name[PORT_PATH_SIZE];
+	int master = open_pty(name);
+	bool root = geteuid() == 0;
+
+	(void)state;
+	assert_int_equal(chmod(name, root ? 0660 : 0), 0);
+	if (root)
+		assert_true(chown(name, 0, OTHER_GROUP) == 0 && setgroups(0, NULL) == 0 &&
+		            seteuid(NOBODY) == 0);
+	expect_refusal(name, root ? "not in group " : "check its owner and mode");
+	if (root)
+		assert_int_equal(seteuid(0), 0);
+	close(master);
 }
 
 static void reads_and_writes_end(void **state)
@@ -174,6 +197,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_port_has_one_holder),
 		cmocka_unit_test(what_is_no_port_is_refused),
+		cmocka_unit_test(a_forbidden_port_says_how_to_get_in),
 		cmocka_unit_test(reads_and_writes_end),
 		cmocka_unit_test(only_known_modem_ports_are_offered),
 	};
