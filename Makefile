@@ -30,7 +30,7 @@ COMPILE = $(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS)
 LINK = $(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(ALL_LIBS)
 
 SOURCES = $(filter-out src/cli/main.c,$(wildcard src/*/*.c drivers/*/*.c))
-EMBEDDED = $(sort $(wildcard sql/*/*.sql))
+EMBEDDED = $(sort $(wildcard sql/*/*.sql web/*.html web/*.js web/*.css web/*.svg) docs/openapi.json)
 UNITS = $(basename $(wildcard tests/unit/test_*.c))
 UNIT_HELPERS = $(filter-out $(UNITS:=.c),$(wildcard tests/unit/*.c))
 THREAD_UNITS = $(filter tests/unit/test_pool%,$(UNITS))
