@@ -89,11 +89,15 @@ void outgoing_sum_up(struct ledger *ledger, int64_t message)
 	struct row_error error = { 0 };
 	enum row_status status = ROW_SENT;
 
-	ledger_read(ledger,
-	            "SELECT m.parts, sum(a.state = 4), max(a.report_status * (a.state = 5)), "
-	            "max(a.reported_at) FROM messages m JOIN attempts a ON a.message = m.id "
-	            "WHERE m.id = ? AND m.parts_done = m.parts AND m.status NOT IN (3, 4)",
-	            VALUES(db_number(message)), read_sum, &sum);
+	/* A part that went twice counts once, by its better fate. */
+	ledger_read(
+		ledger,
+		"SELECT m.parts, count(DISTINCT CASE WHEN a.state = 4 THEN a.part END), "
+		"max(CASE WHEN a.state = 5 AND NOT EXISTS (SELECT 1 FROM attempts WHERE "
+		"message = m.id AND part = a.part AND state IN (2, 4)) THEN a.report_status END), "
+		"max(a.reported_at) FROM messages m JOIN attempts a ON a.message = m.id "
+		"WHERE m.id = ? AND m.parts_done = m.parts AND m.status NOT IN (3, 4)",
+		VALUES(db_number(message)), read_sum, &sum);
 	if (!sum.parts)
 		return;
 	if (sum.delivered >= sum.parts) {

@@ -1,7 +1,7 @@
 /*
  * Matching a status report to a part. The reference has only 256 values and a report can take
  * days, so the candidates are the parts with its SIM, reference and recipient, and the centre's
- * time stamp decides among them.
+ * time stamp decides among them. How far the centre's clock is off is learnt for each SIM.
  */
 #include "base/log.h"
 #include "journal/internal.h"
@@ -167,6 +167,39 @@ static void apply(struct ledger *ledger, const struct reporting *reporting,
 	outgoing_sum_up(ledger, part->message);
 }
 
+/* How far the nearest candidate is from `when`. */
+static msec miss_of(const struct candidates *found, msec when)
+{
+	msec miss = NEVER;
+
+	for (size_t i = 0; i < found->count; i++)
+		miss = least(miss, llabs(found->items[i].at - when));
+	return miss;
+}
+
+/*
+ * When the part left, by our clock. If the stamp fits none, the centre's clock is not as we knew
+ * it; but a report that came promptly tells how long ago that was.
+ */
+static msec locate(struct ledger *ledger, const struct reporting *reporting, msec by_stamp,
+                   struct candidates *found)
+{
+	const struct sms_report *report = &reporting->report;
+	msec took = report->finished_at - report->submitted_at;
+	msec by_age = reporting->received_at - took;
+	struct candidates others = { .count = 0 };
+
+	find_candidates(ledger, reporting, by_stamp, found);
+	if (found->count < 2 || took < 0 || !report->submitted_at ||
+	    miss_of(found, by_stamp) <= SAME_MOMENT)
+		return by_stamp;
+	find_candidates(ledger, reporting, by_age, &others);
+	if (miss_of(&others, by_age) >= miss_of(found, by_stamp))
+		return by_stamp;
+	*found = others;
+	return by_age;
+}
+
 static void match_report(struct ledger *ledger, void *context)
 {
 	const struct reporting *reporting = context;
@@ -174,18 +207,19 @@ static void match_report(struct ledger *ledger, void *context)
 	msec stamp = reporting->report.submitted_at;
 	msec ahead =
 		ledger_number(ledger, "SELECT centre_ahead FROM sims WHERE id = ?", VALUES(sim));
-	msec when = stamp ? stamp - ahead + SECOND / 2 : reporting->received_at;
+	msec by_stamp = stamp ? stamp - ahead + SECOND / 2 : reporting->received_at;
 	struct candidates found = { .count = 0 };
-
-	find_candidates(ledger, reporting, when, &found);
+	msec when = locate(ledger, reporting, by_stamp, &found);
 	const struct candidate *part = choose(&found, stamp, when);
+
 	if (!part) {
 		log_debug("a report with reference %d fits no open part",
 		          reporting->report.reference);
 		return;
 	}
-	if (stamp && found.count == 1 && part->state == ATTEMPT_ACCEPTED &&
-	    llabs(part->at - when) > SAME_MOMENT)
+	bool sure = found.count == 1 || llabs(part->at - when) <= SAME_MOMENT;
+	if (stamp && sure && part->state == ATTEMPT_ACCEPTED &&
+	    llabs(part->at - by_stamp) > SAME_MOMENT)
 		ledger_write(ledger, "UPDATE sims SET centre_ahead = ? WHERE id = ?",
 		             VALUES(db_number(stamp + SECOND / 2 - part->at), sim));
 	apply(ledger, reporting, part);

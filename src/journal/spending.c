@@ -74,7 +74,7 @@ static void charge_recipient(struct ledger *ledger, void *context)
 		"SELECT recipient, parts FROM recipient_spending WHERE number_key = ? AND at > ?",
 		VALUES(key, db_number(now - charge->period)), count_parts, &tally);
 	charge->allowed = tally.parts + charge->parts <= charge->limit;
-	if (charge->allowed)
+	if (charge->allowed && !charge->only_ask)
 		ledger_write(ledger,
 		             "INSERT INTO recipient_spending (number_key, recipient, at, parts) "
 		             "VALUES (?, ?, ?, ?)",

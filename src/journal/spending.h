@@ -19,6 +19,7 @@ struct recipient_charge {
 	int parts;
 	int limit;
 	msec period;
+	bool only_ask;
 	bool allowed; /* out; if not, nothing was counted */
 };
 

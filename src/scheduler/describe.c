@@ -67,6 +67,14 @@ static json_t *describe_seat(const struct seat *seat, json_t *problems)
 	return modem;
 }
 
+/* Waiting for the next minute's allowance is how a paced campaign runs. */
+static bool is_working(const struct seat *seat)
+{
+	return seat_is_healthy(seat) ||
+	       (seat->obstacle == SPAN_MINUTE && seat->info.state == CHANNEL_READY &&
+	        !seat->paused && !seat->scheduler->paused && !seat->bench.failing);
+}
+
 bool scheduler_describe(struct scheduler *scheduler, json_t *status, json_t *problems)
 {
 	json_t *modems = json_array();
@@ -78,7 +86,7 @@ bool scheduler_describe(struct scheduler *scheduler, json_t *status, json_t *pro
 
 		if (seat)
 			json_array_append_new(modems, describe_seat(seat, problems));
-		can_send |= seat && seat_is_healthy(seat);
+		can_send |= seat && is_working(seat);
 	}
 	if (!scheduler->config->modem_count)
 		json_array_append_new(problems, json_string("no modem is configured"));

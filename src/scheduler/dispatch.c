@@ -23,7 +23,7 @@ void dispatch_remember(struct seat *seat, const struct job *job)
 
 static bool is_free(const struct seat *seat, msec now)
 {
-	return seat && seat->idle && now >= seat->next_part_at &&
+	return seat && seat->idle && now >= seat_next_part_at(seat) &&
 	       (!seat->woken_at || now < seat->woken_at + WAKE_PATIENCE);
 }
 
@@ -155,7 +155,8 @@ struct job *dispatch_choose(struct seat *seat, msec now, struct source **source)
 {
 	const struct scheduler *scheduler = seat->scheduler;
 
-	if (!seat->usable || now < seat->next_part_at || (seat->retiring && now >= seat->retire_by))
+	if (!seat->usable || now < seat_next_part_at(seat) ||
+	    (seat->retiring && now >= seat->retire_by))
 		return NULL;
 	for (size_t i = 0; i < scheduler->source_count; i++) {
 		*source = scheduler->sources[seat->next_source++ % scheduler->source_count];

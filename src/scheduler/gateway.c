@@ -149,10 +149,11 @@ static bool apply(struct gateway *gateway, struct config *config, struct fault *
 	if (!databases)
 		return false;
 	struct crew leavers = swap_crew(gateway, config);
+	log_set_level((enum log_level)config->service.log_level);
+	/* First, so that nothing more is received for a database that is leaving. */
+	scheduler_configure(gateway->scheduler, config);
 	if (leavers.config)
 		crew_stop(&leavers);
-	log_set_level((enum log_level)config->service.log_level);
-	scheduler_configure(gateway->scheduler, config);
 
 	pthread_rwlock_wrlock(&gateway->crew_lock);
 	for (size_t i = 0; i < config->database_count; i++)

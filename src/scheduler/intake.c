@@ -125,8 +125,8 @@ static bool admit(struct arrivals *arrivals)
 	struct feeder *feeder = arrivals->feeder;
 	size_t kept = 0;
 
-	if (!blocklist_check(&feeder->session, arrivals->numbers, arrivals->count,
-	                     arrivals->blocked))
+	if (!blocklist_check(&feeder->session, feeder->config->sending.country_code,
+	                     arrivals->numbers, arrivals->count, arrivals->blocked))
 		return false;
 	if (!journal_admit(feeder->journal, feeder->settings->name, arrivals->admissions,
 	                   arrivals->count))
@@ -241,7 +241,8 @@ static bool withdraw_blocked(struct feeder *feeder)
 	for (size_t first = 0; checked && first < held.count; first += SQL_MAX_LIST) {
 		size_t count = (size_t)least((int64_t)(held.count - first), SQL_MAX_LIST);
 
-		checked = blocklist_check(&feeder->session, held.numbers + first, count, blocked);
+		checked = blocklist_check(&feeder->session, feeder->config->sending.country_code,
+		                          held.numbers + first, count, blocked);
 		for (size_t i = 0; checked && i < count; i++)
 			if (blocked[i])
 				source_withdraw(feeder->source, &held.keys[first + i]);

@@ -28,7 +28,6 @@ struct job {
 	int64_t failed_sim; /* where its last try failed */
 	bool doubted;
 	bool start_over;
-	bool charged;   /* against its recipient's limit */
 	bool withdrawn; /* the row is no longer ours, though a modem still has the job */
 	bool listed;    /* a mark for comparing the queue with the table */
 

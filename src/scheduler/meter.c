@@ -8,38 +8,38 @@ static void slide(struct sliding_count *count, int64_t step)
 	int64_t passed = least(step - count->step, METER_STEPS);
 
 	for (int64_t i = 1; i <= passed; i++) {
-		int *old = &count->steps[(count->step + i) % METER_STEPS];
-
-		count->total -= *old;
-		*old = 0;
+		count->newest = (count->newest + 1) % METER_STEPS;
+		count->total -= count->steps[count->newest];
+		count->steps[count->newest] = 0;
 	}
 	count->step = step;
 }
 
+/* Nor does a clock that returns to today, as after a boot without a battery. */
+static void turn_page(struct calendar_count *count, int period)
+{
+	if (period > count->seen && period != count->begun)
+		*count = (struct calendar_count){ .begun = period };
+	count->seen = period;
+}
+
 static void count_in(struct sliding_count *count, int parts)
 {
-	count->steps[count->step % METER_STEPS] += parts;
+	count->steps[count->newest] += parts;
 	count->total += parts;
 }
 
 void meter_advance(struct meter *meter, msec now)
 {
-	bool new_minute = now / MINUTE != meter->minutes.step;
-
-	slide(&meter->seconds, now / SECOND);
-	if (!new_minute)
+	if (now / SECOND == meter->seconds.step)
 		return;
+	slide(&meter->seconds, now / SECOND);
 	slide(&meter->minutes, now / MINUTE);
 
 	struct tm local = clock_local(now);
 	int month = local.tm_year * 12 + local.tm_mon;
-	int day = month * 32 + local.tm_mday;
-	if (day > meter->day)
-		meter->today = 0;
-	if (month > meter->month)
-		meter->this_month = 0;
-	meter->day = day;
-	meter->month = month;
+	turn_page(&meter->month, month);
+	turn_page(&meter->day, month * 32 + local.tm_mday);
 }
 
 void meter_add(struct meter *meter, msec at, int parts)
@@ -47,14 +47,15 @@ void meter_add(struct meter *meter, msec at, int parts)
 	meter_advance(meter, at);
 	count_in(&meter->seconds, parts);
 	count_in(&meter->minutes, parts);
-	meter->today += parts;
-	meter->this_month += parts;
+	meter->day.total += parts;
+	meter->month.total += parts;
+	meter->last_part_at = at;
 }
 
 int meter_spent(const struct meter *meter, enum span span)
 {
-	const int spent[] = { meter->seconds.total, meter->minutes.total, meter->today,
-		              meter->this_month };
+	const int spent[] = { meter->seconds.total, meter->minutes.total, meter->day.total,
+		              meter->month.total };
 
 	return spent[span];
 }

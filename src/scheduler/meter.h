@@ -20,7 +20,14 @@ enum {
 
 struct sliding_count {
 	int64_t step;
+	int newest; /* the place of `step` */
 	int steps[METER_STEPS];
+	int total;
+};
+
+struct calendar_count {
+	int seen;  /* the day or month that the clock showed last */
+	int begun; /* the one in which counting began */
 	int total;
 };
 
@@ -28,10 +35,9 @@ struct sliding_count {
 struct meter {
 	struct sliding_count seconds;
 	struct sliding_count minutes;
-	int day;
-	int month;
-	int today;
-	int this_month;
+	struct calendar_count day;
+	struct calendar_count month;
+	msec last_part_at;
 };
 
 void meter_advance(struct meter *meter, msec now);

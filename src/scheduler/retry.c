@@ -3,8 +3,6 @@
 static const msec FIRST_DELAY = 3 * SECOND;
 static const msec LONGEST_DELAY = 15 * MINUTE;
 static const msec LAST_RESORT_DELAY = 5 * SECOND;
-/* Time for a report to show that the part left after all. */
-static const msec CATCH_ALL_DELAY = 30 * SECOND;
 
 static const msec FIRST_PAUSE = 10 * SECOND;
 static const msec LONGEST_PAUSE = 2 * MINUTE;
@@ -39,10 +37,10 @@ struct verdict retry_verdict(enum submit_outcome outcome, const struct try_facts
 	case SUBMIT_TEMPORARY:
 	case SUBMIT_REFUSED:
 		verdict.error_code = outcome == SUBMIT_REFUSED ? "refused" : "network_error";
+		ends &= !facts->modem_failing;
 		if (facts->last_resort) {
 			verdict.failures = (int)greatest(facts->failures, 1);
 			verdict.delay = LAST_RESORT_DELAY;
-			ends = false;
 		} else if (facts->has_other && !facts->failures) {
 			verdict.delay = 0;
 		}

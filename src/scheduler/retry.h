@@ -4,13 +4,17 @@
 #include "journal/outgoing.h"
 #include "modem/channel.h"
 
+/* Time for a report to show that the part left after all. */
+#define CATCH_ALL_DELAY (30 * SECOND)
+
 /* What is known of a try, beyond its outcome. */
 struct try_facts {
-	int failures;     /* of this part, before this try */
-	bool never_again; /* the centre says that it has the part already */
-	bool doubted;     /* an earlier try may have left */
-	bool has_other;   /* another modem could take the retry */
-	bool last_resort; /* an urgent row, on a failing modem that is the only one */
+	int failures;       /* of this part, before this try */
+	bool never_again;   /* the centre says that it has the part already */
+	bool doubted;       /* an earlier try may have left */
+	bool has_other;     /* another modem could take the retry */
+	bool modem_failing; /* it is out of the rotation, so the message is hardly to blame */
+	bool last_resort;   /* an urgent row, on a failing modem that is the only one */
 };
 
 struct verdict {

@@ -28,6 +28,19 @@ void scheduler_free(struct scheduler *scheduler)
 	free(scheduler);
 }
 
+/* Reconciling finds the row of a job that is dropped here, and fails it with the reason. */
+static void drop_if_forbidden(void *context, struct job *job)
+{
+	struct source *source = context;
+	const struct config *config = source->scheduler->config;
+	int parts = (int)job->plan.parts;
+
+	if (job->state != JOB_WORKING && !job->progress.parts_done &&
+	    (!routes_allow(config, &job->identity.to) || parts > config->sending.max_parts ||
+	     !routes_could_send(config, job->lane, parts)))
+		queue_remove(&source->queue, job, clock_now());
+}
+
 void scheduler_configure(struct scheduler *scheduler, struct config *config)
 {
 	pthread_mutex_lock(&scheduler->lock);
@@ -42,8 +55,12 @@ void scheduler_configure(struct scheduler *scheduler, struct config *config)
 	memset(scheduler->placed, 0, sizeof scheduler->placed);
 	for (struct seat *seat = scheduler->seats; seat; seat = seat->next)
 		seat_place(seat);
-	for (size_t i = 0; i < scheduler->source_count; i++)
-		queue_route(&scheduler->sources[i]->queue, config);
+	for (size_t i = 0; i < scheduler->source_count; i++) {
+		struct source *source = scheduler->sources[i];
+
+		queue_route(&source->queue, config);
+		queue_each(&source->queue, drop_if_forbidden, source);
+	}
 	lanes_review(scheduler, clock_now());
 	pthread_mutex_unlock(&scheduler->lock);
 	if (old)

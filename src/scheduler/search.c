@@ -4,7 +4,8 @@
  * The queue is walked one priority at a time, as two streams merged by key. Whether a row is wanted
  * depends on its route and its recipient as typed, which SQL cannot judge; so each lane has a
  * cursor that says "nothing for me before here". A backlog for a route that is down is then passed
- * once. Rows can appear behind a cursor (a late commit, a resend), so cursors are dropped after a
+ * once. Concurrent inserts commit out of order, so the newest rows are passed again and again. Rows
+ * can still appear behind a cursor (a long transaction, a resend), so cursors are dropped after a
  * time that is in proportion to the work that they save.
  */
 #include "scheduler/duties.h"
@@ -20,9 +21,13 @@ enum {
 	IDLE_FACTOR = 10  /* and looking in vain a tenth */
 };
 
+/* A row that is older than this is not expected to have uncommitted ones before it. */
+static const msec COMMIT_LAG = 2 * SECOND;
+
 struct cursor {
 	struct outbox_position after[STREAM_COUNT];
-	bool behind; /* rows of this lane were left in the table */
+	struct outbox_position settled[STREAM_COUNT]; /* the last old row that was passed over */
+	bool behind;                                  /* rows of this lane were left in the table */
 };
 
 /* The cursors of one priority: one for each lane, and a last for rows that can never be sent. */
@@ -41,6 +46,7 @@ struct candidate {
 	enum outbox_stream stream;
 	int lane;
 	bool remains;
+	bool old;
 };
 
 struct page {
@@ -130,8 +136,12 @@ static void read_candidate(void *context, const struct outbox_row *found)
 		row.due_at = row.now;
 	job_judge_row(&row, config, page->feeder->presence.known_routes, &judgement);
 	page->rows[page->count++] = (struct candidate){
-		row.claim, row.position, page->stream,
-		judgement.status == ROW_SENDING ? judgement.lane : routes_lane_count(config), true
+		row.claim,
+		row.position,
+		page->stream,
+		judgement.status == ROW_SENDING ? judgement.lane : routes_lane_count(config),
+		true,
+		llabs(found->now - found->due_at) > COMMIT_LAG
 	};
 }
 
@@ -206,26 +216,36 @@ static void choose(struct turn *turn, struct level *level, size_t merged, struct
 	}
 }
 
-/*
- * A lane that has seen all there is stops at the last row that it passed over, not at its own last
- * row: concurrent inserts commit out of order, and must not end up behind it.
- */
+static void advance(struct outbox_position *position, const struct candidate *row)
+{
+	if (row && outbox_position_compare(position, &row->position) < 0)
+		*position = row->position;
+}
+
 static void move_cursor(struct cursor *cursor, struct candidate *const *rows, size_t count,
                         bool at_end)
 {
-	bool moved[STREAM_COUNT] = { false };
+	const struct candidate *last[STREAM_COUNT] = { NULL };
+	const struct candidate *settled[STREAM_COUNT] = { NULL };
 
 	cursor->behind = !at_end;
-	while (count-- > 0 && !(moved[STREAM_UNSCHEDULED] && moved[STREAM_SCHEDULED])) {
-		const struct candidate *row = rows[count];
-		struct outbox_position *after = &cursor->after[row->stream];
-
-		if (moved[row->stream] || (at_end && !row->remains))
-			continue;
-		moved[row->stream] = true;
-		if (outbox_position_compare(after, &row->position) < 0)
-			*after = row->position;
+	for (size_t i = 0; i < count; i++) {
+		last[rows[i]->stream] = rows[i];
+		if (rows[i]->remains && rows[i]->old)
+			settled[rows[i]->stream] = rows[i];
 	}
+	for (enum outbox_stream stream = 0; stream < STREAM_COUNT; stream++) {
+		advance(&cursor->after[stream], last[stream]);
+		advance(&cursor->settled[stream], settled[stream]);
+	}
+}
+
+/* A lane that has seen all there is steps back, so that a late commit is not left behind it. */
+static void step_back(struct level *level)
+{
+	for (struct cursor *each = level->cursors; each < level->cursors + level->lanes; each++)
+		if (!each->behind)
+			memcpy(each->after, each->settled, sizeof each->after);
 }
 
 static bool claim_from_page(struct turn *turn, struct level *level, bool *exhausted)
@@ -315,6 +335,8 @@ static bool claim_level(struct turn *turn, int priority, bool *exhausted)
 		if (page_size == SMALL_PAGE && turn->pages_left < PAGES_A_TURN - 1)
 			turn->page_size = OUTBOX_BATCH;
 	}
+	if (*exhausted)
+		step_back(&level);
 	level.visited = true;
 	bool worth = is_worth_remembering(&level, *exhausted);
 	turn->backlog |= worth;

@@ -57,6 +57,11 @@ void seat_place(struct seat *seat)
 	TEXT_COPY(seat->inbox, modem->inbox);
 }
 
+msec seat_next_part_at(const struct seat *seat)
+{
+	return seat->limits.min_gap ? seat->last_part_at + seat->limits.min_gap + 1 : 0;
+}
+
 bool seat_retire(struct seat *seat, struct deadline by)
 {
 	msec now = enter(seat);
@@ -103,6 +108,7 @@ void seat_note_sim(struct seat *seat, int64_t sim, const struct meter *meter)
 
 	seat->sim = sim;
 	seat->meter = *meter;
+	seat->last_part_at = now - greatest(clock_wall() - meter->last_part_at - 1, 0);
 	seat->bench = (struct bench){ 0 };
 	if (seat_review(seat, now))
 		lanes_review(seat->scheduler, now);
@@ -146,11 +152,13 @@ static void assign(struct seat *seat, struct source *source, struct job *job,
 	seat->assigned = true;
 	*assignment = (struct assignment){ source, source->name, job, job->progress,
 		                           .start_over = job->start_over };
-	if (!job->progress.parts_done) {
+	/* A retry keeps its reference: a report may yet show that the earlier try is the first
+	 * part. */
+	if (job->start_over || job->progress.sim != seat->sim) {
 		assignment->progress.sim = seat->sim;
 		assignment->progress.reference = job->plan.parts > 1 ? seat->next_reference++ : 0;
 	}
-	if (!job->charged && !job->progress.entry) {
+	if (!job->progress.entry) {
 		assignment->recipient_limit = sending->recipient_limit;
 		assignment->recipient_period = sending->recipient_period;
 	}
@@ -172,7 +180,9 @@ bool seat_take(struct seat *seat, struct assignment *assignment, struct deadline
 		assign(seat, source, job, assignment);
 		dispatch_wake(seat->scheduler, now);
 	}
-	idle_until->at = now < seat->next_part_at ? seat->next_part_at : now + LONGEST_IDLE;
+	idle_until->at = now + LONGEST_IDLE;
+	if (now < seat_next_part_at(seat))
+		idle_until->at = least(idle_until->at, seat_next_part_at(seat));
 	leave(seat);
 	return job;
 }
@@ -205,6 +215,29 @@ static void note_pace(struct seat *seat, const struct job *job, msec took)
 		seat->message_millis > 0 ? PACE_WEIGHT * (sample - seat->message_millis) : sample;
 }
 
+struct rejoining {
+	int64_t sim;
+	msec retry_by;
+};
+
+static void hasten(void *context, struct job *job)
+{
+	const struct rejoining *rejoining = context;
+
+	if (job->failed_sim == rejoining->sim)
+		job->not_before = least(job->not_before, rejoining->retry_by);
+}
+
+/* What the modem failed need not sit out a long back-off now that it works. */
+static void rejoin(const struct seat *seat, msec now)
+{
+	struct rejoining rejoining = { seat->sim, now + CATCH_ALL_DELAY };
+
+	log_info("modem %s sends again, and rejoins the rotation", seat->name);
+	for (size_t i = 0; i < seat->scheduler->source_count; i++)
+		queue_each(&seat->scheduler->sources[i]->queue, hasten, &rejoining);
+}
+
 /* True if the modem has just left or rejoined the rotation. */
 static bool judge_modem(struct seat *seat, const struct job *job,
                         const struct submit_result *result, msec now)
@@ -226,7 +259,7 @@ static bool judge_modem(struct seat *seat, const struct job *job,
 		log_warning("modem %s keeps failing, and leaves the rotation: %s", seat->name,
 		            result->why.text);
 	else if (was_failing && !seat->bench.failing)
-		log_info("modem %s sends again, and rejoins the rotation", seat->name);
+		rejoin(seat, now);
 	return seat->bench.failing != was_failing;
 }
 
@@ -241,6 +274,7 @@ static struct verdict judge_part(const struct seat *seat, const struct job *job,
 		.never_again = result->never_again,
 		.doubted = job->doubted,
 		.has_other = has_other && !job->progress.parts_done,
+		.modem_failing = seat->bench.failing,
 		.last_resort = seat->bench.failing && !has_other &&
 		               job->priority >= sending->urgent_priority,
 	};
@@ -260,7 +294,6 @@ static void record(struct seat *seat, const struct assignment *assignment,
 	job->progress.failures = verdict->failures;
 	job->start_over = false;
 	job->doubted = !accepted && (job->doubted || result->outcome == SUBMIT_IN_DOUBT);
-	job->failed_sim = accepted ? 0 : seat->sim;
 
 	*part = (struct part_result){ job->progress, verdict->state, result->reference,
 		                      verdict->status, .at = clock_wall() };
@@ -306,14 +339,17 @@ void seat_finish(struct seat *seat, const struct assignment *assignment,
 
 	TEXT_COPY(database, assignment->database);
 	if (tried)
-		seat->next_part_at = seat->limits.min_gap ? now + seat->limits.min_gap + 1 : 0;
+		seat->last_part_at = now;
 	if (verdict.state == ATTEMPT_ACCEPTED) {
 		note_pace(seat, job, took);
 		dispatch_remember(seat, job);
 	}
 	if (assignment->journalled)
 		record(seat, assignment, result, &verdict, &part);
-	job->charged = true;
+	else if (tried) /* an error in place of the prompt costs the message no attempt */
+		verdict.status = ROW_SENDING;
+	if (tried)
+		job->failed_sim = verdict.state == ATTEMPT_ACCEPTED ? 0 : seat->sim;
 	job->not_before = now + verdict.delay;
 
 	bool last = job->progress.parts_done == (int)job->plan.parts;

@@ -113,15 +113,17 @@ int source_lane_room(const struct source *source, int lane_number, int priority)
 	int64_t spare = source->scheduler->config->sending.look_ahead_rows - (int64_t)queue->count;
 	/* Topping up in steps of an eighth makes fewer and larger claims. */
 	int64_t step = least(target / 8, OUTBOX_BATCH);
-	int64_t room = target - ahead;
+	int64_t room = least(target - ahead, spare);
 
+	if (room < step)
+		room = 0;
 	if (moving < lane->modems && !source->shared)
 		room = greatest(room, ahead ? EXTRA_ALONE : 0);
 	else if (moving < lane->modems &&
 	         ahead - (int64_t)held->waiting < (int64_t)MOST_SHARED_PER_MODEM * lane->modems)
 		room = greatest(room, lane->modems - moving);
 	room = queue->bytes < LOOK_AHEAD_BYTES ? least(room, spare) : 0;
-	return (int)greatest(room >= step ? room : 0, greatest(lane->modems - ahead, 0));
+	return (int)greatest(room, greatest(lane->modems - ahead, 0));
 }
 
 void source_room(struct source *source, const struct config *config, int priority, int *room)

@@ -47,7 +47,7 @@ struct seat {
 	bool assigned;
 	bool idle;     /* it has asked for work, or is about to */
 	msec woken_at; /* 0 while it sleeps */
-	msec next_part_at;
+	msec last_part_at;
 	double message_millis; /* its pace */
 	size_t next_source;
 	uint8_t next_reference;
@@ -109,6 +109,8 @@ bool lane_reaches(const struct scheduler *scheduler, const struct lane *lane, in
 struct seat *seat_with_sim(const struct scheduler *scheduler, int64_t sim);
 
 /* seat.c */
+/* When min_gap is over. */
+msec seat_next_part_at(const struct seat *seat);
 /* Finds the seat its modem in the configuration. */
 void seat_place(struct seat *seat);
 

@@ -140,8 +140,17 @@ static bool on_recall(void *owner, const char *key, char *value, size_t size)
 struct passage {
 	struct worker *worker;
 	struct assignment *assignment;
+	struct recipient_charge charge;
 	enum part_permission permission;
 };
+
+static bool is_within_limit(struct passage *passage, bool only_ask)
+{
+	passage->charge.only_ask = only_ask;
+	if (passage->charge.limit && !journal_charge(passage->worker->journal, &passage->charge))
+		passage->permission = PART_NOT_RECORDED;
+	return passage->permission == PART_MAY_GO && passage->charge.allowed;
+}
 
 static bool may_go(void *context)
 {
@@ -153,54 +162,52 @@ static bool may_go(void *context)
 		                      &job->identity,       (int)job->plan.parts,
 		                      job->want_report,     assignment->start_over };
 
-	if (!seat_may_go(worker->seat, assignment))
+	/* Charged only here, so that a message which never got this far has cost nothing. */
+	if (!seat_may_go(worker->seat, assignment) || !is_within_limit(passage, false))
 		return false;
 	passage->permission = journal_begin_part(worker->journal, &intent, &assignment->progress);
 	assignment->journalled = passage->permission == PART_MAY_GO;
 	return assignment->journalled;
 }
 
-/* False if the journal failed. */
-static bool send_part(struct worker *worker, struct assignment *assignment)
+static void submit(struct passage *passage, struct submit_result *result)
 {
-	struct passage passage = { worker, assignment, PART_MAY_GO };
+	struct worker *worker = passage->worker;
 	struct sms_submit part;
-	struct submit_result result = { SUBMIT_NOT_TRIED, .reference = -1 };
-	msec began = clock_now();
 
-	job_part(assignment->job, &assignment->progress, &part);
+	job_part(passage->assignment->job, &passage->assignment->progress, &part);
 	worker->submitting = true;
-	worker->driver->submit(worker->channel, &part, (struct submit_gate){ may_go, &passage },
-	                       &result);
+	worker->driver->submit(worker->channel, &part, (struct submit_gate){ may_go, passage },
+	                       result);
 	worker->submitting = false;
-	if (passage.permission == PART_IS_STALE)
-		seat_drop(worker->seat, assignment);
-	else
-		seat_finish(worker->seat, assignment, &result, clock_now() - began);
-	release_reports(worker, assignment->progress.sim);
-	return passage.permission != PART_NOT_RECORDED;
 }
 
 /* False if the journal failed. */
 static bool carry_out(struct worker *worker, struct assignment *assignment)
 {
-	struct recipient_charge charge = { &assignment->job->identity.to,
-		                           (int)assignment->job->plan.parts,
-		                           assignment->recipient_limit,
-		                           assignment->recipient_period, .allowed = true };
+	struct passage passage = { worker, assignment, .permission = PART_MAY_GO };
+	struct submit_result result = { SUBMIT_NOT_TRIED, .reference = -1 };
 	struct row_error error;
+	msec began = clock_now();
 
-	if (charge.limit && !journal_charge(worker->journal, &charge)) {
+	passage.charge = (struct recipient_charge){ &assignment->job->identity.to,
+		                                    (int)assignment->job->plan.parts,
+		                                    assignment->recipient_limit,
+		                                    assignment->recipient_period, .allowed = true };
+	if (is_within_limit(&passage, true))
+		submit(&passage, &result);
+	if (passage.permission == PART_IS_STALE) {
 		seat_drop(worker->seat, assignment);
-		return false;
+	} else if (passage.permission == PART_MAY_GO && !passage.charge.allowed) {
+		row_error_set(&error, "recipient_limit",
+		              "it would take this recipient past the %d parts of recipient_limit",
+		              passage.charge.limit);
+		seat_refuse(worker->seat, assignment, &error);
+	} else {
+		seat_finish(worker->seat, assignment, &result, clock_now() - began);
 	}
-	if (charge.allowed)
-		return send_part(worker, assignment);
-	row_error_set(&error, "recipient_limit",
-	              "it would take this recipient past the %d parts of recipient_limit",
-	              charge.limit);
-	seat_refuse(worker->seat, assignment, &error);
-	return true;
+	release_reports(worker, assignment->progress.sim);
+	return passage.permission != PART_NOT_RECORDED;
 }
 
 static void serve_ussd(struct worker *worker)

@@ -183,3 +183,20 @@ struct sms_number number_international(const struct sms_number *number, const ch
 		return *number;
 	return with_plus(number, code, digits);
 }
+
+struct sms_number number_respell_short(const struct sms_number *number, const char *country,
+                                       enum short_spelling spelling)
+{
+	struct sms_number result = { 0 };
+	const char *digits = without_zeros(digits_of(number));
+	bool bare = number->text[0] != '+' && is_short(digits);
+	const char *national = bare ? digits : after(digits, country);
+
+	if (!country || !national || !is_short(national))
+		return *number;
+	if (spelling == SPELLING_INTERNATIONAL)
+		return with_plus(number, country, national);
+	(void)snprintf(result.text, sizeof(result.text), "%s%s",
+	               spelling == SPELLING_TRUNK ? "0" : "", national);
+	return result;
+}

@@ -31,3 +31,18 @@ bool number_same(const struct sms_number *a, const struct sms_number *b);
  * Different phones can share a key, so confirm a hit with number_same.
  */
 int64_t number_key(const struct sms_number *number);
+
+enum short_spelling {
+	SPELLING_BARE,
+	SPELLING_TRUNK,
+	SPELLING_INTERNATIONAL,
+	SPELLING_COUNT
+};
+
+/*
+ * A national number of under 7 digits looks like a short code, so number_same cannot match its
+ * spellings. This writes one of `country` (which may be NULL) in each; others come back as they
+ * are.
+ */
+struct sms_number number_respell_short(const struct sms_number *number, const char *country,
+                                       enum short_spelling spelling);

@@ -3,6 +3,8 @@
 #include "base/log.h"
 #include "base/text.h"
 
+#include <string.h>
+
 struct lookup {
 	const struct sms_number *numbers;
 	const struct db_value *keys;
@@ -24,8 +26,8 @@ static void compare(void *context, const struct db_value *cells)
 			lookup->blocked[i] = true;
 }
 
-bool blocklist_check(struct session *session, const struct sms_number *numbers, size_t count,
-                     bool *blocked)
+static bool mark_listed(struct session *session, const struct sms_number *numbers, size_t count,
+                        bool *blocked)
 {
 	struct db_value keys[SQL_MAX_LIST];
 	struct lookup lookup = { numbers, keys, count, blocked };
@@ -34,11 +36,28 @@ bool blocklist_check(struct session *session, const struct sms_number *numbers, 
 		                 .list = keys, .list_length = count, .on_row = compare,
 		                 .context = &lookup };
 
-	for (size_t i = 0; i < count; i++) {
+	for (size_t i = 0; i < count; i++)
 		keys[i] = db_number(number_key(&numbers[i]));
-		blocked[i] = false;
-	}
 	return !count || sql_run(session, &call);
+}
+
+bool blocklist_check(struct session *session, const char *country, const struct sms_number *numbers,
+                     size_t count, bool *blocked)
+{
+	struct sms_number respelled[SQL_MAX_LIST];
+
+	memset(blocked, false, count * sizeof *blocked);
+	bool checked = mark_listed(session, numbers, count, blocked);
+	for (enum short_spelling spelling = 0; checked && spelling < SPELLING_COUNT; spelling++) {
+		bool any = false;
+
+		for (size_t i = 0; i < count; i++) {
+			respelled[i] = number_respell_short(&numbers[i], country, spelling);
+			any |= !text_equal(respelled[i].text, numbers[i].text);
+		}
+		checked = !any || mark_listed(session, respelled, count, blocked);
+	}
+	return checked;
 }
 
 struct unkeyed {

@@ -7,9 +7,9 @@
 #include "sms/number.h"
 #include "store/sql.h"
 
-/* Sets `blocked[i]` for each number on the list. At most SQL_MAX_LIST numbers. */
-MUST_USE bool blocklist_check(struct session *session, const struct sms_number *numbers,
-                              size_t count, bool *blocked);
+/* Sets `blocked[i]` for each number on the list. At most SQL_MAX_LIST. `country` may be NULL. */
+MUST_USE bool blocklist_check(struct session *session, const char *country,
+                              const struct sms_number *numbers, size_t count, bool *blocked);
 
 /* Keys a batch of new rows. `*stamp` changes whenever the list has gained a number. */
 MUST_USE bool blocklist_refresh(struct session *session, int64_t *stamp, bool *more);
