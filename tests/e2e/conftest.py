@@ -121,3 +121,13 @@ def simulator(make_simulator):
 def gateway(make_gateway, database, simulator):
     """A node on `database`, with `simulator` as [modem m0]. Not started, and no tables yet."""
     return make_gateway(database, simulator.devices)
+
+
+@pytest.fixture
+def make_site(make_database, make_simulator, make_gateway):
+    """make_site(modems, engine, **settings) gives (gateway, database, simulator), migrated."""
+    def make(modems=1, engine="sqlite", **options):
+        database, simulator = make_database(engine), make_simulator(modems=modems, **options)
+        return make_gateway(database, simulator.devices).migrate(), database, simulator
+
+    return make
