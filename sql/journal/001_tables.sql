@@ -2,11 +2,14 @@
 -- It holds no outgoing text: a fingerprint is enough to know a row again.
 
 -- One row for each start. A claim token begins with its run's name.
+-- `birth` is that of this file; `forgotten` is the run's highest token among pruned messages.
 CREATE TABLE runs (
-    id       INTEGER PRIMARY KEY,
-    name     TEXT NOT NULL UNIQUE,
-    sequence INTEGER NOT NULL,
-    closed   INTEGER NOT NULL DEFAULT 0
+    id        INTEGER PRIMARY KEY,
+    name      TEXT NOT NULL UNIQUE,
+    sequence  INTEGER NOT NULL,
+    birth     INTEGER NOT NULL,
+    closed    INTEGER NOT NULL DEFAULT 0,
+    forgotten TEXT NOT NULL DEFAULT ''
 );
 
 -- An outbox row, from its first part or its refusal. `sequence` orders the write-back.
@@ -84,6 +87,7 @@ CREATE TABLE sim_spending (
     parts   INTEGER NOT NULL,
     PRIMARY KEY (quarter, sim)
 ) WITHOUT ROWID;
+CREATE INDEX sim_spending_sim ON sim_spending (sim, quarter);
 
 CREATE TABLE recipient_spending (
     number_key INTEGER NOT NULL,

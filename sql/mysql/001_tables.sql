@@ -61,6 +61,7 @@ CREATE TABLE IF NOT EXISTS sms_blocklist (
 CREATE TABLE IF NOT EXISTS sms_nodes (
     node             VARCHAR(64) NOT NULL PRIMARY KEY,
     run              VARCHAR(64) NOT NULL,
+    section          VARCHAR(64) NOT NULL,
     journal_sequence BIGINT NOT NULL DEFAULT 0,
     written_sequence BIGINT NOT NULL DEFAULT 0,
     inbox_mark       BIGINT NOT NULL DEFAULT 0,

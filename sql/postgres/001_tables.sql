@@ -77,6 +77,7 @@ CREATE INDEX sms_blocklist_keyed ON sms_blocklist (unkeyed, keyed_at);
 CREATE TABLE sms_nodes (
     node             text PRIMARY KEY,
     run              text NOT NULL,
+    section          text NOT NULL,
     journal_sequence bigint NOT NULL DEFAULT 0,
     written_sequence bigint NOT NULL DEFAULT 0,
     inbox_mark       bigint NOT NULL DEFAULT 0,

@@ -73,6 +73,7 @@ CREATE INDEX sms_blocklist_keyed ON sms_blocklist (unkeyed, keyed_at);
 CREATE TABLE sms_nodes (
     node             TEXT NOT NULL PRIMARY KEY,
     run              TEXT NOT NULL,
+    section          TEXT NOT NULL,
     journal_sequence INTEGER NOT NULL DEFAULT 0,
     written_sequence INTEGER NOT NULL DEFAULT 0,
     inbox_mark       INTEGER NOT NULL DEFAULT 0,

@@ -6,6 +6,8 @@
 #include "base/wait.h"
 
 bool file_exists(const char *path);
+/* A stamp of when the file was created, which a copy does not share. 0 if there is none. */
+int64_t file_birth(const char *path);
 
 /* Adds the whole file to `content`; fails if it passes the buffer's ceiling. */
 MUST_USE bool file_read(const char *path, struct buffer *content, struct fault *why);

@@ -22,6 +22,15 @@ bool file_exists(const char *path)
 	return access(path, F_OK) == 0;
 }
 
+int64_t file_birth(const char *path)
+{
+	struct statx facts;
+
+	if (statx(AT_FDCWD, path, 0, STATX_BTIME, &facts) != 0 || !(facts.stx_mask & STATX_BTIME))
+		return 0;
+	return facts.stx_btime.tv_sec * 1000000 + facts.stx_btime.tv_nsec / 1000;
+}
+
 bool file_read(const char *path, struct buffer *content, struct fault *why)
 {
 	FILE *file = fopen(path, "rbe");

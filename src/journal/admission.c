@@ -88,6 +88,13 @@ static bool knows_token(struct ledger *ledger, const struct journal *journal, co
 	                     VALUES(db_text(token), db_number(RUN_NAME_LENGTH)));
 }
 
+static bool may_have_forgotten(struct ledger *ledger, const char *token)
+{
+	return ledger_number(ledger,
+	                     "SELECT ?1 <= forgotten FROM runs WHERE name = substr(?1, 1, ?2)",
+	                     VALUES(db_text(token), db_number(RUN_NAME_LENGTH)));
+}
+
 static void admit_one(struct ledger *ledger, const struct admitting *admitting,
                       struct admission *admission)
 {
@@ -100,6 +107,11 @@ static void admit_one(struct ledger *ledger, const struct admitting *admitting,
 		refusal.entry = entry.same_token ? entry.progress.entry : 0;
 		refusal.status = ROW_UNKNOWN;
 		row_error_set(&refusal.error, "journal_lost", JOURNAL_LOST);
+	} else if (!entry.progress.entry && may_have_forgotten(ledger, identity->claim.token)) {
+		refusal.status = ROW_UNKNOWN;
+		row_error_set(&refusal.error, "journal_lost",
+		              "its claim is older than report_timeout, so the journal cannot tell "
+		              "whether this left");
 	} else if (entry.progress.entry) {
 		ledger_write(ledger,
 		             "UPDATE messages SET database = ?, token = ?, retired = 0, "

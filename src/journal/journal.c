@@ -47,6 +47,7 @@ struct opening {
 	struct journal *journal;
 	int tries_in_doubt;
 	int64_t witnessed; /* the sequence number that was last noted outside the journal */
+	int64_t birth;
 	int version;
 	bool too_new;
 };
@@ -103,6 +104,11 @@ static void begin_run(struct ledger *ledger, void *context)
 	bool closed = ledger_number(ledger, "SELECT closed FROM runs ORDER BY id DESC LIMIT 1",
 	                            NO_VALUES);
 
+	/* The original of a copy that was made in mid-run may have gone on sending. */
+	bool copied = !closed &&
+	              ledger_number(ledger, "SELECT birth <> ? FROM runs ORDER BY id DESC LIMIT 1",
+	                            VALUES(db_number(opening->birth)));
+
 	/* A damaged index could hide a sent row, so after a crash all of it is checked. */
 	if (!closed)
 		ledger_read(ledger, "PRAGMA integrity_check(1)", NO_VALUES, read_soundness, &sound);
@@ -110,15 +116,15 @@ static void begin_run(struct ledger *ledger, void *context)
 		ledger_found_damage(ledger, "it fails its integrity check");
 	/* Beyond every number used so far, so that the tables' bookmarks stay behind it. */
 	ledger_resume_sequence(ledger, greatest(sequence, opening->witnessed));
-	if (sequence < opening->witnessed) {
-		log_warning("the journal is missing, or an older copy: rows that this node was "
+	if (sequence < opening->witnessed || copied) {
+		log_warning("the journal is missing, or a copy: rows that this node was "
 		            "sending become unknown");
 		ledger_write(ledger, "DELETE FROM runs", NO_VALUES);
 		outgoing_distrust(ledger, NULL);
 	}
-	ledger_write(
-		ledger, "INSERT INTO runs (name, sequence) VALUES (?, ?)",
-		VALUES(db_text(opening->journal->run), db_number(ledger_next_sequence(ledger))));
+	ledger_write(ledger, "INSERT INTO runs (name, sequence, birth) VALUES (?, ?, ?)",
+	             VALUES(db_text(opening->journal->run), db_number(ledger_next_sequence(ledger)),
+	                    db_number(opening->birth)));
 	if (!closed)
 		outgoing_recover(ledger, opening->tries_in_doubt);
 }
@@ -129,6 +135,7 @@ static bool open_ledger(struct opening *opening, const char *path, bool *damaged
 
 	if (!ledger)
 		return false;
+	opening->birth = file_birth(path);
 	if (!ledger_do(ledger, begin_run, opening)) {
 		*damaged = ledger_health(ledger, why) == LEDGER_DAMAGED;
 	} else if (opening->too_new) {
@@ -226,35 +233,48 @@ void journal_token(struct journal *journal, char token[static TOKEN_SIZE])
 	snprintf(token, TOKEN_SIZE, "%s%012" PRIx64, journal->run, ++journal->tokens);
 }
 
-struct review {
-	const char *this_run;
-	const char *database;
+struct heartbeat {
 	const char *run;
 	int64_t sequence;
-	bool complete;
+	bool known;
 };
 
-static void review_run(struct ledger *ledger, void *context)
+static void find_heartbeat(struct ledger *ledger, void *context)
 {
-	struct review *review = context;
+	struct heartbeat *heartbeat = context;
 
-	review->complete =
+	heartbeat->known =
 		ledger_number(ledger, "SELECT 1 FROM runs WHERE name = ? AND sequence >= ?",
-	                      VALUES(db_text(review->run), db_number(review->sequence)));
-	if (review->complete)
-		return;
-	ledger_write(ledger, "DELETE FROM runs WHERE name <> ?", VALUES(db_text(review->this_run)));
-	outgoing_distrust(ledger, review->database);
+	                      VALUES(db_text(heartbeat->run), db_number(heartbeat->sequence)));
 }
 
-bool journal_review(struct journal *journal, const char *database, const char *run,
-                    int64_t sequence, bool *complete)
+bool journal_knows(struct journal *journal, const char *run, int64_t sequence, bool *known)
 {
-	struct review review = { journal->run, database, run, sequence, false };
-	bool done = ledger_do(journal->ledger, review_run, &review);
+	struct heartbeat heartbeat = { run, sequence, false };
+	bool done = ledger_do(journal->ledger, find_heartbeat, &heartbeat);
 
-	*complete = review.complete;
+	*known = heartbeat.known;
 	return done;
+}
+
+struct distrust {
+	const char *this_run;
+	const char *database;
+};
+
+static void distrust_runs(struct ledger *ledger, void *context)
+{
+	const struct distrust *distrust = context;
+
+	ledger_write(ledger, "DELETE FROM runs WHERE name <> ?",
+	             VALUES(db_text(distrust->this_run)));
+	outgoing_distrust(ledger, distrust->database);
+}
+
+bool journal_distrust(struct journal *journal, const char *database)
+{
+	return ledger_do(journal->ledger, distrust_runs,
+	                 &(struct distrust){ journal->run, database });
 }
 
 bool journal_flush(struct journal *journal)

@@ -26,12 +26,13 @@ int64_t journal_sequence(struct journal *journal);
 /* A claim token that the journal already knows. */
 void journal_token(struct journal *journal, char token[static TOKEN_SIZE]);
 
-/*
- * Holds the journal against the last heartbeat in a database. If it has not seen that much, it
- * stops vouching for earlier claims, and what it was sending for that database becomes unknown.
- */
-MUST_USE bool journal_review(struct journal *journal, const char *database, const char *run,
-                             int64_t sequence, bool *complete);
+/* Whether the journal holds all that it did when it gave this heartbeat. */
+MUST_USE bool journal_knows(struct journal *journal, const char *run, int64_t sequence,
+                            bool *known);
+/* Stops vouching for earlier runs' claims. What it was sending for `database` becomes unknown. */
+MUST_USE bool journal_distrust(struct journal *journal, const char *database);
+/* What was kept for a [database] section follows it to its new name. */
+MUST_USE bool journal_rename(struct journal *journal, const char *from, const char *to);
 
 /* Commits what is deferred. */
 bool journal_flush(struct journal *journal);

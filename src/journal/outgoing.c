@@ -20,12 +20,30 @@ struct beginning {
 	bool stale;
 };
 
+/* The last guard: of two jobs for one claim, however they came about, only one has each part. */
+static bool is_current(struct ledger *ledger, const struct row_claim *claim,
+                       const struct message_progress *progress)
+{
+	if (!progress->entry)
+		return !ledger_number(ledger,
+		                      "SELECT 1 FROM messages WHERE row_key = ? AND token = ?",
+		                      VALUES(db_text(claim->key.text), db_text(claim->token)));
+	return ledger_number(
+		ledger,
+		"SELECT 1 FROM messages WHERE id = ?1 AND serial = ?2 AND NOT EXISTS "
+		"(SELECT 1 FROM attempts WHERE message = ?1 AND serial = ?2 AND state = 0)",
+		VALUES(db_number(progress->entry), db_number(progress->serial)));
+}
+
 static void begin_part(struct ledger *ledger, void *context)
 {
 	struct beginning *beginning = context;
 	const struct part_intent *intent = beginning->intent;
 	struct message_progress *progress = &beginning->progress;
 
+	beginning->stale = !is_current(ledger, &intent->identity->claim, progress);
+	if (beginning->stale)
+		return;
 	if (intent->start_over)
 		ledger_write(ledger, "UPDATE messages SET retired = 1, status = 8 WHERE id = ?",
 		             VALUES(db_number(progress->entry)));

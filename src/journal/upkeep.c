@@ -1,4 +1,4 @@
-/* Notes, and keeping the journal small. */
+/* Notes, renaming, and keeping the journal small. */
 #include "journal/internal.h"
 
 struct note {
@@ -43,6 +43,19 @@ bool journal_recall(struct journal *journal, const char *key, char *value, size_
 	                 &(struct note){ .key = key, .found = value, .size = size });
 }
 
+static void rename_database(struct ledger *ledger, void *names)
+{
+	ledger_write(ledger, "UPDATE messages SET database = ?2 WHERE database = ?1", names, 2);
+	ledger_write(ledger, "UPDATE inbound SET database = ?2 WHERE database = ?1", names, 2);
+}
+
+bool journal_rename(struct journal *journal, const char *from, const char *to)
+{
+	struct db_value names[] = { db_text(from), db_text(to) };
+
+	return ledger_do(journal->ledger, rename_database, names);
+}
+
 struct pruning {
 	char database[NAME_SIZE];
 	int64_t written_sequence;
@@ -51,7 +64,7 @@ struct pruning {
 
 /*
  * Each step looks only at a table's oldest rows, so it costs the same however large the table is.
- * A message that is still being sent (1) stays far longer: it is what stops a second sending.
+ * A message that is still being sent (1) stays a month longer, as a modem may yet take it up.
  */
 #define OLD_MESSAGES                                                                               \
 	"(SELECT id FROM (SELECT id, changed_at FROM messages WHERE database = ?1 AND "            \
@@ -66,6 +79,19 @@ enum {
 	RUNS_KEPT = 10000
 };
 
+static void forget_messages(struct ledger *ledger, const struct db_value *old, size_t count)
+{
+	/* A row that comes back under one of these tokens must not pass for one never sent. */
+	ledger_write(
+		ledger,
+		"UPDATE runs SET forgotten = max(forgotten, last) FROM (SELECT max(token) AS last, "
+		"substr(token, 1, (SELECT length(name) FROM runs LIMIT 1)) AS run FROM messages "
+		"WHERE id IN " OLD_MESSAGES " GROUP BY run) WHERE name = run",
+		old, count);
+	ledger_write(ledger, "DELETE FROM attempts WHERE message IN " OLD_MESSAGES, old, count);
+	ledger_write(ledger, "DELETE FROM messages WHERE id IN " OLD_MESSAGES, old, count);
+}
+
 static void prune(struct ledger *ledger, void *context)
 {
 	const struct pruning *pruning = context;
@@ -75,11 +101,10 @@ static void prune(struct ledger *ledger, void *context)
 	struct db_value last_month = db_number(now - 32 * DAY);
 	const struct db_value old[] = { db_text(pruning->database),
 		                        db_number(pruning->written_sequence), kept_since,
-		                        db_number(now - pruning->keep - 365 * DAY), batch };
+		                        db_number(now - pruning->keep - 32 * DAY), batch };
 
-	ledger_write(ledger, "DELETE FROM attempts WHERE message IN " OLD_MESSAGES, old,
-	             COUNT_OF(old));
-	ledger_write(ledger, "DELETE FROM messages WHERE id IN " OLD_MESSAGES, old, COUNT_OF(old));
+	if (ledger_number(ledger, "SELECT 1 FROM " OLD_MESSAGES, old, COUNT_OF(old)))
+		forget_messages(ledger, old, COUNT_OF(old));
 	ledger_write(ledger, DROP_OLD("resends"), VALUES(kept_since, batch));
 	ledger_write(ledger, DROP_OLD("seen"), VALUES(last_month, batch));
 	ledger_write(ledger, DROP_OLD("recipient_spending"), VALUES(last_month, batch));
@@ -93,7 +118,10 @@ void journal_prune(struct journal *journal, const char *database, int64_t writte
                    msec keep)
 {
 	struct pruning pruning = { .written_sequence = written_sequence, .keep = keep };
+	struct fault why;
 
+	if (ledger_health(journal->ledger, &why) != LEDGER_WELL)
+		return; /* deferred work would pile up */
 	TEXT_COPY(pruning.database, database);
 	ledger_defer(journal->ledger, prune, &pruning, sizeof pruning);
 }

@@ -34,7 +34,7 @@ struct presence {
 	char *known_routes;
 	bool shared;
 	msec beat_at;
-	msec well_since;
+	msec looked_at;   /* when `nodes` was read; 0 after a failure of our own */
 	msec clock_ahead; /* of the server's, over ours */
 };
 
@@ -92,7 +92,9 @@ bool presence_advance(struct feeder *feeder, struct node_row *next);
 /* Commits, and then takes `next` as this node's row. */
 bool presence_commit(struct feeder *feeder, const struct node_row *next);
 bool presence_leave(struct feeder *feeder);
-bool presence_is_dead(const struct feeder *feeder, const struct node_row *node);
+/* Reads the other nodes' rows, as each heartbeat does. */
+bool presence_look_around(struct feeder *feeder);
+bool presence_is_dead(const struct node_row *node);
 void presence_free(struct presence *presence);
 
 /* search.c */

@@ -105,7 +105,7 @@ static void note_connection(struct feeder *feeder, const struct fault *why)
 		return;
 	/* Anything may have happened: a lost reply, a failover, another node calling us dead. */
 	feeder->presence.joined = false;
-	feeder->presence.well_since = 0;
+	feeder->presence.looked_at = 0;
 	feeder->reconciled = false;
 	feeder->not_before[DUTY_HEARTBEAT] = clock_now() + RECONNECT_PAUSE;
 }

@@ -7,24 +7,41 @@
 
 /* A process that has not beaten for this long no longer disputes a name. */
 static const msec TWIN_SILENCE = 5 * SECOND;
+/* Of a longer gap between our own heartbeats, the rest may have been an outage for all. */
+static const msec LONGEST_WATCH = 1200;
 
 static bool is_self(const struct feeder *feeder, const struct node_row *node)
 {
 	return text_equal(node->name, journal_node(feeder->journal));
 }
 
-/* Its silence counts only if we were being heard ourselves for all that time. */
-bool presence_is_dead(const struct feeder *feeder, const struct node_row *node)
+bool presence_is_dead(const struct node_row *node)
 {
-	const struct presence *presence = &feeder->presence;
-
-	return !is_self(feeder, node) && node->silence > node->timeout && presence->well_since &&
-	       presence->beat_at - presence->well_since >= node->timeout;
+	return node->unheard > node->timeout;
 }
 
 static bool is_alive(const struct node_row *node)
 {
-	return !node->stopped && node->silence <= node->timeout;
+	return !node->stopped && node->silence <= node->timeout && !presence_is_dead(node);
+}
+
+/* Only time in which we were heard ourselves counts, and by our clock: the server's may jump. */
+static msec unheard_for(const struct presence *presence, const struct node_row *node,
+                        msec server_now)
+{
+	const struct node_row *before = node_rows_find(&presence->nodes, node->name);
+
+	if (!before || !presence->looked_at ||
+	    presence->nodes.now - before->silence != server_now - node->silence)
+		return 0;
+	return before->unheard + least(clock_now() - presence->looked_at, LONGEST_WATCH);
+}
+
+/* The server read its clock at some time during the query; the estimate moves only if it must. */
+static void compare_clocks(struct presence *presence, msec server_now, msec asked_at)
+{
+	presence->clock_ahead = least(greatest(presence->clock_ahead, server_now - clock_wall()),
+	                              server_now - asked_at);
 }
 
 static void publish_nodes(struct feeder *feeder)
@@ -42,7 +59,7 @@ static void publish_nodes(struct feeder *feeder)
 	pthread_mutex_unlock(&feeder->lock);
 }
 
-static bool look_around(struct feeder *feeder)
+bool presence_look_around(struct feeder *feeder)
 {
 	struct presence *presence = &feeder->presence;
 	struct node_rows nodes = { 0 };
@@ -54,16 +71,19 @@ static bool look_around(struct feeder *feeder)
 		node_rows_free(&nodes);
 		return false;
 	}
-	node_rows_free(&presence->nodes);
-	presence->nodes = nodes;
-	presence->clock_ahead = nodes.count ? nodes.now - asked_at : 0;
+	if (nodes.count)
+		compare_clocks(presence, nodes.now, asked_at);
 	buffer_add_text(&routes, "");
 	for (size_t i = 0; i < nodes.count; i++) {
 		if (is_self(feeder, &nodes.items[i]))
 			continue;
+		nodes.items[i].unheard = unheard_for(presence, &nodes.items[i], nodes.now);
 		shared |= is_alive(&nodes.items[i]);
 		buffer_add_text(&routes, nodes.items[i].routes);
 	}
+	node_rows_free(&presence->nodes);
+	presence->nodes = nodes;
+	presence->looked_at = clock_now();
 	free(presence->known_routes);
 	presence->known_routes = routes.bytes;
 	if (shared != presence->shared)
@@ -73,32 +93,47 @@ static bool look_around(struct feeder *feeder)
 	return true;
 }
 
+/* Whoever has the row keeps it for as long as it beats; until then, nothing starts here. */
+static bool make_way(struct feeder *feeder, const struct node_row *holder, bool same_process)
+{
+	feeder->session.status = DB_BUSY;
+	source_renew(feeder->source, deadline_after(0), true);
+	if (same_process)
+		return fault_set(&feeder->session.why,
+		                 "it is the same database as [database %s]; remove one of the two",
+		                 holder->section);
+	return fault_set(&feeder->session.why,
+	                 "another process has just used the node name %s; if state_dir was copied, "
+	                 "empty the copy",
+	                 holder->name);
+}
+
 /* Decides from where the write-back goes on, given what an earlier heartbeat left behind. */
 static bool succeed(struct feeder *feeder, const struct node_row *before, int64_t *written)
 {
-	struct presence *presence = &feeder->presence;
-	bool complete = true;
+	struct journal *journal = feeder->journal;
+	const char *name = feeder->settings->name;
+	bool same_run = text_equal(before->run, journal_run(journal));
+	bool same_section = text_alike(before->section, name);
+	bool renamed = !same_section && !config_database(feeder->config, before->section);
+	bool beating = !before->stopped && llabs(before->silence) < TWIN_SILENCE;
+	bool known = true;
 
-	if (presence->reviewed && !text_equal(before->run, journal_run(feeder->journal)) &&
-	    !before->stopped && before->silence < TWIN_SILENCE) {
-		feeder->session.status = DB_BUSY;
-		source_renew(feeder->source, deadline_after(0), true);
-		return fault_set(&feeder->session.why,
-		                 "another process uses the node name %s; if state_dir was copied, "
-		                 "empty the copy",
-		                 before->name);
-	}
-	if (!text_equal(before->run, journal_run(feeder->journal)) && !presence->reviewed &&
-	    !journal_review(feeder->journal, feeder->settings->name, before->run,
-	                    before->journal_sequence, &complete))
+	if (!same_run && !journal_knows(journal, before->run, before->journal_sequence, &known))
 		return feeder_journal_failed(feeder);
-	if (!complete)
+	if (beating && (!known || (same_run && !same_section && !renamed)))
+		return make_way(feeder, before, same_run);
+	if (renamed && !journal_rename(journal, before->section, name))
+		return feeder_journal_failed(feeder);
+	if (!known && !feeder->presence.reviewed) {
+		if (!journal_distrust(journal, name))
+			return feeder_journal_failed(feeder);
 		log_warning(
 			"database %s: the journal is behind this node's last heartbeat, so rows "
 			"that it was sending become unknown",
-			feeder->settings->name);
-	bool ours = complete && before->written_sequence <= journal_sequence(feeder->journal);
-	*written = ours ? before->written_sequence : 0;
+			name);
+	}
+	*written = known && (same_section || renamed) ? before->written_sequence : 0;
 	return true;
 }
 
@@ -107,7 +142,7 @@ static bool join(struct feeder *feeder)
 	struct presence *presence = &feeder->presence;
 	struct node_row *self = &presence->self;
 
-	if (!schema_ensure(&feeder->session, feeder->settings) || !look_around(feeder))
+	if (!schema_ensure(&feeder->session, feeder->settings) || !presence_look_around(feeder))
 		return false;
 	const struct node_row *before =
 		node_rows_find(&presence->nodes, journal_node(feeder->journal));
@@ -123,6 +158,7 @@ static bool join(struct feeder *feeder)
 		                   .timeout = feeder->config->service.node_timeout };
 	TEXT_COPY(self->name, journal_node(feeder->journal));
 	TEXT_COPY(self->run, journal_run(feeder->journal));
+	TEXT_COPY(self->section, feeder->settings->name);
 	if (!nodes_register(&feeder->session, self))
 		return false;
 	presence->joined = true;
@@ -162,15 +198,15 @@ bool presence_beat(struct feeder *feeder)
 	struct presence *presence = &feeder->presence;
 	struct node_row next = presence->self;
 	msec began = clock_now();
+	bool beaten = presence->joined && presence_advance(feeder, &next);
 
-	if (presence->joined && !presence_advance(feeder, &next) && presence->joined) {
-		presence->well_since = 0;
+	/* A row that is not as we left it ends `joined`. */
+	if (!beaten && !presence->joined)
+		beaten = join(feeder);
+	if (!beaten || !presence_look_around(feeder)) {
+		presence->looked_at = 0;
 		return false;
 	}
-	if ((!presence->joined && !join(feeder)) || !look_around(feeder))
-		return false;
-	if (!presence->well_since || began - presence->beat_at > TWIN_SILENCE)
-		presence->well_since = began;
 	presence->beat_at = began;
 	publish_nodes(feeder);
 	feeder_schedule(feeder, DUTY_RECONCILE, 0);

@@ -93,12 +93,10 @@ static bool give_up_on(struct feeder *feeder, const struct node_row *node)
 }
 
 /* Nodes that are long gone are looked at only now and then. */
-static bool needs_a_look(const struct feeder *feeder, const struct node_row *node)
+static bool needs_a_look(const struct node_row *node)
 {
-	msec watched = least(node->silence, feeder->presence.beat_at - feeder->presence.well_since);
-
-	return presence_is_dead(feeder, node) &&
-	       (watched < node->timeout + 10 * SECOND || watched / SECOND % 60 == 0);
+	return presence_is_dead(node) &&
+	       (node->unheard < node->timeout + 10 * SECOND || node->unheard / SECOND % 60 == 0);
 }
 
 bool reconcile(struct feeder *feeder)
@@ -117,7 +115,7 @@ bool reconcile(struct feeder *feeder)
 	             presence->shared);
 
 	for (size_t i = 0; i < presence->nodes.count; i++)
-		if (needs_a_look(feeder, &presence->nodes.items[i]) &&
+		if (needs_a_look(&presence->nodes.items[i]) &&
 		    !give_up_on(feeder, &presence->nodes.items[i]))
 			return false;
 	return true;

@@ -96,13 +96,18 @@ bool write_back(struct feeder *feeder)
 	return written;
 }
 
+/*
+ * It locks this node's row, so that joining again waits for a commit that is still on its way.
+ * Otherwise we could take up a row once more, and send it, just before it goes back to the queue.
+ */
 bool write_now(struct feeder *feeder, const struct row_result *results, size_t count)
 {
+	struct node_row next = feeder->presence.self;
 	bool locked[OUTBOX_BATCH];
 
-	return !count || (session_begin(&feeder->session) &&
+	return !count || (session_begin(&feeder->session) && presence_advance(feeder, &next) &&
 	                  outbox_write(&feeder->outbox, results, count, locked) &&
-	                  session_commit(&feeder->session));
+	                  presence_commit(feeder, &next));
 }
 
 /* A row that cannot be given back just now stays `sending`, and reconciling finds it again. */

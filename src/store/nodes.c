@@ -14,6 +14,7 @@ static void read_node(void *context, const struct db_value *cells)
 
 	db_to_text(&cells[0], node.name, sizeof node.name);
 	db_to_text(&cells[1], node.run, sizeof node.run);
+	db_to_text(&cells[10], node.section, sizeof node.section);
 	rows->now = db_to_number(&cells[9]);
 	node.silence = rows->now - db_to_number(&cells[8]);
 	rows->items = memory_grow(rows->items, rows->count, &rows->capacity, sizeof node);
@@ -24,7 +25,7 @@ bool nodes_read(struct session *session, struct node_rows *rows)
 {
 	struct sql_call call = {
 		"SELECT node, run, journal_sequence, written_sequence, inbox_mark, routes, "
-		"timeout_ms, stopped, {millis beat_at}, {now_millis} FROM sms_nodes",
+		"timeout_ms, stopped, {millis beat_at}, {now_millis}, section FROM sms_nodes",
 		.on_row = read_node, .context = rows
 	};
 
@@ -51,19 +52,19 @@ bool nodes_register(struct session *session, const struct node_row *node)
 {
 	const struct sql_argument *arguments = SQL_ARGUMENTS(
 		{ "node", db_text(node->name) }, { "run", db_text(node->run) },
+		{ "section", db_text(node->section) },
 		{ "journal", db_number(node->journal_sequence) },
 		{ "written", db_number(node->written_sequence) },
 		{ "routes", db_text(node->routes) }, { "timeout", db_number(node->timeout) });
-	struct sql_call update = {
-		.text = "UPDATE sms_nodes SET run = :run, journal_sequence = :journal, "
-			"written_sequence = :written, routes = :routes, timeout_ms = :timeout, "
-			"stopped = 0, beat_at = {now_stamp} WHERE node = :node",
-		.arguments = arguments
-	};
+	struct sql_call update = { .text = "UPDATE sms_nodes SET run = :run, section = :section, "
+		                           "journal_sequence = :journal, written_sequence = "
+		                           ":written, routes = :routes, timeout_ms = :timeout, "
+		                           "stopped = 0, beat_at = {now_stamp} WHERE node = :node",
+		                   .arguments = arguments };
 	struct sql_call insert = {
-		.text = "INSERT INTO sms_nodes (node, run, journal_sequence, written_sequence, "
-			"routes, timeout_ms, beat_at) "
-			"VALUES (:node, :run, :journal, :written, :routes, :timeout, {now_stamp})",
+		.text = "INSERT INTO sms_nodes (node, run, section, journal_sequence, "
+			"written_sequence, routes, timeout_ms, beat_at) VALUES (:node, :run, "
+			":section, :journal, :written, :routes, :timeout, {now_stamp})",
 		.arguments = arguments
 	};
 
@@ -77,9 +78,11 @@ bool nodes_advance(struct session *session, const struct node_row *present,
 		.text = "UPDATE sms_nodes SET journal_sequence = :journal, "
 			"written_sequence = :written, inbox_mark = :mark, stopped = :stopped, "
 			"beat_at = {now_stamp} WHERE node = :node AND run = :run AND "
-			"written_sequence = :was_written AND inbox_mark = :was_mark",
+			"section = :section AND written_sequence = :was_written AND "
+			"inbox_mark = :was_mark",
 		.arguments = SQL_ARGUMENTS({ "node", db_text(present->name) },
 		                           { "run", db_text(present->run) },
+		                           { "section", db_text(present->section) },
 		                           { "was_written", db_number(present->written_sequence) },
 		                           { "was_mark", db_number(present->inbox_mark) },
 		                           { "journal", db_number(next->journal_sequence) },

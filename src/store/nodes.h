@@ -7,6 +7,7 @@
 struct node_row {
 	char name[NAME_SIZE];
 	char run[TOKEN_SIZE];
+	char section[NAME_SIZE]; /* the node's name for this database */
 	int64_t journal_sequence;
 	int64_t written_sequence;
 	int64_t inbox_mark;
@@ -14,6 +15,7 @@ struct node_row {
 	msec timeout;
 	bool stopped;
 	msec silence; /* read only: since its last heartbeat */
+	msec unheard; /* not stored: for how long the reader has seen that heartbeat stand still */
 };
 
 struct node_rows {
