@@ -1,0 +1,224 @@
+"""Whatever arrives at a modem reaches the inbox, once, and leaves its slot free."""
+import json
+from collections import Counter
+from contextlib import contextmanager
+from datetime import datetime
+
+import pytest
+
+from harness import ROOT, wait_until
+from harness.simulator import ALL
+
+SENDER = "+15555550100"
+LONG = " ".join(f"word{number}" for number in range(60))  # three parts
+STORED, DIRECT = "2,1,0,1,0", "2,2,0,1,0"
+SAMPLES = {sample["id"]: sample for sample in
+           map(json.loads, (ROOT / "tests/data/pdus.jsonl").read_text("utf-8").splitlines())}
+
+
+def bodies(rows):
+    return [row["body"] for row in rows]
+
+
+def wait_taken(simulator):
+    simulator.wait_for_state(lambda state: not state["waiting"] and not state["slots_used"])
+
+
+def settled_inbox(database, simulator, count):
+    """The inbox, once it has `count` rows and a later message has shown that no more follow."""
+    database.wait_inbox(count)
+    simulator.receive("The end")
+    wait_until(lambda: "The end" in bodies(database.inbox()), "the last message")
+    wait_taken(simulator)
+    return [row for row in database.inbox() if row["body"] != "The end"]
+
+
+def ucs2_pdu(units):
+    """From SENDER, with these UTF-16 code units in hex."""
+    return f"00040B915155550501F0000852304190623500{len(units) // 2:02X}{units}"
+
+
+def text_of(sample):
+    return (sample.get("joined_text") or sample.get("by_spec", {}).get("text")
+            or sample["expect"].get("text"))
+
+
+def expected_messages():
+    """The samples that make up each inbox row. Silent messages and reports make none."""
+    groups = {}
+    for sample in SAMPLES.values():
+        if sample["kind"] == "deliver" and sample["expect"]["pid"] != 0x40:
+            groups.setdefault(sample.get("group", sample["id"]), []).append(sample)
+    return list(groups.values())
+
+
+def expected_row(samples):
+    first = samples[0]["expect"]
+    text = text_of(samples[0])
+    if samples[0]["id"] == "mwi-c0-empty":
+        text = "No voicemail waiting"
+    data = "".join(sample["expect"]["data_hex"] for sample in samples) if text is None else None
+    return (first["from"], text or "", data and bytes.fromhex(data),
+            first.get("ports", {}).get("dst"), first.get("ports", {}).get("src"),
+            len(samples) == first.get("concat", {}).get("total", 1),
+            datetime.fromisoformat(first["scts"]))
+
+
+def found_row(row):
+    return (row["sender"], row["body"], row["data"], row["destination_port"], row["source_port"],
+            bool(row["complete"]), row["sent_at"])
+
+
+@pytest.mark.main_job
+def test_every_sample_pdu_reaches_the_inbox(gateway, database, simulator):
+    gateway.start().wait_modems()
+    for sample in SAMPLES.values():
+        simulator.receive_pdu(sample["pdu"])
+    expected = [expected_row(samples) for samples in expected_messages()]
+    whole = [row for row in expected if row[5]]
+    assert Counter(map(found_row, settled_inbox(database, simulator, len(whole)))) == Counter(whole)
+
+    gateway.set("receiving", join_timeout="1ms").restart()
+    rows = [row for row in database.wait_inbox(len(expected) + 1) if row["body"] != "The end"]
+    assert Counter(map(found_row, rows)) == Counter(expected)
+    assert {(row["modem"], bool(row["processed"])) for row in rows} == {("m0", False)}
+
+
+@pytest.mark.engines("sqlite")
+@pytest.mark.parametrize("cnmi, route", [(STORED, "stored"), (DIRECT, "direct")])
+def test_parts_are_joined_in_any_order(gateway, database, simulator, cnmi, route):
+    orders = [[1, 2, 3], [3, 2, 1], [2, 3, 1], [1, 1, 3, 2], [2, 1, 3, 3]]
+    gateway.set_modems(cnmi=cnmi).start().wait_modems()
+    for reference, order in enumerate(orders):
+        simulator.receive(f"{reference} {LONG}", order=order, reference=reference)
+
+    rows = settled_inbox(database, simulator, len(orders))
+    assert sorted((row["body"], row["parts"], row["complete"]) for row in rows) == [
+        (f"{reference} {LONG}", 3, True) for reference in range(len(orders))]
+    assert {event["route"] for event in simulator.events("incoming")} == {route}
+
+
+@pytest.mark.engines("sqlite")
+def test_messages_that_share_a_reference_stay_apart(make_gateway, make_simulator, database):
+    simulator = make_simulator(modems=2)
+    make_gateway(database, simulator.devices).start().wait_modems()
+    sources = [(0, SENDER), (0, "+15555550101"), (1, SENDER)]
+    for part in (1, 2, 3):
+        for modem, sender in sources:
+            simulator.receive(f"{modem} {sender} {LONG}", sender, modem, order=[part], reference=9)
+    database.wait_inbox(3)
+    simulator.receive(f"Later {LONG}", reference=9)
+
+    assert sorted((row["modem"], row["sender"], row["body"]) for row in database.wait_inbox(4)) == (
+        sorted([(f"m{modem}", sender, f"{modem} {sender} {LONG}") for modem, sender in sources]
+               + [("m0", SENDER, f"Later {LONG}")]))
+
+
+@pytest.mark.engines("sqlite")
+def test_parts_are_joined_across_restarts(gateway, database, simulator):
+    for part, end in ((3, gateway.kill), (1, gateway.stop)):
+        gateway.start().wait_modems()
+        simulator.receive(LONG, order=[part], reference=5)
+        wait_taken(simulator)
+        end()
+    assert not database.inbox()
+
+    simulator.receive(LONG, order=[2], reference=5)
+    gateway.start()
+    assert bodies(settled_inbox(database, simulator, 1)) == [LONG]
+
+
+@pytest.mark.engines("sqlite")
+def test_an_incomplete_message_is_released_after_the_time_out(gateway, database, simulator):
+    gateway.set("receiving", join_timeout="1s").start().wait_modems()
+    simulator.receive(LONG, order=[1])
+    [row] = settled_inbox(database, simulator, 1)
+    assert (row["body"], row["complete"]) == (LONG[:153], False)
+
+
+@pytest.mark.engines("sqlite")
+def test_the_same_words_sent_twice_are_two_messages(gateway, database, simulator):
+    gateway.start().wait_modems()
+    for moment in (1_800_000_000, 1_800_000_001):
+        simulator.receive("Yes", sent_at=moment)
+    assert bodies(settled_inbox(database, simulator, 2)) == ["Yes", "Yes"]
+
+
+def test_killed_between_read_and_delete(gateway, database, simulator):
+    gateway.set_modems(cnmi=STORED).start().wait_modems()
+    simulator.answer("AT+CMGD", "", count=ALL)
+    simulator.receive("Only once")
+    simulator.wait_for_state(lambda state: state["commands"].get("+CMGD"))
+    gateway.kill()
+    assert simulator.state()["slots_used"] == 1
+
+    simulator.mend()
+    gateway.start()
+    assert bodies(settled_inbox(database, simulator, 1)) == ["Only once"]
+
+
+def test_killed_again_and_again_during_a_burst(gateway, database, simulator):
+    simulator.set(answer_ms=2)
+    gateway.start().wait_modems()
+    simulator.receive("Reply {n}", count=150)
+    for arrived in (10, 40, 70):
+        database.wait_inbox(arrived)
+        gateway.kill().start(wait=False)
+    assert sorted(bodies(settled_inbox(database, simulator, 150))) == sorted(
+        f"Reply {number}" for number in range(150))
+
+
+@contextmanager
+def away(database):
+    if database.engine == "sqlite":
+        with database.transaction():
+            yield
+    else:
+        database.server.stop()
+        yield
+        database.server.start()
+
+
+def test_receiving_goes_on_while_the_database_is_away(gateway, database, simulator):
+    gateway.start().wait_modems()
+    with away(database):
+        simulator.receive("Reply {n}", count=25)
+        wait_taken(simulator)
+        gateway.kill().start(wait=False)
+        simulator.receive(LONG)
+        wait_taken(simulator)
+    assert sorted(bodies(settled_inbox(database, simulator, 26))) == sorted(
+        [LONG, *(f"Reply {number}" for number in range(25))])
+
+
+def test_nothing_that_arrives_can_block_the_inbox(gateway, database, simulator):
+    unreadable = ["0004", "00040B9151555505", "07914477000900990455"]
+    gateway.start().wait_modems()
+    for pdu in (ucs2_pdu("006100000062"), ucs2_pdu("0063D83D0064"), ucs2_pdu("DE00"), *unreadable):
+        simulator.receive_pdu(pdu)
+    simulator.receive("'); DROP TABLE sms_inbox; -- \\", sender="O'Neil")
+
+    rows = settled_inbox(database, simulator, 7)
+    assert sorted(bodies(row for row in rows if not row["data"])) == sorted(
+        ["a\ufffdb", "c\ufffdd", "\ufffd", "'); DROP TABLE sms_inbox; -- \\"])
+    assert sorted(row["data"].hex().upper() for row in rows if row["data"]) == unreadable
+
+
+@pytest.mark.engines("sqlite")
+def test_receiving_goes_on_during_a_campaign(gateway, database, simulator):
+    simulator.set(send_ms=50)
+    gateway.start()
+    database.insert_many((f"+1555{number:07}", "Offer") for number in range(5000))
+    simulator.wait_for_air(3)
+    simulator.receive("Reply {n}", count=25)
+    assert len(database.wait_inbox(25)) == 25
+    simulator.wait_for_air(len(simulator.air()) + 1)
+
+
+@pytest.mark.main_job
+def test_a_burst_through_a_ten_slot_sim_loses_none(make_gateway, make_simulator, database):
+    simulator = make_simulator(sm_slots=10, me_slots=0)
+    make_gateway(database, simulator.devices).set_modems(cnmi=STORED).start().wait_modems()
+    simulator.receive("Reply {n}", count=300)
+    assert sorted(bodies(settled_inbox(database, simulator, 300))) == sorted(
+        f"Reply {number}" for number in range(300))
