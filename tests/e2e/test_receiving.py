@@ -148,7 +148,7 @@ def test_killed_between_read_and_delete(gateway, database, simulator):
     gateway.set_modems(cnmi=STORED).start().wait_modems()
     simulator.answer("AT+CMGD", "", count=ALL)
     simulator.receive("Only once")
-    simulator.wait_for_state(lambda state: state["commands"].get("+CMGD"))
+    simulator.wait_for_state(lambda state: any("+CMGD=" in line for line in state["recent"]))
     gateway.kill()
     assert simulator.state()["slots_used"] == 1
 
