@@ -100,7 +100,7 @@ test:
 		--e2e $(BUILD)/asan/smsbridge 'not slow' --e2e $(BUILD)/smsbridge 'main_job and not slow'
 
 test-slow:
-	$(INSTALL_PACKAGES) zookeeper harness test
+	$(INSTALL_PACKAGES) zookeeper harness test test-slow
 	@$(MAKE) asan
 	@$(PYTHON) scripts/run-tests --e2e $(BUILD)/asan/smsbridge slow
 
