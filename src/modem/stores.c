@@ -95,7 +95,7 @@ static void note_slot(struct stores *stores, int store, int index)
 		noted->notices[noted->notice_count++] = index;
 }
 
-static void take_notice(struct stores *stores, const char *line, bool is_report)
+static void take_notice(struct stores *stores, const char *line, bool of_report)
 {
 	char name[8];
 	int store = stores->home;
@@ -106,25 +106,38 @@ static void take_notice(struct stores *stores, const char *line, bool is_report)
 		if (text_alike(name, names[i]) && is_reachable(stores, i))
 			store = i;
 	stores->heard_any = true;
-	if (!is_report && !stores->config->receive)
+	if (!of_report && !stores->config->receive)
 		return;
 	note_slot(stores, store, index);
-	if (is_report && store != STORE_SR && !stores->each[STORE_SR].refused)
+	if (of_report && !stores->reports_at_home && !stores->each[STORE_SR].refused)
 		note_slot(stores, STORE_SR, index);
 	stores->announced = true;
-	stores->unannounced &= is_report;
+	stores->unannounced &= of_report;
+}
+
+static bool decodes_as(const char *hex, enum pdu_kind kind, struct sms_tpdu *tpdu)
+{
+	struct pdu pdu;
+	struct fault why;
+
+	return pdu_from_hex(hex, &pdu) && pdu_decode(&pdu, tpdu, &why) && tpdu->kind == kind;
+}
+
+static bool is_report(const char *hex)
+{
+	struct sms_tpdu tpdu;
+
+	return decodes_as(hex, PDU_REPORT, &tpdu);
 }
 
 /* 0 unless it is part of a long message. */
 static uint64_t piece_fingerprint(const char *hex)
 {
-	struct pdu pdu;
 	struct sms_tpdu tpdu;
-	struct fault why;
 
-	if (!pdu_from_hex(hex, &pdu) || !pdu_decode(&pdu, &tpdu, &why) || tpdu.kind != PDU_DELIVER)
-		return 0;
-	return tpdu.deliver.piece.total > 1 ? tpdu.fingerprint : 0;
+	return decodes_as(hex, PDU_DELIVER, &tpdu) && tpdu.deliver.piece.total > 1
+	               ? tpdu.fingerprint
+	               : 0;
 }
 
 static void doom(struct stores *stores, int index, uint64_t piece)
@@ -151,6 +164,7 @@ static void take_pdu(struct stores *stores, const struct at_token *token)
 	if (verdict != INTAKE_SAVED)
 		return;
 	stores->saved++;
+	stores->reports_at_home |= stores->selected == stores->home && is_report(token->text);
 	doom(stores, index, piece_fingerprint(token->text));
 }
 
@@ -245,7 +259,8 @@ static void read_noticed_slot(struct stores *stores)
 	char command[32];
 
 	snprintf(command, sizeof command, "AT+CMGR=%d", index);
-	read_slots(stores, command, index, 0);
+	if (read_slots(stores, command, index, 0) && !stores->saved)
+		cue(stores, stores->selected, clock_now() + SECOND_LOOK);
 }
 
 static void drop_first_doomed(struct stores *stores)

@@ -64,7 +64,8 @@ struct stores {
 	bool unannounced; /* messages turn up without notices, so polls are frequent */
 	bool warned;
 	bool swept;
-	bool heard_any; /* notice or routed PDU, ever */
+	bool reports_at_home; /* so a notice that says so can be believed */
+	bool heard_any;       /* notice or routed PDU, ever */
 };
 
 void stores_init(struct stores *stores, struct at *at, struct intake *intake);

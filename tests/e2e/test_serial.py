@@ -1,6 +1,7 @@
 """The serial port driver, on the real libserialport."""
 import os
 import termios
+import time
 
 import pytest
 
@@ -73,8 +74,13 @@ def test_a_modem_that_loses_characters_is_written_to_slowly(gateway, database, s
     database.wait_status(database.insert(PHONE, "Short"), "delivered")
     simulator.quirks("drops_fast_input")
     database.wait_status(database.insert(PHONE, "Loses its Ctrl-Z. " * 8), "unknown")
+    simulator.quirks("-drops_fast_input")  # on a busy machine it would read any pace as a burst
+    gateway.wait_modems()
+    began = time.monotonic()
     database.wait_status(database.insert(PHONE, LONG), "delivered")
-    assert len(simulator.air()) == 3
+    parts = simulator.air()[1:]
+    characters = sum(len(part["pdu"]) for part in parts)
+    assert len(parts) == 2 and characters / (parts[-1]["pdu_us"] / 1e6 - began) < 4000
 
 
 def test_a_garbled_pdu_gets_one_more_try(gateway, database, simulator):

@@ -79,6 +79,17 @@ static void a_fruitless_notice_brings_a_second_look(void **state)
 	rig_until(rig.messages == 1);
 }
 
+static void finding_one_message_does_not_end_the_search_for_another(void **state)
+{
+	(void)state;
+	start_ready(NO_POLLS, "quirks stale_count=true");
+	rig_control("answer command=AT+CMGR reply=OK count=-1");
+	rig_control("store pdu=\"" TYPE_0 "\"");
+	clock_sleep(250);
+	rig_control("receive text=hello");
+	rig_until(rig.messages == 2);
+}
+
 static void a_slot_that_was_filled_again_is_not_deleted_unread(void **state)
 {
 	(void)state;
@@ -135,6 +146,8 @@ int main(void)
 		cmocka_unit_test_teardown(only_incoming_pdus_are_offered, rig_stop),
 		cmocka_unit_test_teardown(a_store_that_cannot_be_listed_is_read_by_slot, rig_stop),
 		cmocka_unit_test_teardown(a_fruitless_notice_brings_a_second_look, rig_stop),
+		cmocka_unit_test_teardown(finding_one_message_does_not_end_the_search_for_another,
+		                          rig_stop),
 		cmocka_unit_test_teardown(a_slot_that_was_filled_again_is_not_deleted_unread,
 		                          rig_stop),
 		cmocka_unit_test_teardown(without_receive_messages_stay_and_reports_come, rig_stop),

@@ -115,6 +115,17 @@ static void a_modem_that_restarted_unseen_is_set_up_before_it_sends(void **state
 	expect_accepted(1);
 }
 
+static void a_late_banner_brings_a_set_up_but_no_doubt(void **state)
+{
+	(void)state;
+	rig_start("", "set send_ms=50", NULL);
+	rig_until(rig.info.state == CHANNEL_READY);
+	rig_control("emit when=after_pdu text=\"\\r\\nPB DONE\\r\\n\"");
+	expect_accepted(0);
+	expect_accepted(1);
+	assert_int_equal(rig_commands("+CMGF"), 2);
+}
+
 static void a_modem_that_dozes_off_is_woken_first(void **state)
 {
 	(void)state;
@@ -279,6 +290,7 @@ int main(void)
 		cmocka_unit_test_teardown(a_prompt_that_comes_too_late_gets_no_pdu, rig_stop),
 		cmocka_unit_test_teardown(a_modem_that_restarted_unseen_is_set_up_before_it_sends,
 		                          rig_stop),
+		cmocka_unit_test_teardown(a_late_banner_brings_a_set_up_but_no_doubt, rig_stop),
 		cmocka_unit_test_teardown(a_modem_that_dozes_off_is_woken_first, rig_stop),
 		cmocka_unit_test_teardown(abandoning_ends_every_wait, rig_stop),
 		cmocka_unit_test_teardown(a_wake_is_answered_before_any_command, rig_stop),
