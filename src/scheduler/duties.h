@@ -59,6 +59,7 @@ struct feeder {
 
 	struct presence presence;
 	bool reconciled; /* since the last loss of the connection */
+	struct fences fences;
 	bool fenced;
 	struct search *search;
 	int64_t blocklist_stamp;
@@ -107,8 +108,14 @@ bool search_and_claim(struct feeder *feeder);
 /* intake.c: from claimed rows to jobs. At most OUTBOX_BATCH keys a call. */
 bool intake_claim(struct feeder *feeder, const struct row_claim *rows, size_t count, bool *got);
 bool intake_adopt(struct feeder *feeder, const struct row_key *keys, size_t count);
-bool intake_review_fences(struct feeder *feeder);
 bool intake_review_blocklist(struct feeder *feeder);
+
+/* fences.c */
+/* A row that we are about to claim, and that another node may take first. */
+void fences_note(struct feeder *feeder, struct fence fence);
+/* Gives the jobs to the scheduler, behind other nodes' rows. Takes them, unless it fails. */
+bool fences_hand_over(struct feeder *feeder, struct job **jobs, size_t count);
+bool fences_review(struct feeder *feeder);
 
 /* write_back.c */
 bool write_back(struct feeder *feeder);

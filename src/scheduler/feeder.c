@@ -274,6 +274,7 @@ void feeder_join(struct feeder *feeder)
 	database_close(feeder->database);
 	waker_free(feeder->waker);
 	search_free(feeder->search);
+	free(feeder->fences.items);
 	presence_free(&feeder->presence);
 	json_decref(feeder->nodes);
 	pthread_mutex_destroy(&feeder->lock);

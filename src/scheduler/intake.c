@@ -4,9 +4,6 @@
 
 #include <string.h>
 
-/* A node that is silent for this long no longer holds up a recipient's later messages. */
-static const msec FENCE_SILENCE = 5 * SECOND;
-
 struct arrivals {
 	struct feeder *feeder;
 	size_t count;
@@ -44,48 +41,6 @@ static void arrive(void *context, const struct outbox_row *row)
 	arrivals->numbers[i] = arrivals->judgements[i].to;
 }
 
-struct fence_reading {
-	const struct node_rows *nodes;
-	struct fences *fences;
-};
-
-static void read_fence(void *context, const char *node, const struct outbox_row *row)
-{
-	const struct fence_reading *reading = context;
-	const struct node_row *holder = node_rows_find(reading->nodes, node);
-	struct fences *fences = reading->fences;
-	struct fence fence = { .key = row->claim.key, .priority = row->priority };
-	struct fault why;
-
-	if ((holder && (holder->stopped || holder->silence > FENCE_SILENCE)) || !holder ||
-	    !number_parse(row->recipient.bytes, row->recipient.length, &fence.to, &why))
-		return;
-	fences->items = memory_grow(fences->items, fences->count, &fences->capacity, sizeof fence);
-	fences->items[fences->count++] = fence;
-}
-
-/* Takes the jobs, unless it fails. */
-static bool hand_over(struct feeder *feeder, struct job **jobs, size_t count)
-{
-	struct fences fences = { 0 };
-	struct fence_reading reading = { &feeder->presence.nodes, &fences };
-	bool read = !feeder->presence.shared ||
-	            outbox_held_elsewhere(&feeder->outbox,
-	                                  (struct foreign_reader){ read_fence, &reading });
-
-	if (read)
-		feeder->fenced = source_add(feeder->source, jobs, count, &fences);
-	if (feeder->fenced)
-		feeder_schedule(feeder, DUTY_CLAIM, feeder->settings->poll_interval);
-	free(fences.items);
-	return read;
-}
-
-bool intake_review_fences(struct feeder *feeder)
-{
-	return !feeder->fenced || hand_over(feeder, NULL, 0);
-}
-
 /* True if the job is to be sent. */
 static bool settle(struct arrivals *arrivals, size_t i)
 {
@@ -119,12 +74,37 @@ static int by_order(const void *a, const void *b)
 	return job_goes_before(*second, *first) - job_goes_before(*first, *second);
 }
 
+/* A node may have brought a route since our last heartbeat. If so, the rows are judged afresh. */
+static bool confirm_routes(struct arrivals *arrivals)
+{
+	struct feeder *feeder = arrivals->feeder;
+	size_t i = 0;
+
+	while (i < arrivals->count &&
+	       (arrivals->judgements[i].status != ROW_FAILED ||
+	        !text_equal(arrivals->judgements[i].error.code, "bad_route")))
+		i++;
+	if (i == arrivals->count)
+		return true;
+	char *before = text_new(feeder->presence.known_routes);
+	bool read = presence_look_around(feeder);
+
+	if (read && !text_equal(before, feeder->presence.known_routes)) {
+		arrivals_cut(arrivals, 0);
+		feeder_schedule(feeder, DUTY_RECONCILE, 0);
+	}
+	free(before);
+	return read;
+}
+
 /* Rows that are dropped here after a failure stay `sending`, and are found again by reconciling. */
 static bool admit(struct arrivals *arrivals)
 {
 	struct feeder *feeder = arrivals->feeder;
 	size_t kept = 0;
 
+	if (!confirm_routes(arrivals))
+		return false;
 	if (!blocklist_check(&feeder->session, feeder->config->sending.country_code,
 	                     arrivals->numbers, arrivals->count, arrivals->blocked))
 		return false;
@@ -139,7 +119,7 @@ static bool admit(struct arrivals *arrivals)
 	}
 	arrivals->count = kept;
 	qsort(arrivals->jobs, kept, sizeof(struct job *), by_order);
-	if (kept && !hand_over(feeder, arrivals->jobs, kept))
+	if (kept && !fences_hand_over(feeder, arrivals->jobs, kept))
 		return false;
 	arrivals->count = 0;
 	return true;

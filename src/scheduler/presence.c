@@ -167,6 +167,9 @@ static bool join(struct feeder *feeder)
 	search_rewind(feeder->search, NO_LANE);
 	for (enum duty duty = DUTY_HEARTBEAT + 1; duty < DUTY_COUNT; duty++)
 		feeder->due[duty] = feeder->not_before[duty] = 0;
+	/* A node that thinks itself alone heeds no fences, so it gets a heartbeat to notice us. */
+	if (presence->shared && (!before || !is_alive(before)))
+		feeder->not_before[DUTY_CLAIM] = clock_now() + LONGEST_WATCH;
 	return true;
 }
 

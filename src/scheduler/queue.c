@@ -234,17 +234,21 @@ static void lift_fence(void *fencing, struct job *job)
 	set_fence(fencing, job, false);
 }
 
-void queue_fence(struct queue *queue, const struct fence *fences, size_t count, msec now)
+void queue_fence(struct queue *queue, struct fence *fences, size_t count, msec now)
 {
 	struct fencing fencing = { queue, now };
 
 	if (queue->fenced)
 		queue_each(queue, lift_fence, &fencing);
-	for (const struct fence *fence = fences; count--; fence++) {
+	for (struct fence *fence = fences; count--; fence++) {
 		const struct line *line = find_line(queue, &fence->to, fence->priority);
 
-		for (struct job *job = line ? line->first : NULL; job; job = job->later)
-			if (row_key_compare(&fence->key, &job->identity.claim.key) < 0)
-				set_fence(&fencing, job, true);
+		fence->in_the_way = false;
+		for (struct job *job = line ? line->first : NULL; job; job = job->later) {
+			if (row_key_compare(&fence->key, &job->identity.claim.key) >= 0)
+				continue;
+			set_fence(&fencing, job, true);
+			fence->in_the_way = true;
+		}
 	}
 }

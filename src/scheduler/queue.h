@@ -47,12 +47,15 @@ void queue_put_back(struct queue *queue, struct job *job, msec now);
 /* Calls `visit` for each job, which it may remove. */
 void queue_each(struct queue *queue, void (*visit)(void *context, struct job *job), void *context);
 
-/* A row that another node is sending. */
+/* A row that another node is sending, or may be. */
 struct fence {
 	struct row_key key;
 	struct sms_number to;
 	int priority;
+	int64_t seen_at; /* in microseconds */
+	bool held;       /* by another node, at the last look */
+	bool in_the_way; /* set by queue_fence */
 };
 
 /* Holds back the jobs that come after one of these in their line, and frees all others. */
-void queue_fence(struct queue *queue, const struct fence *fences, size_t count, msec now);
+void queue_fence(struct queue *queue, struct fence *fences, size_t count, msec now);

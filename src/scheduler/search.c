@@ -47,6 +47,7 @@ struct candidate {
 	int lane;
 	bool remains;
 	bool old;
+	struct sms_number to;
 };
 
 struct page {
@@ -141,7 +142,8 @@ static void read_candidate(void *context, const struct outbox_row *found)
 		page->stream,
 		judgement.status == ROW_SENDING ? judgement.lane : routes_lane_count(config),
 		true,
-		llabs(found->now - found->due_at) > COMMIT_LAG
+		llabs(found->now - found->due_at) > COMMIT_LAG,
+		judgement.to
 	};
 }
 
@@ -209,6 +211,9 @@ static void choose(struct turn *turn, struct level *level, size_t merged, struct
 			level->unclaimable = true;
 			continue;
 		}
+		if (row->lane != doomed)
+			fences_note(turn->feeder, (struct fence){ row->claim.key, row->to,
+			                                          .priority = level->priority });
 		choice->candidates[choice->count] = row;
 		choice->rows[choice->count++] = row->claim;
 		if (row->lane != doomed && --turn->room[row->lane] == 0)
@@ -240,11 +245,14 @@ static void move_cursor(struct cursor *cursor, struct candidate *const *rows, si
 	}
 }
 
-/* A lane that has seen all there is steps back, so that a late commit is not left behind it. */
-static void step_back(struct level *level)
+/*
+ * A lane that has seen all there is steps back, so that a late commit is not left behind it. Among
+ * other nodes every lane does, since a row that they held just now may have been given back.
+ */
+static void step_back(struct level *level, bool shared)
 {
 	for (struct cursor *each = level->cursors; each < level->cursors + level->lanes; each++)
-		if (!each->behind)
+		if (!each->behind || shared)
 			memcpy(each->after, each->settled, sizeof each->after);
 }
 
@@ -335,8 +343,8 @@ static bool claim_level(struct turn *turn, int priority, bool *exhausted)
 		if (page_size == SMALL_PAGE && turn->pages_left < PAGES_A_TURN - 1)
 			turn->page_size = OUTBOX_BATCH;
 	}
-	if (*exhausted)
-		step_back(&level);
+	if (*exhausted || (turn->feeder->presence.shared && turn->pages_left))
+		step_back(&level, turn->feeder->presence.shared);
 	level.visited = true;
 	bool worth = is_worth_remembering(&level, *exhausted);
 	turn->backlog |= worth;
@@ -389,7 +397,7 @@ bool search_and_claim(struct feeder *feeder)
 	search->sweeping |= clock_now() >= search->next_sweep;
 	/* A modem that frees up during this turn must be able to ask for the next. */
 	source_note_backlog(feeder->source, true);
-	bool claimed = claim_levels(&turn) && intake_review_fences(feeder);
+	bool claimed = claim_levels(&turn) && fences_review(feeder);
 
 	source_note_backlog(feeder->source, turn.backlog);
 	forget_unvisited(search, turn.finished);

@@ -202,7 +202,7 @@ static void sort_held(struct held_rows *rows)
 		qsort(rows->items, rows->count, sizeof *rows->items, by_key);
 }
 
-static const struct held_row *find_held(const struct held_rows *rows, const struct row_key *key)
+const struct held_row *held_rows_find(const struct held_rows *rows, const struct row_key *key)
 {
 	return rows->count ? bsearch(key, rows->items, rows->count, sizeof *rows->items, by_key)
 	                   : NULL;
@@ -245,6 +245,14 @@ static bool read_states(const struct outbox *outbox, const char *text, const str
 	return read;
 }
 
+bool outbox_states(const struct outbox *outbox, const struct row_key *keys, size_t count,
+                   struct held_rows *rows)
+{
+	struct key_list wanted = key_list_of(keys, count);
+
+	return read_states(outbox, outbox->layout->read_for_result, &wanted, rows);
+}
+
 static bool applies(const struct row_result *result, const struct held_row *row)
 {
 	return row && text_equal(row->claim.token, result->claim.token) &&
@@ -274,7 +282,7 @@ static bool write_locked(const struct outbox *outbox, const struct row_result *r
 	struct key_list given_back = { .count = 0 };
 
 	for (const struct row_result *result = results; result < results + count; result++) {
-		const struct held_row *row = find_held(ours, &result->claim.key);
+		const struct held_row *row = held_rows_find(ours, &result->claim.key);
 
 		if (!row)
 			key_list_add(missing, &result->claim.key);
@@ -301,7 +309,7 @@ bool outbox_write(const struct outbox *outbox, const struct row_result *results,
 	               write_locked(outbox, results, count, &ours, &missing) &&
 	               read_states(outbox, outbox->layout->read_for_result, &missing, &theirs);
 	for (size_t i = 0; i < count; i++)
-		locked[i] = applies(&results[i], find_held(&theirs, &results[i].claim.key));
+		locked[i] = applies(&results[i], held_rows_find(&theirs, &results[i].claim.key));
 	free(ours.items);
 	free(theirs.items);
 	return written;

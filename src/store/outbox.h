@@ -83,6 +83,12 @@ struct held_rows {
 	size_t capacity;
 };
 
+/* They must be sorted. */
+const struct held_row *held_rows_find(const struct held_rows *rows, const struct row_key *key);
+
+/* Those of the rows that exist, whoever holds them. Sorted by key. */
+MUST_USE bool outbox_states(const struct outbox *outbox, const struct row_key *keys, size_t count,
+                            struct held_rows *rows);
 /* What `node` is sending, and as ROW_UNKNOWN what it lost by being called dead. Sorted by key. */
 MUST_USE bool outbox_held(const struct outbox *outbox, const char *node, struct held_rows *rows);
 
