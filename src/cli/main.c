@@ -1,4 +1,5 @@
 #include "base/process.h"
+#include "base/quit.h"
 #include "base/text.h"
 #include "base/version.h"
 #include "cli/command.h"
@@ -73,5 +74,5 @@ int main(int argc, char **argv)
 	enum exit_status status = dispatch(argc - 1, argv + 1);
 	if (status == EXIT_DONE && (fflush(stdout) != 0 || ferror(stdout)))
 		status = command_fail("cannot write to standard output");
-	return (int)status;
+	quit((int)status);
 }

@@ -60,8 +60,23 @@ def test_a_lagging_replica_gets_results_back_and_causes_no_resend(node, pair, si
     assert_sent_once(pair.copy, simulator)
     for before in finished:
         after = pair.copy.row(before["id"])
-        for column in "modem", "parts", "sent_at", "delivered_at":
-            assert after[column] == before[column]
+        assert (after["modem"], after["parts"]) == (before["modem"], before["parts"])
+        for column in "sent_at", "delivered_at":  # Each is by its own server's clock.
+            assert abs(after[column] - before[column]).total_seconds() < 1
+
+
+def test_a_switch_to_a_lagging_replica_that_no_call_notices(node, pair, simulator, cleanup):
+    floating = cleanup.enter_context(Proxy(pair.primary.port))
+    node.set("database main", url=pair.database.url_at(floating.port)).start()
+    node.command("pause")
+    queue(pair.database, 10)
+    pair.catch_up().stop_following().promote()
+    assert pair.copy.counts() == {"queued": 10}
+    node.command("resume")
+    assert_sent_once(pair.database, simulator)
+    floating.target = pair.replica.port
+    floating.drop()
+    assert_sent_once(pair.copy, simulator)
 
 
 def test_ids_that_a_lagging_replica_gives_out_again_are_new_messages(node, pair, simulator):

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "base/quit.h"
 #include "store/database.h"
 
 #include <setjmp.h>

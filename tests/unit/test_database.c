@@ -344,5 +344,5 @@ int main(void)
 		cmocka_unit_test_setup(an_endless_statement_is_ended, make_table),
 	};
 
-	return cmocka_run_group_tests(tests, fixture_set_up, fixture_tear_down);
+	quit(cmocka_run_group_tests(tests, fixture_set_up, fixture_tear_down));
 }

@@ -223,7 +223,7 @@ int main(int count, char **arguments)
 	};
 
 	if (count < 2)
-		return cmocka_run_group_tests(anywhere, fixture_set_up, fixture_tear_down);
+		quit(cmocka_run_group_tests(anywhere, fixture_set_up, fixture_tear_down));
 	cmocka_set_test_filter(arguments[1]);
-	return cmocka_run_group_tests(on_a_server, fixture_set_up, fixture_tear_down);
+	quit(cmocka_run_group_tests(on_a_server, fixture_set_up, fixture_tear_down));
 }
