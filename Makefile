@@ -11,6 +11,7 @@ BENCH ?= $(patsubst tests/bench/bench_%.py,%,$(sort $(wildcard tests/bench/bench
 MAKEFLAGS += --no-print-directory
 
 LIBRARIES = libpq libmariadb sqlite3 libserialport jansson inih libsodium libmicrohttpd libcurl
+LIBRARIES_FOUND = pkg-config --exists $(LIBRARIES)
 PACKAGES = build
 ALL_CPPFLAGS := -D_GNU_SOURCE -Isrc -Idrivers $(CPPFLAGS) \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES) 2>/dev/null))
@@ -29,10 +30,13 @@ endif
 COMPILE = $(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS)
 LINK = $(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(ALL_LIBS)
 
-SOURCES = $(filter-out src/cli/main.c,$(wildcard src/*/*.c drivers/*/*.c))
+WINDOWS_ONLY = %_windows.c src/cli/service.c
+POSIX_ONLY = %_posix.c
+FOREIGN = $(WINDOWS_ONLY)
+SOURCES = $(filter-out src/cli/main.c $(FOREIGN),$(wildcard src/*/*.c drivers/*/*.c))
 EMBEDDED = $(sort $(wildcard sql/*/*.sql web/*.html web/*.js web/*.css web/*.svg) docs/openapi.json)
-UNITS = $(basename $(wildcard tests/unit/test_*.c))
-UNIT_HELPERS = $(filter-out $(UNITS:=.c),$(wildcard tests/unit/*.c))
+UNITS = $(basename $(filter-out $(FOREIGN),$(wildcard tests/unit/test_*.c)))
+UNIT_HELPERS = $(filter-out tests/unit/test_%,$(wildcard tests/unit/*.c))
 THREAD_UNITS = $(filter tests/unit/test_pool%,$(UNITS))
 FUZZERS = $(basename $(wildcard tests/fuzz/fuzz_*.c))
 
@@ -55,7 +59,7 @@ $(BUILD)/embedded.o: scripts/embed $(EMBEDDED) $(BUILD)/flags
 
 # Touched when the flags change, so that everything is then compiled again.
 $(BUILD)/flags: FORCE
-	@{ pkg-config --exists $(LIBRARIES) && $(COMPILE) -E -include unistr.h -x c /dev/null; } \
+	@{ $(LIBRARIES_FOUND) && $(COMPILE) -E -include unistr.h -x c /dev/null; } \
 		>/dev/null 2>&1 || { echo "Missing packages: $$(scripts/packages missing $(PACKAGES))"; \
 		echo "To install them: scripts/packages install $(PACKAGES)"; exit 1; } >&2
 	@mkdir -p $(@D)
@@ -124,8 +128,8 @@ bench:
 # Style and static checks
 
 C_FILES = $(wildcard src/*/*.[ch] drivers/*/*.[ch] tests/*/*.[ch] tests/*/*/*.[ch])
-SCRIPTS = $(wildcard scripts/* .ci/run)
-TIDY = $(patsubst %,tidy/%,$(filter %.c,$(C_FILES)))
+SCRIPTS = $(wildcard scripts/* .ci/run packaging/windows/libraries)
+TIDY = $(patsubst %,tidy/%,$(filter-out $(FOREIGN),$(filter %.c,$(C_FILES))))
 
 lint:
 	$(INSTALL_PACKAGES) zookeeper lint
@@ -146,6 +150,6 @@ clean:
 
 .PHONY: demo asan test test-slow torture fuzz bench lint $(TIDY) format clean FORCE
 .DELETE_ON_ERROR:
-include $(wildcard tests/bench/*/*.mk)
+include $(wildcard tests/bench/*/*.mk) packaging/windows/windows.mk
 -include $(wildcard $(BUILD)/src/*/*.d $(BUILD)/drivers/*/*.d $(BUILD)/tests/*/*.d \
 	$(BUILD)/tests/*/*/*.d)

@@ -6,6 +6,12 @@
 /* `device` without its "tcp://", "serial:" or "stream:". `*driver` is NULL if it has none. */
 const char *port_strip_prefix(const char *device, const struct port_driver **driver);
 
+struct port_entry *port_list_find(const struct port_list *list, uint64_t stamp);
+/* Leaves out an entry without a stamp, and one that the list has. */
+void port_list_add(struct port_list *list, const struct port_entry *entry);
+/* `path` is the end of `pattern`; what comes before it is put before each name. */
+void device_list_matching(struct port_list *list, const char *pattern, const char *path);
+
 /* Follows links. */
 MUST_USE bool device_resolve(const char *name, char path[static PORT_PATH_SIZE], struct fault *why);
 bool device_is_uart(const char *path);

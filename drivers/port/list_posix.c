@@ -23,22 +23,6 @@ static uint64_t stamp_of(const char *path)
 	return text_hash(facts, sizeof facts);
 }
 
-static struct port_entry *find(const struct port_list *list, uint64_t stamp)
-{
-	for (size_t i = 0; i < list->count; i++)
-		if (list->entries[i].stamp == stamp)
-			return &list->entries[i];
-	return NULL;
-}
-
-static void add(struct port_list *list, const struct port_entry *entry)
-{
-	if (!entry->stamp || find(list, entry->stamp))
-		return;
-	list->entries = memory_grow(list->entries, list->count, &list->capacity, sizeof *entry);
-	list->entries[list->count++] = *entry;
-}
-
 static glob_t expand(const char *root, const char *pattern)
 {
 	char *whole = text_format("%s%s", root, pattern);
@@ -92,7 +76,7 @@ static void add_class(struct port_list *list, const char *root, const char *patt
 		snprintf(entry.device, sizeof entry.device, "%s/dev/%s", root, basename(folder));
 		entry.stamp = stamp_of(entry.device);
 		read_usb_ids(folder, &entry);
-		add(list, &entry);
+		port_list_add(list, &entry);
 	}
 	globfree(&found);
 }
@@ -105,7 +89,7 @@ void port_list_system(struct port_list *list, const char *root)
 	/* Not by-id: many modems share one serial number. */
 	glob_t links = expand(root, "/dev/serial/by-path/*");
 	for (size_t i = 0; i < links.gl_pathc; i++) {
-		struct port_entry *entry = find(list, stamp_of(links.gl_pathv[i]));
+		struct port_entry *entry = port_list_find(list, stamp_of(links.gl_pathv[i]));
 
 		if (entry)
 			TEXT_COPY(entry->device, links.gl_pathv[i]);
@@ -113,25 +97,16 @@ void port_list_system(struct port_list *list, const char *root)
 	globfree(&links);
 }
 
-void port_list_matching(struct port_list *list, const char *pattern)
+void device_list_matching(struct port_list *list, const char *pattern, const char *path)
 {
-	const struct port_driver *driver = NULL;
-	const char *path = port_strip_prefix(pattern, &driver);
 	struct port_entry entry = { .usb_interface = -1 };
-
-	if (driver == &tcp_port) {
-		TEXT_COPY(entry.device, pattern);
-		entry.stamp = text_hash(pattern, strlen(pattern));
-		add(list, &entry);
-		return;
-	}
-
 	glob_t found = expand("", path);
+
 	for (size_t i = 0; i < found.gl_pathc; i++) {
 		snprintf(entry.device, sizeof entry.device, "%.*s%s", (int)(path - pattern),
 		         pattern, found.gl_pathv[i]);
 		entry.stamp = stamp_of(found.gl_pathv[i]);
-		add(list, &entry);
+		port_list_add(list, &entry);
 	}
 	globfree(&found);
 }

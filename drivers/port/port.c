@@ -51,6 +51,36 @@ void port_close(struct port *port)
 	*port = (struct port){ 0 };
 }
 
+struct port_entry *port_list_find(const struct port_list *list, uint64_t stamp)
+{
+	for (size_t i = 0; i < list->count; i++)
+		if (list->entries[i].stamp == stamp)
+			return &list->entries[i];
+	return NULL;
+}
+
+void port_list_add(struct port_list *list, const struct port_entry *entry)
+{
+	if (!entry->stamp || port_list_find(list, entry->stamp))
+		return;
+	list->entries = memory_grow(list->entries, list->count, &list->capacity, sizeof *entry);
+	list->entries[list->count++] = *entry;
+}
+
+void port_list_matching(struct port_list *list, const char *pattern)
+{
+	const struct port_driver *driver = NULL;
+	const char *path = port_strip_prefix(pattern, &driver);
+	struct port_entry entry = { .stamp = text_hash(pattern, strlen(pattern)),
+		                    .usb_interface = -1 };
+
+	TEXT_COPY(entry.device, pattern);
+	if (driver == &tcp_port)
+		port_list_add(list, &entry);
+	else
+		device_list_matching(list, pattern, path);
+}
+
 void port_list_free(struct port_list *list)
 {
 	free(list->entries);

@@ -4,8 +4,8 @@
  */
 #include "base/net.h"
 #include "port/device.h"
+#include "port/serial.h"
 
-#include <libserialport.h>
 #include <termios.h>
 
 static io_handle handle_of(const struct sp_port *port)
@@ -16,19 +16,6 @@ static io_handle handle_of(const struct sp_port *port)
 	return fd;
 }
 
-static bool succeeded(enum sp_return result, const char *doing, struct fault *why)
-{
-	if (result >= SP_OK)
-		return true;
-	if (result != SP_ERR_FAIL)
-		return fault_set(why, "cannot %s: the port does not support it", doing);
-
-	char *message = sp_last_error_message();
-	fault_format(why, "cannot %s: %s", doing, message);
-	sp_free_error_message(message);
-	return false;
-}
-
 /* libserialport puts this flag among the input modes, where it has no effect. */
 static bool set_rts_cts(struct sp_port *port, bool on, struct fault *why)
 {
@@ -36,27 +23,10 @@ static bool set_rts_cts(struct sp_port *port, bool on, struct fault *why)
 	int fd = (int)handle_of(port);
 
 	if (tcgetattr(fd, &line) != 0)
-		return succeeded(SP_ERR_FAIL, "set flow control", why);
+		return serial_succeeded(SP_ERR_FAIL, "set flow control", why);
 	line.c_cflag = on ? line.c_cflag | CRTSCTS : line.c_cflag & ~CRTSCTS;
 	return tcsetattr(fd, TCSANOW, &line) == 0 ||
-	       succeeded(SP_ERR_FAIL, "set flow control", why);
-}
-
-static bool configure(struct sp_port *port, const struct port_settings *settings, struct fault *why)
-{
-	enum sp_flowcontrol flow =
-		settings->xon_xoff ? SP_FLOWCONTROL_XONXOFF : SP_FLOWCONTROL_NONE;
-
-	if (!succeeded(sp_set_baudrate(port, settings->baud), "set the baud rate", why) ||
-	    !succeeded(sp_set_bits(port, 8), "set 8 data bits", why) ||
-	    !succeeded(sp_set_parity(port, SP_PARITY_NONE), "turn parity off", why) ||
-	    !succeeded(sp_set_stopbits(port, 1), "set 1 stop bit", why) ||
-	    !succeeded(sp_set_flowcontrol(port, flow), "set flow control", why))
-		return false;
-	/* Modems sleep or hold their replies while these are low. Not every port has them. */
-	sp_set_dtr(port, SP_DTR_ON);
-	sp_set_rts(port, SP_RTS_ON);
-	return set_rts_cts(port, settings->rts_cts, why);
+	       serial_succeeded(SP_ERR_FAIL, "set flow control", why);
 }
 
 static void serial_close(void *port)
@@ -75,7 +45,7 @@ static struct sp_port *open_with_library(const char *path, struct fault *why)
 		fault_format(why, "%s is no serial port; write stream: before its name", path);
 		return NULL;
 	}
-	if (!succeeded(sp_open(port, SP_MODE_READ_WRITE), "open the port", why)) {
+	if (!serial_succeeded(sp_open(port, SP_MODE_READ_WRITE), "open the port", why)) {
 		sp_free_port(port);
 		return NULL;
 	}
@@ -102,7 +72,7 @@ static void *serial_open(const char *path, const struct port_settings *settings,
 		sp_free_port(port);
 		return NULL;
 	}
-	if (!configure(port, settings, why)) {
+	if (!serial_configure(port, settings, why) || !set_rts_cts(port, settings->rts_cts, why)) {
 		serial_close(port);
 		return NULL;
 	}
@@ -122,7 +92,8 @@ static bool serial_read(void *port, void *bytes, size_t size, size_t *length, st
 		return true;
 	}
 	/* A port that was hung up reads as empty for ever, but fails every other call. */
-	return succeeded(got, "read", why) && succeeded(sp_input_waiting(port), "read", why);
+	return serial_succeeded(got, "read", why) &&
+	       serial_succeeded(sp_input_waiting(port), "read", why);
 }
 
 static bool serial_write(void *port, const void *bytes, size_t length, struct deadline by,

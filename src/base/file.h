@@ -5,7 +5,12 @@
 #include "base/fault.h"
 #include "base/wait.h"
 
+#include <stdio.h>
+
 bool file_exists(const char *path);
+
+/* fopen, errno included. A file that it creates is not closed to others. */
+FILE *file_stream(const char *path, const char *mode);
 /* A stamp of when the file was created, which a copy does not share. 0 if there is none. */
 int64_t file_birth(const char *path);
 

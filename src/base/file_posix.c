@@ -31,19 +31,12 @@ int64_t file_birth(const char *path)
 	return facts.stx_btime.tv_sec * 1000000 + facts.stx_btime.tv_nsec / 1000;
 }
 
-bool file_read(const char *path, struct buffer *content, struct fault *why)
+FILE *file_stream(const char *path, const char *mode)
 {
-	FILE *file = fopen(path, "rbe");
-	char chunk[4096];
-	size_t length = 0;
+	char private_mode[8];
 
-	if (!file)
-		return failed(why, "read", path);
-	while (!content->overflowed && (length = fread(chunk, 1, sizeof chunk, file)) > 0)
-		buffer_add(content, chunk, length);
-	bool read = !ferror(file) || failed(why, "read", path);
-	fclose(file);
-	return read && (!content->overflowed || fault_set(why, "%s is too large", path));
+	snprintf(private_mode, sizeof private_mode, "%se", mode);
+	return fopen(path, private_mode);
 }
 
 static void sync_folder_of(const char *path)

@@ -10,6 +10,17 @@
 #include <unistr.h>
 
 static _Atomic enum log_level threshold = LOG_INFO;
+static log_sink *sink;
+
+void log_divert(log_sink *to)
+{
+	sink = to;
+}
+
+bool log_is_diverted(void)
+{
+	return sink != NULL;
+}
 
 void log_set_level(enum log_level level)
 {
@@ -53,6 +64,7 @@ void log_write(enum log_level level, const char *format, ...)
 	char raw[1024];
 	char safe[2048];
 	char stamp[32];
+	char line[sizeof stamp + sizeof safe + 16];
 	va_list arguments;
 
 	if (!log_wants(level))
@@ -65,5 +77,10 @@ void log_write(enum log_level level, const char *format, ...)
 	msec now = clock_wall();
 	struct tm utc = clock_utc(now);
 	strftime(stamp, sizeof stamp, "%Y-%m-%dT%H:%M:%S", &utc);
-	fprintf(stderr, "%s.%03dZ %s: %s\n", stamp, (int)(now % SECOND), names[level], safe);
+	snprintf(line, sizeof line, "%s.%03dZ %s: %s", stamp, (int)(now % SECOND), names[level],
+	         safe);
+	if (sink)
+		sink(level, line);
+	else
+		fprintf(stderr, "%s\n", line);
 }

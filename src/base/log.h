@@ -14,6 +14,11 @@ enum log_level {
 void log_set_level(enum log_level level);
 bool log_wants(enum log_level level);
 
+/* For a process without standard error. Call before starting threads. `line` has no line end. */
+typedef void log_sink(enum log_level level, const char *line);
+void log_divert(log_sink *to);
+bool log_is_diverted(void);
+
 /* Control characters and invalid UTF-8 come out escaped, so no input can forge a line. */
 PRINTF_LIKE(2, 3) void log_write(enum log_level level, const char *format, ...);
 

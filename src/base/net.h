@@ -27,4 +27,6 @@ MUST_USE bool io_read(io_handle handle, void *bytes, size_t size, size_t *length
                       struct fault *why);
 MUST_USE bool io_write(io_handle handle, const void *bytes, size_t length, struct deadline by,
                        struct fault *why);
+/* Writes what the handle takes at once, and returns how much that was. */
+size_t io_write_some(io_handle handle, const void *bytes, size_t length);
 void io_close(io_handle handle);

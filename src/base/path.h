@@ -4,6 +4,15 @@
 #include "base/fault.h"
 #include "base/memory.h"
 
+#ifdef _WIN32 /* where every path may start with %ProgramData% */
+#define USUAL_FOLDER "%ProgramData%\\smsbridge"
+#define USUAL_CONFIG USUAL_FOLDER "\\smsbridge.conf"
+#define USUAL_STATE_DIR USUAL_FOLDER "\\state"
+#else
+#define USUAL_CONFIG "/etc/smsbridge/smsbridge.conf"
+#define USUAL_STATE_DIR "/var/lib/smsbridge"
+#endif
+
 /* `path` made absolute, taking a relative one from `folder`, or from the current folder if NULL. */
 NEVER_NULL char *path_from(const char *folder, const char *path);
 /* The absolute name of the folder that `path` is in. */

@@ -24,6 +24,3 @@ MUST_USE bool poller_add(struct poller *poller, io_handle handle, void *owner, s
 size_t poller_wait(struct poller *poller, int64_t micros, void *owners[static POLLER_BATCH]);
 /* From any thread. A wake that comes before the wait is not lost. */
 void poller_wake(struct poller *poller);
-
-/* Writes what the handle takes at once, and returns how much that was. */
-size_t io_write_some(io_handle handle, const void *bytes, size_t length);

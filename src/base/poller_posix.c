@@ -68,8 +68,3 @@ void poller_wake(struct poller *poller)
 {
 	eventfd_write(poller->wakes, 1);
 }
-
-size_t io_write_some(io_handle handle, const void *bytes, size_t length)
-{
-	return (size_t)greatest(write((int)handle, bytes, length), 0);
-}

@@ -5,6 +5,8 @@
 
 /* Call first. */
 void process_init(void);
+/* main's `argv` in UTF-8, with `*count` to match. */
+char **process_arguments(int *count, char **given);
 
 enum process_request {
 	PROCESS_NOTHING,

@@ -29,6 +29,12 @@ void process_init(void)
 	}
 }
 
+char **process_arguments(int *count, char **given)
+{
+	(void)count;
+	return given;
+}
+
 static sigset_t request_signals(void)
 {
 	sigset_t signals;

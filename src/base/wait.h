@@ -13,7 +13,7 @@ void waker_wake(struct waker *waker);
 void waker_free(struct waker *waker);
 
 enum wait_event {
-	WAIT_TIMEOUT = 0,
+	WAIT_NOTHING = 0,
 	WAIT_READ = 1, /* an error or hang-up counts as whatever was asked for */
 	WAIT_WRITE = 2,
 	WAIT_WOKEN = 4

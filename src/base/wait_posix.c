@@ -43,12 +43,12 @@ unsigned wait_for(io_handle handle, unsigned events, struct waker *waker, struct
 		(short)((events & WAIT_READ ? POLLIN : 0) | (events & WAIT_WRITE ? POLLOUT : 0));
 	struct pollfd watched[] = { { .fd = (int)handle, .events = asked },
 		                    { .fd = waker ? waker->fd : -1, .events = POLLIN } };
-	unsigned happened = WAIT_TIMEOUT;
+	unsigned happened = WAIT_NOTHING;
 	eventfd_t wakes = 0;
 
 	while (poll(watched, COUNT_OF(watched), (int)least(deadline_left(until), DAY)) <= 0)
 		if (deadline_passed(until))
-			return WAIT_TIMEOUT;
+			return WAIT_NOTHING;
 	if (watched[0].revents & (POLLERR | POLLHUP | POLLNVAL))
 		happened |= events;
 	if (watched[0].revents & POLLIN)

@@ -1,5 +1,6 @@
 #include "cli/command.h"
 
+#include "base/path.h"
 #include "base/text.h"
 #include "config/duration.h"
 
@@ -8,8 +9,6 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
-
-#define USUAL_CONFIG "/etc/smsbridge/smsbridge.conf"
 
 enum {
 	MAX_OPTIONS = 64,
@@ -74,6 +73,10 @@ static void write_line(FILE *stream, const char *lead, const char *format, va_li
 	char safe[LINE_SIZE];
 
 	vsnprintf(raw, sizeof raw, format, arguments);
+	if (log_is_diverted()) {
+		log_write(stream == stderr ? LOG_ERROR : LOG_INFO, "%s", raw);
+		return;
+	}
 	log_escape(safe, sizeof safe, raw);
 	fprintf(stream, "%s%s\n", lead, safe);
 	fflush(stream);

@@ -92,6 +92,7 @@ extern const struct command reset_command;
 extern const struct command ussd_command;
 extern const struct command config_command;
 extern const struct command simulate_command;
+extern const struct command service_command;
 
 /* Ends with NULL. */
 extern const struct command *const commands[];

@@ -2,7 +2,22 @@
 #include "cli/command.h"
 
 const struct command *const commands[] = {
-	&run_command,   &demo_command,   &check_command,  &migrate_command,  &config_command,
-	&send_command,  &status_command, &reload_command, &pause_command,    &resume_command,
-	&reset_command, &ussd_command,   &scan_command,   &simulate_command, NULL,
+	&run_command,
+	&demo_command,
+	&check_command,
+	&migrate_command,
+	&config_command,
+	&send_command,
+	&status_command,
+	&reload_command,
+	&pause_command,
+	&resume_command,
+	&reset_command,
+	&ussd_command,
+	&scan_command,
+	&simulate_command,
+#ifdef _WIN32
+	&service_command,
+#endif
+	NULL,
 };

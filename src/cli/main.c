@@ -69,6 +69,7 @@ static bool check_url(const char *text, struct fault *why)
 int main(int argc, char **argv)
 {
 	process_init();
+	argv = process_arguments(&argc, argv);
 	config_check_urls_with(check_url);
 
 	enum exit_status status = dispatch(argc - 1, argv + 1);

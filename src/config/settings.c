@@ -1,6 +1,7 @@
 /* Every setting, once. After a change, write docs/configuration.md again as that page says. */
 #include "config/settings.h"
 
+#include "base/path.h"
 #include "sms/split.h"
 
 #include <limits.h>
@@ -33,7 +34,7 @@ static const char *const ussd_forms[] = { "auto", "plain", "packed", NULL };
 
 #define OWNER struct service_config
 static const struct setting service_settings[] = {
-	{ TEXT(state_dir, form_path), .preset = "/var/lib/smsbridge", RESTART,
+	{ TEXT(state_dir, form_path), .preset = USUAL_STATE_DIR, RESTART,
 	  .help = "The folder for this node's journal and identity. It is created, closed to "
 	          "other users. One service runs on it at a time." },
 	{ CHOICE(log_level, log_levels), .preset = "info",

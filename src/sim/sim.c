@@ -125,7 +125,7 @@ static bool prepare(struct sim *sim, const struct sim_options *options, struct f
 	if (options->folder && !folder_create(options->folder, why))
 		return false;
 	sim->folder = options->folder ? text_new(options->folder) : NULL;
-	sim->air = options->air_path ? fopen(options->air_path, "ab") : NULL;
+	sim->air = options->air_path ? file_stream(options->air_path, "ab") : NULL;
 	if (options->air_path && !sim->air)
 		return fault_set(why, "%s: %s", options->air_path, strerror(errno));
 	sim->poller = poller_new(why);

@@ -1,7 +1,7 @@
 #include "database_fixture.h"
 
 #include "base/buffer.h"
-#include "base/file.h"
+#include "base/path.h"
 #include "base/process.h"
 #include "base/text.h"
 
@@ -17,8 +17,11 @@ int fixture_set_up(void **state)
 
 	(void)state;
 	process_init();
-	TEXT_COPY(fixture.folder, "/tmp/smsbridge-database-XXXXXX");
-	assert_non_null(mkdtemp(fixture.folder));
+	char *folder = folder_create_scratch(&why);
+
+	assert_non_null(folder);
+	TEXT_COPY(fixture.folder, folder);
+	free(folder);
 	char *own = text_format("url = sqlite:%s/test.db", fixture.folder);
 	char *text = text_format("[service]\nstate_dir = %s\n[database main]\n%s\n", fixture.folder,
 	                         settings ? settings : own);
@@ -36,8 +39,6 @@ int fixture_set_up(void **state)
 
 int fixture_tear_down(void **state)
 {
-	static const char *const files[] = { "test.db", "test.db-wal", "test.db-shm" };
-
 	(void)state;
 	if (fixture.ours.link)
 		session_return(&fixture.ours);
@@ -46,13 +47,8 @@ int fixture_tear_down(void **state)
 	database_close(fixture.database);
 	config_release(fixture.config);
 	buffer_free(&texts);
-	for (size_t i = 0; i < COUNT_OF(files); i++) {
-		char *path = text_format("%s/%s", fixture.folder, files[i]);
-
-		file_remove(path);
-		free(path);
-	}
-	return remove(fixture.folder);
+	folder_remove(fixture.folder);
+	return 0;
 }
 
 bool engine_is(const char *name)

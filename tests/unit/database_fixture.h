@@ -13,7 +13,7 @@
 #include <cmocka.h>
 
 struct fixture {
-	char folder[64];
+	char folder[256];
 	struct config *config;
 	struct database *database;
 	struct session ours;

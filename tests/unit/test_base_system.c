@@ -1,6 +1,8 @@
 /* The base layer's calls to the operating system: files, waits and sockets. */
 #include "base/file.h"
 #include "base/net.h"
+#include "base/path.h"
+#include "base/process.h"
 #include "base/text.h"
 #include "base/thread.h"
 
@@ -12,26 +14,37 @@
 
 #include <cmocka.h>
 
-static char folder[] = "/tmp/smsbridge-base-XXXXXX";
+static char *folder;
 
 static int make_folder(void **state)
 {
 	(void)state;
-	return mkdtemp(folder) ? 0 : -1;
+	process_init();
+	folder = folder_create_scratch(&(struct fault){ 0 });
+	return folder ? 0 : -1;
 }
 
 static int remove_folder(void **state)
 {
 	(void)state;
-	return remove(folder);
+	folder_remove(folder);
+	bool removed = path_is_absent(folder);
+
+	free(folder);
+	return removed ? 0 : -1;
 }
 
-static unsigned mode_of(const char *path)
+/* Windows has no modes; test_base_windows.c reads its access lists. */
+static void expect_mode(const char *path, unsigned mode)
 {
 	struct stat facts;
 
 	assert_int_equal(stat(path, &facts), 0);
-	return facts.st_mode & 0777;
+#ifdef _WIN32
+	(void)mode;
+#else
+	assert_int_equal(facts.st_mode & 0777, mode);
+#endif
 }
 
 static void a_file_is_replaced_whole_and_private(void **state)
@@ -52,7 +65,7 @@ static void a_file_is_replaced_whole_and_private(void **state)
 	assert_true(file_replace(path, "new", 3, &why));
 	assert_true(file_read(path, &content, &why));
 	assert_string_equal(buffer_text(&content), "new");
-	assert_int_equal(mode_of(path), 0600);
+	expect_mode(path, 0600);
 
 	file_remove(path);
 	assert_false(file_exists(path));
@@ -69,9 +82,8 @@ static void a_folder_comes_with_its_parents(void **state)
 	(void)state;
 	assert_true(folder_create(path, &why));
 	assert_true(folder_create(path, &why));
-	assert_int_equal(mode_of(path), 0700);
-	assert_int_equal(remove(path), 0);
-	assert_int_equal(remove(parent), 0);
+	path[strlen(path) - 1] = '\0';
+	expect_mode(path, 0700);
 	free(path);
 	free(parent);
 }
@@ -109,7 +121,7 @@ static void a_wake_ends_one_wait(void **state)
 	assert_int_equal(wait_for(NO_HANDLE, 0, waker, deadline_after(0)), WAIT_WOKEN);
 
 	struct deadline soon = deadline_after(20);
-	assert_int_equal(wait_for(NO_HANDLE, 0, waker, soon), WAIT_TIMEOUT);
+	assert_int_equal(wait_for(NO_HANDLE, 0, waker, soon), WAIT_NOTHING);
 	assert_true(deadline_passed(soon));
 
 	pthread_t thread = thread_start("wake", wake, waker);

@@ -1,4 +1,5 @@
 /* What a configuration means. Its mistakes are in test_config_mistakes.c. */
+#include "base/path.h"
 #include "base/text.h"
 #include "config/duration.h"
 #include "config/print.h"
@@ -28,20 +29,23 @@ static void an_empty_file_has_the_defaults(void **state)
 {
 	struct config *config = parsed("");
 	const struct database_config *database = config_database(config, "MAIN");
+	char *file = path_from(USUAL_STATE_DIR, "smsbridge.db");
 
 	(void)state;
-	assert_string_equal(config->service.state_dir, "/var/lib/smsbridge");
+	assert_string_equal(config->service.state_dir, USUAL_STATE_DIR);
 	assert_int_equal(config->service.log_level, LOG_INFO);
 	assert_string_equal(config->http.listen, "127.0.0.1:8160");
 	assert_int_equal(config->sending.max_age, 72 * HOUR);
 	assert_int_equal(config->sending.on_doubt, DOUBT_UNKNOWN);
 	assert_false(config->sending.window.set);
 	assert_int_equal(config->database_count, 1);
-	assert_string_equal(database->url, "sqlite:/var/lib/smsbridge/smsbridge.db");
+	assert_true(text_starts_with(database->url, "sqlite:"));
+	assert_string_equal(database->url + strlen("sqlite:"), file);
 	assert_true(database->migrate);
 	assert_int_equal(database->poll_interval, 50);
 	assert_int_equal(database->delete_after, 0);
 	config_release(config);
+	free(file);
 }
 
 static void values_reach_their_fields(void **state)

@@ -101,6 +101,6 @@ int main(void)
 		cmocka_unit_test(a_message_starts_only_if_it_can_end),
 	};
 
-	setenv("TZ", "UTC0", 1);
+	putenv("TZ=UTC0");
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,5 +1,6 @@
 /* Lists of hosts as text, and in a watched file. */
 #include "base/file.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "pool/host_list.h"
 #include "pool/host_source.h"
@@ -106,9 +107,9 @@ static void save(const char *path, const char *text)
 static void a_file_is_waited_for_and_followed(void **state)
 {
 	(void)state;
-	char folder[] = "/tmp/smsbridge-hosts-XXXXXX";
+	char *folder = folder_create_scratch(&(struct fault){ 0 });
 
-	assert_non_null(mkdtemp(folder));
+	assert_non_null(folder);
 	char *path = text_format("%s/hosts", folder);
 	struct rig *rig = rig_open(LAZY, 0, NULL);
 	struct host_source *source = host_source_file(rig->pool, path);
@@ -131,8 +132,8 @@ static void a_file_is_waited_for_and_followed(void **state)
 	assert_int_equal(rig_visit(rig), 3);
 	host_source_close(source);
 	rig_close(rig);
-	file_remove(path);
-	assert_int_equal(remove(folder), 0);
+	folder_remove(folder);
+	free(folder);
 	free(path);
 }
 

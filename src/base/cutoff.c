@@ -1,14 +1,13 @@
 #include "base/cutoff.h"
 
 #include "base/memory.h"
+#include "base/net.h"
+#include "base/socket.h"
 #include "base/thread.h"
 
-#include <fcntl.h>
-#include <sys/socket.h>
-#include <unistd.h>
-
 struct cutoff {
-	int fd; /* a duplicate: the library may close its own, and the number be used again */
+	io_handle socket; /* a duplicate: the library may close its own, and the number be used
+	                     again */
 	pthread_t thread;
 	pthread_mutex_t mutex;
 	pthread_cond_t changed;
@@ -28,7 +27,7 @@ static void *keep_watch(void *argument)
 		condition_wait(&cutoff->changed, &cutoff->mutex, (struct deadline){ cutoff->at });
 	}
 	if (!cutoff->stopping) {
-		shutdown(cutoff->fd, SHUT_RDWR);
+		socket_break(cutoff->socket);
 		cutoff->fired = true;
 	}
 	pthread_mutex_unlock(&cutoff->mutex);
@@ -37,13 +36,13 @@ static void *keep_watch(void *argument)
 
 struct cutoff *cutoff_new(io_handle socket)
 {
-	int fd = fcntl((int)socket, F_DUPFD_CLOEXEC, 0);
+	io_handle duplicate = socket_duplicate(socket);
 
-	if (fd < 0)
+	if (duplicate == NO_HANDLE)
 		return NULL;
 	struct cutoff *cutoff = memory_new(1, sizeof *cutoff);
 
-	*cutoff = (struct cutoff){ .fd = fd, .at = NEVER, .wakes_at = NEVER };
+	*cutoff = (struct cutoff){ .socket = duplicate, .at = NEVER, .wakes_at = NEVER };
 	pthread_mutex_init(&cutoff->mutex, NULL);
 	condition_init(&cutoff->changed);
 	cutoff->thread = thread_start("cutoff", keep_watch, cutoff);
@@ -61,7 +60,7 @@ void cutoff_free(struct cutoff *cutoff)
 	pthread_join(cutoff->thread, NULL);
 	pthread_cond_destroy(&cutoff->changed);
 	pthread_mutex_destroy(&cutoff->mutex);
-	close(cutoff->fd);
+	io_close(cutoff->socket);
 	free(cutoff);
 }
 

@@ -2,6 +2,11 @@
 
 #include <errno.h>
 
+#ifdef _WIN32
+#define CLOCK_MONOTONIC_COARSE CLOCK_MONOTONIC
+#define timegm _mkgmtime64
+#endif
+
 static const int64_t MONOTONIC_START_MICROS = 400 * DAY * 1000;
 
 static int64_t read_micros(clockid_t clock)

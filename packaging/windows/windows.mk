@@ -1,0 +1,75 @@
+# The Windows build. Its targets run a second make, with the cross-compiler, in $(WINDOWS).
+
+WINDOWS = $(BUILD)/windows
+WINDOWS_CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/smsbridge/windows
+WINDOWS_PREFIX = $(WINDOWS_CACHE)/prefix
+WINDOWS_VERSION := $(shell cut -s -d '"' -f 2 src/base/version.h)
+MSI = $(BUILD)/smsbridge-$(WINDOWS_VERSION)-x64.msi
+
+MINGW = x86_64-w64-mingw32
+MINGW_CC = $(MINGW)-gcc-posix
+MINGW_CPPFLAGS = -D_GNU_SOURCE -D_POSIX_THREAD_SAFE_FUNCTIONS -D_WIN32_WINNT=0x0A00 \
+	-DWIN32_LEAN_AND_MEAN -DCURL_STATICLIB -Isrc -Idrivers
+MINGW_LIBS = -L$(WINDOWS_PREFIX)/lib -lpq -lmariadb -l:sqlite3.lib -l:libsodium.lib -lserialport \
+	-ljansson -linih -lmicrohttpd -lcurl -lunistring -lodbc32 -lws2_32 -lbcrypt -lcrypt32 \
+	-lnormaliz -lsetupapi -lshlwapi -Wl,-Bstatic -lpthread -lssp
+CROSS = BUILD=$(WINDOWS) FOREIGN='$(POSIX_ONLY)' CC=$(MINGW_CC) AR=$(MINGW)-ar \
+	CFLAGS='-O2 -g -fstack-protector-strong' LDFLAGS=-static-libgcc ALL_LIBS='$(MINGW_LIBS)' \
+	ALL_CPPFLAGS='$(MINGW_CPPFLAGS) $(addprefix -isystem $(WINDOWS_PREFIX)/,include include/mariadb)' \
+	LIBRARIES_FOUND=true
+
+WINDOWS_UNIT_SOURCES = $(filter-out $(POSIX_ONLY),$(wildcard tests/unit/test_*.c))
+WINDOWS_UNITS = $(WINDOWS_UNIT_SOURCES:%.c=$(WINDOWS)/%.exe)
+
+windows:
+	@scripts/packages install windows windows-libraries
+	@JOBS=$(JOBS) packaging/windows/libraries $(WINDOWS_CACHE)
+	@$(MAKE) $(QUICKLY) $(CROSS) $(WINDOWS)/smsbridge.exe
+	@cp -u $(WINDOWS_PREFIX)/bin/*.dll $(WINDOWS)
+
+msi: windows
+	@scripts/packages install msi
+	@packaging/windows/make-msi $(WINDOWS) $(WINDOWS_PREFIX)/licences $(WINDOWS_VERSION) $(MSI)
+
+# Wine makes a COM port of each serial port that it sees, so it gets a /dev without any.
+test-windows: msi
+	$(INSTALL_PACKAGES) harness test-windows
+	@$(MAKE) $(QUICKLY)
+	@$(MAKE) $(QUICKLY) $(CROSS) $(WINDOWS_UNITS)
+	SMSBRIDGE=$(BUILD)/smsbridge SMSBRIDGE_MSI=$(MSI) SMSBRIDGE_WINDOWS=$(WINDOWS) \
+		bwrap --bind / / --dev /dev --die-with-parent \
+		$(PYTHON) -m pytest tests/e2e/windows.py $(PYTEST_FLAGS)
+
+$(BUILD)/smsbridge.exe: $(addprefix $(BUILD)/,src/cli/main.o resources.o libsmsbridge.a)
+	$(LINK)
+
+$(UNITS:%=$(BUILD)/%.exe): %.exe: %.o $(addprefix $(BUILD)/,resources.o libhelpers.a libsmsbridge.a)
+	$(LINK) -lcmocka
+
+comma = ,
+$(BUILD)/resources.o: $(addprefix packaging/windows/,smsbridge.rc smsbridge.manifest events.mc) \
+		src/base/version.h $(BUILD)/flags
+	$(MINGW)-windmc -h $(BUILD) -r $(BUILD) packaging/windows/events.mc
+	$(MINGW)-windres --preprocessor=$(MINGW)-cpp-posix -Isrc -I$(BUILD) -Ipackaging/windows \
+		-DVERSION_NUMBERS=$(subst .,$(comma),$(WINDOWS_VERSION)) -o $@ $<
+
+# Compiles every source for Windows without building the libraries: their headers are portable,
+# so this machine's serve, in a folder that has none of its C library's.
+
+HOST_HEADERS = $(BUILD)/host-headers
+LIBRARY_HEADERS = cmocka.h ini.h jansson*.h libserialport.h microhttpd.h sodium sodium.h sqlite3.h \
+	uni[cntw]*.h unistr.h unistring */curl curl postgresql/*.h mariadb/*
+CROSS_CHECKS = $(addprefix cross-check/,$(filter-out $(POSIX_ONLY), \
+	$(wildcard src/*/*.c drivers/*/*.c tests/unit/*.c)))
+
+check-windows:
+	$(INSTALL_PACKAGES) windows test
+	@rm -rf $(HOST_HEADERS) && mkdir -p $(HOST_HEADERS)
+	@ln -sf $(wildcard $(LIBRARY_HEADERS:%=/usr/include/%)) $(HOST_HEADERS)
+	@$(MAKE) $(QUICKLY) --keep-going --output-sync $(CROSS_CHECKS)
+
+$(CROSS_CHECKS): cross-check/%:
+	@$(MINGW_CC) $(MINGW_CPPFLAGS) -isystem $(HOST_HEADERS) -std=c11 $(WARNINGS) -Werror \
+		-S -o /dev/null $*
+
+.PHONY: windows msi test-windows check-windows $(CROSS_CHECKS)

@@ -1,0 +1,60 @@
+/* Built for Windows only. */
+#include "base/service.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "cli/command.h"
+
+static bool run_gateway(const void *call)
+{
+	return run_command.run(call) == EXIT_DONE;
+}
+
+/* The installer runs this and shows no output, so a failure goes to the Event Log too. */
+static bool install(const struct invocation *call, struct fault *why)
+{
+	const char *path = command_config_path(call);
+
+	if (!service_install(path, why)) {
+		service_report_event(why->text);
+		return false;
+	}
+	command_say("Installed. It starts with Windows, and runs on %s.", path);
+	if (!file_exists(path))
+		command_say("That file is not there yet; 'smsbridge init' writes it.");
+	return true;
+}
+
+static enum exit_status manage(const struct invocation *call)
+{
+	const char *action = call->operands[0];
+	struct fault why;
+	bool done = false;
+
+	if (text_equal(action, "install"))
+		done = install(call, &why);
+	else if (text_equal(action, "uninstall"))
+		done = service_uninstall(&why);
+	else if (text_equal(action, "start"))
+		done = service_start(&why);
+	else if (text_equal(action, "stop"))
+		done = service_stop(&why);
+	else if (text_equal(action, "run"))
+		done = service_host(run_gateway, call, &why);
+	else
+		return command_misused(call, "unknown action '%s'", action);
+	return done ? EXIT_DONE : command_fail("%s", why.text);
+}
+
+const struct command service_command = {
+	.name = "service",
+	.summary = "Install, uninstall, start or stop the Windows service",
+	.details =
+		"It needs a terminal opened with 'Run as administrator'. The service runs on the\n"
+		"configuration that install was given. Uninstalling keeps configuration and "
+	        "state.\n"
+		"Windows itself starts it as 'smsbridge service run'.\n",
+	.operands = "install|uninstall|start|stop",
+	.least_operands = 1,
+	.most_operands = 1,
+	.run = manage,
+};
