@@ -6,7 +6,8 @@
  * cursor that says "nothing for me before here". A backlog for a route that is down is then passed
  * once. Concurrent inserts commit out of order, so the newest rows are passed again and again. Rows
  * can still appear behind a cursor (a long transaction, a resend), so cursors are dropped after a
- * time that is in proportion to the work that they save.
+ * time that is in proportion to the work that they save. Until the new ones have caught up, the old
+ * ones serve as a shortcut to new rows.
  */
 #include "scheduler/duties.h"
 #include "scheduler/routes.h"
@@ -17,7 +18,7 @@ enum {
 	SMALL_PAGE = 32,
 	PAGES_A_TURN = 4, /* then the other duties get theirs */
 	LEVELS_REMEMBERED = 64,
-	REST_FACTOR = 50, /* passing over rows takes at most a fiftieth of the time */
+	REST_FACTOR = 20, /* passing over rows takes at most a twentieth of the time */
 	IDLE_FACTOR = 10  /* and looking in vain a tenth */
 };
 
@@ -35,7 +36,8 @@ struct level {
 	int priority;
 	int lanes;
 	struct cursor *cursors;
-	bool unclaimable; /* it has rows that were locked */
+	struct cursor *shortcut; /* may be NULL */
+	bool unclaimable;        /* it has rows that were locked */
 	bool visited;
 	int64_t rewind_micros;
 };
@@ -77,6 +79,7 @@ struct turn {
 	size_t page_size;
 	bool claimed;
 	bool backlog;
+	bool cut_short;
 	bool finished;
 };
 
@@ -88,16 +91,22 @@ struct search *search_new(void)
 static void forget(struct search *search, size_t index)
 {
 	free(search->levels[index].cursors);
+	free(search->levels[index].shortcut);
 	search->levels[index] = search->levels[--search->level_count];
 }
 
 void search_rewind(struct search *search, int lane)
 {
 	for (size_t i = search->level_count; i-- > 0;) {
-		if (lane == NO_LANE)
+		struct level *level = &search->levels[i];
+
+		if (lane == NO_LANE) {
 			forget(search, i);
-		else if (lane < search->levels[i].lanes)
-			search->levels[i].cursors[lane] = (struct cursor){ .behind = true };
+		} else if (lane < level->lanes) {
+			level->cursors[lane] = (struct cursor){ .behind = true };
+			if (level->shortcut)
+				level->shortcut[lane] = level->cursors[lane];
+		}
 	}
 }
 
@@ -110,20 +119,22 @@ void search_free(struct search *search)
 /* Takes a level out of the search's memory, or makes a new one. */
 static struct level recall(struct search *search, int priority, int lanes)
 {
+	struct cursor *shortcut = NULL;
+
 	for (size_t i = 0; i < search->level_count; i++) {
 		struct level level = search->levels[i];
 
 		if (level.priority != priority)
 			continue;
-		if (clock_micros() >= level.rewind_micros) {
-			forget(search, i);
-			break;
-		}
 		search->levels[i] = search->levels[--search->level_count];
-		return level;
+		if (clock_micros() < level.rewind_micros)
+			return level;
+		free(level.shortcut);
+		shortcut = level.cursors;
+		break;
 	}
 	return (struct level){ priority, lanes, memory_new((size_t)lanes, sizeof(struct cursor)),
-		               .rewind_micros = clock_micros() + SECOND * 1000 };
+		               shortcut, .rewind_micros = clock_micros() + SECOND * 1000 };
 }
 
 static void read_candidate(void *context, const struct outbox_row *found)
@@ -293,11 +304,10 @@ static bool claim_from_page(struct turn *turn, struct level *level, bool *exhaus
 	/* Rows that another node took first leave room that the next page may fill. */
 	*exhausted &= got == choice.count;
 	level->unclaimable |= got < choice.count;
-	if (!got)
-		level->rewind_micros += REST_FACTOR * (merged ? clock_micros() - began : 0);
-	else if (merged == turn->page_size)
-		level->rewind_micros +=
-			REST_FACTOR * reading * (int64_t)(merged - got) / (int64_t)merged / 2;
+	/* New rows are read many times, and would put the next pass off for ever. */
+	for (size_t i = 0; i < choice.judged; i++)
+		if (search->merged[i]->remains && search->merged[i]->old)
+			level->rewind_micros += REST_FACTOR * reading / (int64_t)merged;
 	turn->claimed |= got > 0;
 	return true;
 }
@@ -327,33 +337,52 @@ static bool is_worth_remembering(const struct level *level, bool exhausted)
 }
 
 /* `*exhausted` says that no lane with room has anything left at this priority. */
-static bool claim_level(struct turn *turn, int priority, bool *exhausted)
+static bool walk(struct turn *turn, struct level *level, bool *exhausted)
 {
-	struct search *search = turn->feeder->search;
-	struct level level = recall(search, priority, turn->lanes);
 	bool claimed = true;
 
 	*exhausted = false;
 	turn->page_size = SMALL_PAGE;
-	while (claimed && !*exhausted && turn->pages_left > 0 && find_room(turn, priority)) {
+	while (claimed && !*exhausted && turn->pages_left > 0 && find_room(turn, level->priority)) {
 		size_t page_size = turn->page_size;
 
-		claimed = claim_from_page(turn, &level, exhausted);
+		claimed = claim_from_page(turn, level, exhausted);
 		turn->pages_left -= !*exhausted;
 		if (page_size == SMALL_PAGE && turn->pages_left < PAGES_A_TURN - 1)
 			turn->page_size = OUTBOX_BATCH;
 	}
 	if (*exhausted || (turn->feeder->presence.shared && turn->pages_left))
-		step_back(&level, turn->feeder->presence.shared);
-	level.visited = true;
+		step_back(level, turn->feeder->presence.shared);
+	turn->cut_short |= !turn->pages_left;
+	return claimed;
+}
+
+static bool claim_level(struct turn *turn, int priority, bool *exhausted)
+{
+	struct search *search = turn->feeder->search;
+	struct level level = recall(search, priority, turn->lanes);
+	bool claimed = walk(turn, &level, exhausted);
 	bool worth = is_worth_remembering(&level, *exhausted);
+
+	if (*exhausted) {
+		free(level.shortcut);
+		level.shortcut = NULL;
+	} else if (claimed && level.shortcut && !turn->pages_left) {
+		turn->pages_left = PAGES_A_TURN;
+		claimed = walk(turn,
+		               &(struct level){ priority, level.lanes, .cursors = level.shortcut },
+		               exhausted);
+	}
+	level.visited = true;
 	turn->backlog |= worth;
 	if (worth && search->level_count == LEVELS_REMEMBERED && !*exhausted)
 		forget(search, 0);
-	if (worth && search->level_count < LEVELS_REMEMBERED)
+	if (worth && search->level_count < LEVELS_REMEMBERED) {
 		search->levels[search->level_count++] = level;
-	else
+	} else {
 		free(level.cursors);
+		free(level.shortcut);
+	}
 	return claimed;
 }
 
@@ -401,7 +430,7 @@ bool search_and_claim(struct feeder *feeder)
 
 	source_note_backlog(feeder->source, turn.backlog);
 	forget_unvisited(search, turn.finished);
-	if (!turn.pages_left) {
+	if (turn.cut_short) {
 		feeder_schedule(feeder, DUTY_CLAIM, 0);
 	} else {
 		if (search->sweeping)

@@ -68,12 +68,13 @@ def site_with_a_dead_route(make_site, engine, backlog):
 
 
 def test_the_backlog_of_a_route_that_is_down_blocks_nobody(make_site, engine):
-    gateway, database, simulator = site_with_a_dead_route(make_site, engine, 1500)
+    gateway, database, simulator = site_with_a_dead_route(make_site, engine, 2500)
     database.insert_many([(OTHER, "high")] * 40, route="m1", priority=5)
     queue(database, 50)
     send(database, priority=-1)
-    wait_until(lambda: database.counts() == {"delivered": 51, "queued": 1540}, database.counts)
-    database.execute("DELETE FROM sms_outbox WHERE id BETWEEN 20 AND 1480")
+    database.execute("UPDATE sms_outbox SET route = 'm0' WHERE id = 1")  # passed over long ago
+    wait_until(lambda: database.counts() == {"delivered": 52, "queued": 2539}, database.counts)
+    database.execute("DELETE FROM sms_outbox WHERE id BETWEEN 20 AND 2480")
     simulator.plug(1)
     assert_sent_once(database, simulator)
 
