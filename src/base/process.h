@@ -18,4 +18,7 @@ enum process_request {
 void process_catch_requests(void);
 enum process_request process_wait(struct deadline until);
 
+/* Tells the service manager, if one started this process, that the start-up is over. */
+void process_report_ready(void);
+
 void process_host_name(char *name, size_t size);

@@ -65,6 +65,10 @@ enum process_request process_wait(struct deadline until)
 	return caught == SIGHUP ? PROCESS_RELOAD : PROCESS_STOP;
 }
 
+void process_report_ready(void)
+{
+}
+
 void process_host_name(char *name, size_t size)
 {
 	char host[256] = "";

@@ -17,8 +17,6 @@ MUST_USE bool service_stop(struct fault *why);
  */
 MUST_USE bool service_host(bool (*work)(const void *context), const void *context,
                            struct fault *why);
-/* Ends the start-up. Does nothing in a process that is no service. */
-void service_report_running(void);
 
 /* Writes an error to the Application log. */
 void service_report_event(const char *text);

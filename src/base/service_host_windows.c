@@ -55,7 +55,7 @@ static void enter(DWORD state)
 	pthread_mutex_unlock(&lock);
 }
 
-void service_report_running(void)
+void process_report_ready(void)
 {
 	if (host.handle)
 		enter(SERVICE_RUNNING);

@@ -6,6 +6,7 @@ static enum exit_status serve(struct gateway *gateway)
 {
 	struct fault why;
 
+	process_report_ready();
 	while (!gateway_failed(gateway, &why)) {
 		switch (process_wait(deadline_after(SECOND))) {
 		case PROCESS_NOTHING:
