@@ -269,6 +269,8 @@ class Rig:
             elif fault and audit.reached + 1 >= share:
                 waiting.remove(fault)
                 self.struck[fault.kind] += 1
+                if done and done % 100 == 0:
+                    print(f"{done} faults, {audit.reached} messages", file=sys.stderr)
                 active[fault.target] = FAULTS[fault.kind][0](self, fault), 0
             for target, (steps, due) in list(active.items()):
                 if time.monotonic() < due:
