@@ -75,7 +75,7 @@ static struct entry find_entry(struct ledger *ledger, const char *database,
 }
 
 struct admitting {
-	const struct journal *journal;
+	struct journal *journal;
 	const char *database;
 	struct admission *admissions;
 	size_t count;
@@ -103,6 +103,10 @@ static void admit_one(struct ledger *ledger, const struct admitting *admitting,
 	struct conclusion refusal = { .identity = *identity, .status = ROW_SENDING };
 	bool vouched = knows_token(ledger, admitting->journal, identity->claim.token);
 
+	/* That an earlier run did not send it is known only if no damaged index hides its entry. */
+	if (vouched && !entry.progress.entry &&
+	    !text_starts_with(identity->claim.token, admitting->journal->run))
+		journal_check(ledger, admitting->journal);
 	if (!vouched && (!entry.same_token || entry.status == ROW_SENDING)) {
 		refusal.entry = entry.same_token ? entry.progress.entry : 0;
 		refusal.status = ROW_UNKNOWN;

@@ -15,9 +15,13 @@ struct journal {
 	char node[NAME_SIZE];
 	char run[RUN_NAME_LENGTH + 1];
 	_Atomic uint64_t tokens;
+	bool sound; /* it has passed a check in this run */
 };
 
 /* Calls that take a ledger are for use inside its work. */
+
+/* Reads all of the file, at most once a run. */
+void journal_check(struct ledger *ledger, struct journal *journal);
 
 #define PROGRESS_COLUMNS "id, sim, reference, language, parts_done, serial, attempts, failures"
 struct message_progress outgoing_read_progress(const struct db_value *cells);

@@ -87,15 +87,26 @@ static void migrate(struct ledger *ledger, struct opening *opening)
 	}
 }
 
-static void read_soundness(void *sound, const struct db_value *cells)
+static void read_soundness(void *verdict, const struct db_value *cells)
 {
-	*(bool *)sound = text_equal(cells[0].bytes, "ok");
+	*(int *)verdict = text_equal(cells[0].bytes, "ok");
+}
+
+void journal_check(struct ledger *ledger, struct journal *journal)
+{
+	int verdict = -1; /* it stays so if the disk fails */
+
+	if (journal->sound)
+		return;
+	ledger_read(ledger, "PRAGMA integrity_check(1)", NO_VALUES, read_soundness, &verdict);
+	journal->sound = verdict > 0;
+	if (!verdict)
+		ledger_found_damage(ledger, "it fails its integrity check");
 }
 
 static void begin_run(struct ledger *ledger, void *context)
 {
 	struct opening *opening = context;
-	bool sound = true;
 
 	migrate(ledger, opening);
 	if (opening->too_new)
@@ -109,11 +120,8 @@ static void begin_run(struct ledger *ledger, void *context)
 	              ledger_number(ledger, "SELECT birth <> ? FROM runs ORDER BY id DESC LIMIT 1",
 	                            VALUES(db_number(opening->birth)));
 
-	/* A damaged index could hide a sent row, so after a crash all of it is checked. */
 	if (!closed)
-		ledger_read(ledger, "PRAGMA integrity_check(1)", NO_VALUES, read_soundness, &sound);
-	if (!sound)
-		ledger_found_damage(ledger, "it fails its integrity check");
+		journal_check(ledger, opening->journal);
 	/* Beyond every number used so far, so that the tables' bookmarks stay behind it. */
 	ledger_resume_sequence(ledger, greatest(sequence, opening->witnessed));
 	if (sequence < opening->witnessed || copied) {

@@ -114,6 +114,22 @@ def test_no_mishap_to_the_journal_causes_a_resend(gateway, database, simulator, 
 
 
 @pytest.mark.engines("sqlite")
+def test_a_flipped_bit_in_a_closed_journal_hides_no_sent_row(gateway, database, simulator):
+    path = gateway.state_dir / "journal.db"
+    gateway.start()
+    database.insert("+15555550100", "once", id=987654321)
+    database.wait_status(987654321, "delivered")
+    gateway.stop()
+    database.execute("UPDATE sms_outbox SET status = 'sending'")
+    before, _, after = path.read_bytes().rpartition(b"987654321")  # the key in the index
+    path.write_bytes(before + b"987654320" + after)
+    assert "the journal is damaged" in gateway.command("run", expect=1).stderr
+    gateway.start()
+    assert database.wait_status(987654321, "unknown")["error_code"] == "journal_lost"
+    assert len(simulator.air()) == 1 and list(gateway.state_dir.glob("journal.db.damaged-*"))
+
+
+@pytest.mark.engines("sqlite")
 def test_a_folder_that_was_moved_after_a_stop_keeps_its_journal(gateway, database, simulator):
     simulator.hold_reports()
     gateway.start()
