@@ -1,0 +1,217 @@
+/* Signing in, the overview, modems, roles, and the frame around every page. */
+import assert from 'node:assert/strict';
+import {
+  PAGES,
+  PHONE,
+  dialogOf,
+  go,
+  hasFocus,
+  press,
+  rowsOf,
+  see,
+  signIn,
+  suite,
+  until,
+} from './rig.js';
+
+const { rig, check } = await suite(['admin', 'sender', 'watcher'], 'limit_per_day = 1000\n');
+const verdict = (page, text) => see(page.locator('.verdict h2'), text);
+const labels = (page, selector) => page.locator(selector).allInnerTexts();
+
+check(
+  'signing in leads to the page that was asked for, and signing out ends the session',
+  async () => {
+    const page = await rig.visit('#/inbox');
+    await signIn(page, 'admin', 'not the password');
+    await see(page, 'The user name or the password is wrong.');
+    await signIn(page, 'admin');
+    await see(page, 'Nothing has been received yet');
+    await press(page, 'Sign out');
+    await page.waitForURL(/login$/);
+    assert.equal((await page.request.get(`${rig.url}api/v1/status`)).status(), 401);
+  },
+);
+
+check('the overview follows traffic, and its charts add up', async () => {
+  const page = await rig.open('overview');
+  await verdict(page, 'Ready to send');
+  rig.insert('+15555551', 12);
+  rig.insert('+15555552', 3, { send_at: "'2099-01-01 00:00:00'" });
+  await verdict(page, 'Messages are flowing');
+  await see(page, 'and 3 scheduled for later');
+  await see(page, 'Parts sent 12');
+  await see(page, 'Delivered 12');
+
+  // What the bars show against the scale is what the legend says.
+  const outcomes = page.getByRole('img', { name: /^Outcomes/ });
+  const shown = await outcomes.evaluate((plot) => {
+    const ticks = [...plot.querySelectorAll('.value')].map((tick) => Number(tick.textContent));
+    const heights = [...plot.querySelectorAll('.bar')].map((bar) => bar.height.baseVal.value);
+    return [
+      ticks[0],
+      Math.round((heights.reduce((a, b) => a + b) * ticks.at(-1)) / plot.height.baseVal.value),
+    ];
+  });
+  assert.deepEqual(shown, [0, 12]);
+  await outcomes.press('ArrowLeft');
+  await see(page.locator('figcaption'), /^\d\d:\d\d:\d\d–\d\d:\d\d:\d\d$/);
+  await press(page, '24 hours');
+  await see(page, 'per 15 minutes');
+});
+
+check('when nothing can go out, the overview says why and what to do', async () => {
+  const page = await rig.open('overview');
+  await rig.simulate('unplug');
+  await verdict(page, 'No message can go out');
+  await see(page, 'Modem office cannot be found');
+  await see(page, 'Check its cable and power');
+  assert.match(await page.title(), /^Not sending/);
+  await press(page, '中文');
+  await see(page, '找不到模块 office');
+  await rig.simulate('plug');
+  await see(page, '没有需要关注的问题');
+});
+
+check('all sending is paused after a question, and resumed', async () => {
+  const page = await rig.open('overview');
+  await press(page, 'Pause sending');
+  await press(dialogOf(page), 'Pause sending');
+  await verdict(page, 'Sending is paused');
+  rig.insert('+15555553', 1);
+  await until(async () => (await labels(page, '.figure'))[0] === '1');
+  assert.equal(rig.sentTo('+15555553000').length, 0);
+  await press(page, 'Resume sending');
+  await until(() => rig.sentTo('+15555553000').length);
+});
+
+check('a modem is paused, tested, asked by USSD, overheard and reset', async () => {
+  const page = await rig.open('modems');
+  const depot = page.getByRole('region', { name: 'depot' });
+  await see(depot, /\d+ of 1,000 a day/);
+  await press(depot, 'Pause');
+  await see(depot, 'until an administrator resumes it');
+  await press(depot, 'Resume');
+  await see(depot, 'Ready');
+
+  await press(depot, 'Test message');
+  await page.getByLabel('Recipient').fill('+15555554000');
+  await press(dialogOf(page), 'Send');
+  const part = await until(() => rig.sentTo('+15555554000')[0]);
+  assert.equal(part.modem, 1);
+
+  await press(depot, 'AT dialogue');
+  await see(dialogOf(page), 'AT+CMGS=');
+  assert.ok(!(await dialogOf(page).innerText()).includes(part.pdu));
+  await page.keyboard.press('Escape');
+
+  await press(depot, 'USSD');
+  await page.getByLabel('Code').fill('*100#');
+  await page.keyboard.press('Enter');
+  await see(dialogOf(page), 'Your balance is 12.34');
+  await page.keyboard.press('Escape');
+
+  const resets = async () => (await rig.simulate('state', { modem: 1 }))[0].resets;
+  const before = await resets();
+  await press(depot, 'Reset');
+  await press(dialogOf(page), 'Reset');
+  await until(async () => (await resets()) > before);
+});
+
+check('databases show their host, pool and nodes', async () => {
+  const page = await rig.open('databases');
+  await see(page, 'Connected');
+  await see(page, /\d+ of \d+ busy/);
+  await see(page.getByRole('table', { name: 'Hosts' }), 'Up');
+  await see(page.getByRole('row', { name: /gateway-1/ }), 'Online');
+});
+
+check('a watcher sees no texts, and nothing to act with', async () => {
+  await rig.simulate('receive', { modem: 0, text: 'Message for us' });
+  const page = await rig.open('send', { role: 'watcher' });
+  await verdict(page, /./);
+  assert.ok(!(await labels(page, '.sidebar nav a')).includes('Send'));
+  assert.deepEqual(await labels(page, '.verdict button'), []);
+  for (const route of ['inbox', 'messages']) {
+    await go(page, route);
+    await see(page, 'Hidden from watchers');
+    assert.doesNotMatch(
+      await page.content(),
+      /Message (\d+<|for us)|type="checkbox"|Search texts|Reply/,
+    );
+  }
+  await page.locator('tbody button').first().click();
+  await see(dialogOf(page), 'Part 1');
+  assert.equal(await dialogOf(page).getByRole('button').count(), 1);
+  await go(page, 'modems');
+  assert.deepEqual(await labels(page, 'main button'), []);
+});
+
+check('a sender may test a modem, but not administer it', async () => {
+  const page = await rig.open('modems', { role: 'sender' });
+  assert.deepEqual(await labels(page, 'main button'), ['Test message', 'Test message']);
+});
+
+check('a dialog keeps the focus, and gives it back', async () => {
+  const page = await rig.open('overview');
+  await page.keyboard.press('Tab');
+  await hasFocus(page.getByRole('button', { name: 'Skip to content' }));
+  await page.getByRole('link', { name: 'Blocklist' }).press('Enter');
+  await hasFocus(page.getByRole('heading', { name: 'Blocklist' }));
+  const opener = page.getByRole('button', { name: 'Block a number' });
+  await opener.press('Enter');
+  await hasFocus(dialogOf(page).getByLabel('Number', { exact: true }));
+  for (const key of [...Array(6).fill('Tab'), ...Array(6).fill('Shift+Tab')]) {
+    await page.keyboard.press(key);
+    assert.equal(await page.locator('dialog :focus-visible').count(), 1);
+  }
+  await page.keyboard.press('Escape');
+  await hasFocus(opener);
+});
+
+check('language and theme follow the browser, until they are chosen', async () => {
+  const page = await rig.open('overview', { locale: 'zh-CN', colorScheme: 'dark' });
+  const looks = () =>
+    page.evaluate(() => [
+      document.documentElement.lang,
+      getComputedStyle(document.body).colorScheme,
+    ]);
+  assert.deepEqual(await looks(), ['zh-CN', 'dark']);
+  await press(page, '切换到浅色主题');
+  await press(page, 'English');
+  await page.reload();
+  await see(page, 'Throughput');
+  assert.deepEqual(await looks(), ['en', 'light']);
+});
+
+check('every page fits a phone in both languages, and names its controls', async () => {
+  const page = await rig.open('overview', { viewport: PHONE });
+  for (const language of ['中文', 'English']) {
+    await press(page, language);
+    for (const route of PAGES) {
+      await go(page, route);
+      assert.ok(
+        await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth),
+        route,
+      );
+      const outline = await page.locator('body').ariaSnapshot();
+      assert.doesNotMatch(
+        outline,
+        /- (button|link|checkbox|combobox|\w+box|spinbutton|img)(:| \[|$)/m,
+        route,
+      );
+      assert.doesNotMatch(outline, /undefined|NaN|\bnull\b|\[object/, route);
+    }
+  }
+});
+
+check('a lost connection is shown, and a restart leads back to the same page', async () => {
+  const page = await rig.open('messages?recipient=5555552');
+  await rowsOf(page, 3);
+  await rig.stopService();
+  await see(page, 'No connection to smsbridge.');
+  await see(page.locator('.pulse'), 'No connection');
+  await rowsOf(page, 3);
+  await rig.startService();
+  await signIn(page, 'admin');
+  await rowsOf(page, 3);
+});

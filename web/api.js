@@ -1,0 +1,143 @@
+/* Requests to the HTTP API, and what every page knows. */
+/** @import { Overview, Session } from '#api' */
+import { redraw } from './dom.js';
+import { inEnglish, sentence, t, term } from './words.js';
+
+/** @typedef {Record<string, string | number | null | undefined>} Query */
+
+const ROLES = ['watcher', 'sender', 'admin'];
+const READ_MS = 10_000;
+const WRITE_MS = 120_000;
+
+/** The shell fills this before it opens a page. */
+export const known = {
+  session: /** @type {Session} */ ({}),
+  overview: /** @type {Overview} */ ({}),
+  range: '1h',
+  /** The database that pages work on; empty for the account's default. */
+  database: '',
+  /** When the overview was last answered. */
+  heardAt: 0,
+  /** @type {Failure | null} Why it is not answered now. */
+  lost: null,
+};
+
+/** @param {Session['role']} role */
+export const may = (role) => ROLES.indexOf(known.session.role) >= ROLES.indexOf(role);
+
+export class Failure extends Error {
+  /** @param {{ code: string, error?: string, field?: string, retry_after?: number }} answer */
+  constructor({ code, error = '', field, retry_after: seconds }) {
+    super(error);
+    this.code = code;
+    this.field = field;
+    this.seconds = seconds;
+  }
+
+  /** In the reader's language, with the server's English where that says more. */
+  get text() {
+    const whole = term('failure', this.code, { n: this.seconds ?? 1 });
+    if (whole) return whole;
+    if (inEnglish()) return sentence(this.message);
+    const summary = term('invalid', this.field) ?? term('refusal', this.code) ?? t('refusal.other');
+    return t('withDetail', { summary, detail: this.message });
+  }
+}
+
+/** Lets a bug in the console through. @param {unknown} error */
+export function failureOf(error) {
+  if (error instanceof Failure) return error;
+  throw error;
+}
+
+/** @param {Query} query */
+export function queryText(query) {
+  const pairs = Object.entries(query).filter(([, value]) => value || value === 0);
+  const text = new URLSearchParams(pairs.map(([name, value]) => [name, String(value)])).toString();
+  return text && `?${text}`;
+}
+
+/** @param {string} path @param {Query} [query] */
+export const address = (path, query = {}) => `api/v1/${path}${queryText(query)}`;
+
+/** An address in the chosen database. @param {string} path @param {Query} [query] */
+export const table = (path, query) => address(path, { database: known.database, ...query });
+
+/**
+ * @param {'GET' | 'POST' | 'DELETE'} method @param {string} url @param {object} [body]
+ * @returns {Promise<any>} The answer. Throws a Failure.
+ */
+export async function request(method, url, body) {
+  const reads = method === 'GET';
+  try {
+    const response = await fetch(url, {
+      method,
+      body: body && JSON.stringify(body),
+      headers: {
+        ...(body && { 'Content-Type': 'application/json' }),
+        ...(!reads && known.session.csrf_token && { 'X-CSRF-Token': known.session.csrf_token }),
+      },
+      signal: AbortSignal.timeout(reads ? READ_MS : WRITE_MS),
+    });
+    const answer = await response.json();
+    if (response.ok) return answer;
+    if (answer.code === 'unauthorized') location.replace(`login${location.hash}`);
+    throw new Failure(answer);
+  } catch (error) {
+    throw error instanceof Failure ? error : new Failure({ code: reads ? 'offline' : 'no_answer' });
+  } finally {
+    redraw();
+  }
+}
+
+/** @param {string} url */
+export const get = (url) => request('GET', url);
+/** @param {string} url @param {object} [body] */
+export const post = (url, body) => request('POST', url, body);
+
+/**
+ * The answer to the latest question; one that a later question overtook is dropped.
+ * @template T
+ */
+export class Latest {
+  /** @type {T | null} */
+  value = null;
+  /** @type {Failure | null} */
+  failure = null;
+  busy = false;
+  #turn = 0;
+
+  /** @param {() => Promise<T>} question @param {number} [delay] Lets typing finish first. */
+  async ask(question, delay = 0) {
+    const turn = ++this.#turn;
+    this.busy = true;
+    if (delay)
+      await new Promise((resolve) => {
+        setTimeout(resolve, delay);
+      });
+    if (turn !== this.#turn) return;
+    const outcome = await question().then(
+      (value) => ({ value, failure: null }),
+      (error) => ({ failure: failureOf(error) }),
+    );
+    if (turn === this.#turn) Object.assign(this, outcome, { busy: false });
+    redraw();
+  }
+
+  clear() {
+    this.#turn++;
+    Object.assign(this, { value: null, failure: null, busy: false });
+  }
+}
+
+/** @type {Latest<Overview>} */
+const overview = new Latest();
+
+export async function refreshOverview() {
+  await overview.ask(() => get(address('overview', { range: known.range })));
+  if (overview.busy) return;
+  known.lost = overview.failure;
+  if (known.lost || !overview.value) return;
+  known.overview = overview.value;
+  known.heardAt = Date.now();
+}

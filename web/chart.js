@@ -1,0 +1,188 @@
+/*
+ * Counts over time. The scale starts at zero; the point that is still filling is drawn apart, and
+ * the time before the node started is shaded. Positions across are percentages, so the chart fits
+ * any width without being measured, and its text is never stretched.
+ */
+import { h } from './dom.js';
+import { sum } from './verdict.js';
+import { clock, number, t } from './words.js';
+
+/** @typedef {{ name: string, label: string, values: number[] }} Layer */
+/** @typedef {{ start: number, step: number, since: number }} Span In milliseconds. */
+
+const HEIGHT = 168;
+const TICK_MINUTES = [1, 15, 360];
+
+/** Whole, round steps from zero to `most` or just above. @param {number} most */
+export function scaleTicks(most) {
+  const rough = Math.max(most, 4) / 4;
+  const power = 10 ** Math.floor(Math.log10(rough));
+  const step = power * ([1, 2, 5].find((factor) => factor * power >= rough) ?? 10);
+  return Array.from({ length: Math.ceil(Math.max(most, 4) / step) + 1 }, (_, i) => i * step);
+}
+
+/** Round times on the reader's clock. @param {number} start @param {number} length */
+function timeTicks(start, length) {
+  const every = 60_000 * (TICK_MINUTES.find((each) => length <= each * 360_000) ?? 1440);
+  const zone = new Date(start).getTimezoneOffset() * 60_000;
+  const first = Math.ceil((start - zone) / every) * every + zone;
+  return Array.from(
+    { length: Math.ceil((start + length - first) / every) },
+    (_, i) => first + i * every,
+  );
+}
+
+/** @param {number} share */
+const percent = (share) => `${(100 * share).toFixed(3)}%`;
+
+/** @param {Layer[]} layers @param {(value: number) => number} y */
+function bars(layers, y) {
+  const count = layers[0].values.length;
+  return layers.map(({ name, values }, level) =>
+    h(
+      'g',
+      { class: name },
+      values.map((value, i) => {
+        const below = sum(layers.slice(0, level).map((layer) => layer.values[i]));
+        return (
+          value > 0 &&
+          h('rect.bar', {
+            class: i === count - 1 && 'filling',
+            x: percent((i + 0.14) / count),
+            width: percent(0.72 / count),
+            y: y(below + value),
+            height: y(below) - y(below + value),
+          })
+        );
+      }),
+    ),
+  );
+}
+
+/** @param {Layer[]} layers @param {(value: number) => number} y @param {number} from */
+function lines(layers, y, from) {
+  const count = layers[0].values.length;
+  return h(
+    'svg',
+    { viewBox: `0 0 ${count} ${HEIGHT}`, preserveAspectRatio: 'none', height: HEIGHT },
+    layers.map(({ name, values }) => {
+      const points = values.map((value, i) => `${i + 0.5},${y(value)}`).slice(from);
+      const full = points.slice(0, -1).join(' ');
+      return h(
+        'g',
+        { class: name },
+        h('polygon.area', { points: `${from + 0.5},${HEIGHT} ${full} ${count - 1.5},${HEIGHT}` }),
+        h('polyline.line', { points: full }),
+        h('polyline.line.filling', { points: points.slice(-2).join(' ') }),
+      );
+    }),
+  );
+}
+
+export class Chart {
+  /** @type {number | null} The point under the pointer, or chosen with the arrow keys. */
+  #chosen = null;
+
+  /** @param {'bars' | 'lines'} kind */
+  constructor(kind) {
+    this.kind = kind;
+  }
+
+  /** @param {number} count */
+  #handlers(count) {
+    /** @param {number} index */
+    const choose = (index) => {
+      this.#chosen = Math.max(0, Math.min(count - 1, index));
+    };
+    const point = (/** @type {PointerEvent} */ event) => {
+      const box = /** @type {Element} */ (event.currentTarget).getBoundingClientRect();
+      choose(Math.floor((count * (event.clientX - box.left)) / box.width));
+    };
+    const leave = () => {
+      this.#chosen = null;
+    };
+    return {
+      onpointermove: point,
+      onpointerdown: point,
+      onmouseleave: leave,
+      onblur: leave,
+      onkeydown: (/** @type {KeyboardEvent} */ { key }) => {
+        const move = Number(key === 'ArrowRight') - Number(key === 'ArrowLeft');
+        if (move) choose((this.#chosen ?? count) + move);
+      },
+    };
+  }
+
+  /** @param {Layer[]} layers @param {Span} span @param {number | null} chosen */
+  #legend(layers, { start, step }, chosen) {
+    const at = (/** @type {number} */ index) => clock(start + index * step, step < 60_000);
+    return h(
+      'figcaption',
+      { 'aria-live': chosen === null ? 'off' : 'polite' },
+      h('span.muted', null, chosen === null ? t('chart.total') : `${at(chosen)}–${at(chosen + 1)}`),
+      layers.map(({ name, label, values }) =>
+        h(
+          'span.key',
+          { class: name },
+          label,
+          ' ',
+          h('strong', null, number(chosen === null ? sum(values) : values[chosen])),
+        ),
+      ),
+    );
+  }
+
+  /** @param {string} title @param {Layer[]} layers @param {Span} span */
+  view(title, layers, span) {
+    const count = layers[0].values.length;
+    const length = count * span.step;
+    const chosen = this.#chosen !== null && this.#chosen < count ? this.#chosen : null;
+    const most = Math.max(
+      ...(this.kind === 'lines'
+        ? layers.flatMap(({ values }) => values)
+        : layers[0].values.map((_, i) => sum(layers.map(({ values }) => values[i])))),
+    );
+    const ticks = scaleTicks(most);
+    const y = (/** @type {number} */ value) => HEIGHT * (1 - value / ticks[ticks.length - 1]);
+    const before = Math.max(
+      0,
+      Math.min(count - 1, Math.floor((span.since - span.start) / span.step)),
+    );
+    return h(
+      'figure.chart',
+      null,
+      h(
+        'svg.plot',
+        {
+          height: HEIGHT,
+          tabindex: 0,
+          role: 'img',
+          'aria-label': t('chart.label', { title }),
+          ...this.#handlers(count),
+        },
+        h('rect.unrecorded', { width: percent(before / count), height: HEIGHT }),
+        ticks.map((tick) => [
+          h('line.rule', { x2: '100%', y1: y(tick), y2: y(tick) }),
+          h('text.value', { x: -8, y: y(tick) + 4 }, number(tick)),
+        ]),
+        timeTicks(span.start, length).map((when) =>
+          h(
+            'text',
+            { x: percent((when - span.start) / length), y: HEIGHT + 18 },
+            clock(when, false),
+          ),
+        ),
+        before > count * 0.4 &&
+          h('text', { x: percent(before / count / 2), y: 20 }, t('chart.unrecorded')),
+        chosen !== null &&
+          h('rect.cursor', {
+            x: percent(chosen / count),
+            width: percent(1 / count),
+            height: HEIGHT,
+          }),
+        this.kind === 'bars' ? bars(layers, y) : lines(layers, y, before),
+      ),
+      this.#legend(layers, span, chosen),
+    );
+  }
+}

@@ -1,0 +1,177 @@
+/* The frame around the pages: navigation, and the clock that keeps them live. */
+/** @import { Page } from './ui.js' */
+import { address, failureOf, get, known, may, refreshOverview, request } from './api.js';
+import { blocklistPage } from './blocklist.js';
+import { campaignPage } from './campaign.js';
+import { databasesPage } from './databases.js';
+import { closeDialogs, refreshDialogs, report, toastView } from './dialogs.js';
+import { byId, drawNow, h, mount, redraw } from './dom.js';
+import { icon } from './icons.js';
+import { inboxPage } from './inbox.js';
+import { messagesPage } from './messages.js';
+import { modemsPage } from './modems.js';
+import { overviewPage } from './overview.js';
+import { sendPage } from './send.js';
+import { brand, empty, iconButton, loading, notice, preferences } from './ui.js';
+import { verdict } from './verdict.js';
+import { clock, t } from './words.js';
+
+const POLL_MS = 2000;
+const YOUNG_SECONDS = 900;
+
+const SECTIONS = /** @type {const} */ ([
+  'overview',
+  'messages',
+  'inbox',
+  'send',
+  'modems',
+  'databases',
+  'blocklist',
+]);
+
+/** @typedef {typeof SECTIONS[number]} Section */
+/** @type {Map<string, [Section, (query: URLSearchParams) => Page]>} */
+const ROUTES = new Map([
+  ['overview', ['overview', overviewPage]],
+  ['messages', ['messages', messagesPage]],
+  ['inbox', ['inbox', inboxPage]],
+  ['send', ['send', sendPage]],
+  ['campaign', ['send', campaignPage]],
+  ['modems', ['modems', modemsPage]],
+  ['databases', ['databases', databasesPage]],
+  ['blocklist', ['blocklist', blocklistPage]],
+]);
+
+/** @type {Page | undefined} */
+let page;
+/** @type {Section} */
+let section = 'overview';
+
+/** @param {Section} name */
+const allowed = (name) => name !== 'send' || may('sender');
+
+function navigate() {
+  const [name, query] = location.hash.replace(/^#\/?/, '').split('?');
+  const found = ROUTES.get(name);
+  const [within, open] = found && allowed(found[0]) ? found : ['overview', overviewPage];
+  const staysInSection = !page || within === section;
+  closeDialogs();
+  section = /** @type {Section} */ (within);
+  page = open(new URLSearchParams(query));
+  drawNow();
+  if (staysInSection) return;
+  scrollTo(0, 0);
+  document.querySelector('h1')?.focus();
+}
+
+async function signOut() {
+  await request('DELETE', address('session'));
+  location.assign('login');
+}
+
+/** @param {Section} name */
+function sectionLink(name) {
+  const { modems, databases } = known.overview;
+  const troubled =
+    name === 'modems'
+      ? modems.filter(({ state }) => state !== 'ready').length
+      : name === 'databases' && databases.filter(({ connected }) => !connected).length;
+  return h(
+    'a',
+    { href: `#/${name}`, 'aria-current': name === section && 'page' },
+    icon(name),
+    h('span', null, t(`nav.${name}`)),
+    !!troubled && h('span.count.warn', { title: t('nav.troubled', { n: troubled }) }, troubled),
+  );
+}
+
+/** @param {ReturnType<typeof verdict>} state */
+function sidebar({ tone, short }) {
+  const { node, version } = known.overview;
+  return h(
+    'header.sidebar',
+    null,
+    brand(),
+    h('a.pulse', { href: '#/overview', class: tone }, h('span', { role: 'status' }, short)),
+    h('nav', { 'aria-label': t('nav.label') }, SECTIONS.filter(allowed).map(sectionLink)),
+    h(
+      'div.account',
+      null,
+      h('strong', null, known.session.name),
+      ` · ${t(`role.${known.session.role}`)}`,
+      h('div', { title: node }, t('nav.node', { node })),
+      h('div', null, `smsbridge ${version}`),
+    ),
+    h(
+      'div.tools',
+      null,
+      preferences(),
+      iconButton('leave', t('signOut'), () => report(signOut(), t('signedOut'))),
+    ),
+  );
+}
+
+function view() {
+  if (!page) return known.lost ? empty('bad', t('lost.title'), t('lost.retrying')) : loading();
+  const state = verdict();
+  document.title = `${state.tone === 'bad' ? `${state.short} · ` : ''}${t(`nav.${section}`)} · smsbridge`;
+  return [
+    h('button.skip.button', { onclick: () => document.querySelector('h1')?.focus() }, t('skip')),
+    sidebar(state),
+    h(
+      'main',
+      { class: known.lost && 'stale' },
+      known.lost &&
+        h(
+          'div.lost',
+          null,
+          notice(
+            'bad',
+            h('strong', null, t('lost.title')),
+            ' ',
+            t('lost.since', { time: clock(known.heardAt) }),
+            ' ',
+            t('lost.retrying'),
+          ),
+        ),
+      h('div.page', { key: section }, page.view()),
+    ),
+    toastView(),
+  ];
+}
+
+async function start() {
+  known.session = await get(address('session'));
+  await refreshOverview();
+  if (known.lost) return;
+  known.database = known.session.database ?? known.overview.databases[0]?.name ?? '';
+  if (known.overview.uptime_seconds < YOUNG_SECONDS) {
+    known.range = '5m';
+    await refreshOverview();
+  }
+  addEventListener('hashchange', navigate);
+  navigate();
+}
+
+async function refresh() {
+  await refreshOverview();
+  if (known.lost || document.hidden) return;
+  page?.refresh?.();
+  refreshDialogs();
+}
+
+/** A hidden tab keeps only its title current, which costs the database nothing of its own. */
+async function poll() {
+  try {
+    await (page ? refresh() : start());
+  } catch (error) {
+    known.lost = failureOf(error);
+  } finally {
+    redraw();
+    setTimeout(poll, POLL_MS);
+  }
+}
+
+mount(byId('app'), view);
+document.addEventListener('visibilitychange', () => page && !document.hidden && refresh());
+poll();

@@ -1,0 +1,265 @@
+/* The pieces that pages are made of. */
+/** @import { Child, Children, Props } from './dom.js' */
+/** @import { Icon } from './icons.js' */
+/** @import { Failure } from './api.js' */
+import { known } from './api.js';
+import { h } from './dom.js';
+import { icon } from './icons.js';
+import { fullTime, shortTime, switchLanguage, t, term } from './words.js';
+
+/** @typedef {'good' | 'warn' | 'bad' | 'info'} Tone */
+/** @typedef {{ view: () => Child, refresh?: () => unknown }} Page */
+
+export const NONE = '–';
+
+/** @type {Record<string, Tone>} Of messages, attempts, modems, hosts and nodes. */
+const TONES = {
+  delivered: 'good',
+  ready: 'good',
+  up: 'good',
+  alive: 'good',
+  connected: 'good',
+  sending: 'info',
+  sent: 'info',
+  going: 'info',
+  accepted: 'info',
+  starting: 'info',
+  unknown: 'warn',
+  doubtful: 'warn',
+  paused: 'warn',
+  limited: 'warn',
+  read_only: 'warn',
+  failed: 'bad',
+  undelivered: 'bad',
+  absent: 'bad',
+  sim_trouble: 'bad',
+  unregistered: 'bad',
+  silent: 'bad',
+  failing: 'bad',
+  away: 'bad',
+  disconnected: 'bad',
+};
+
+/** @param {string} state */
+export const badge = (state) =>
+  h('span.badge', { class: TONES[state] }, term('state', state) ?? state);
+
+/** A disabled button still takes focus, so that disabling it strands nobody.
+ * @param {Child} label @param {(() => unknown) | null} action Null submits the form.
+ * @param {Props & { icon?: Icon, disabled?: boolean }} [props] */
+export function button(label, action, { icon: name, disabled, ...props } = {}) {
+  return h(
+    'button.button',
+    {
+      type: action ? 'button' : 'submit',
+      'aria-disabled': disabled || null,
+      onclick: (/** @type {Event} */ event) => (disabled ? event.preventDefault() : action?.()),
+      ...props,
+    },
+    name && icon(name),
+    label,
+  );
+}
+
+/** @param {Icon} name @param {string} label @param {() => unknown} action */
+export const iconButton = (name, label, action) =>
+  button(null, action, { icon: name, class: 'quiet square', 'aria-label': label, title: label });
+
+/** @param {string} title @param {Children} actions */
+export const heading = (title, ...actions) =>
+  h('header.heading', null, h('h1', { tabindex: -1 }, title), h('div.actions', null, actions));
+
+/** @param {Child} title @param {Child} aside @param {Children} content */
+export const card = (title, aside, ...content) =>
+  h('section.card', null, h('header', null, h('h2', null, title), aside), content);
+
+/** @param {Tone} tone @param {Children} content */
+export const notice = (tone, ...content) =>
+  h(
+    'div.notice',
+    { class: tone, role: tone === 'bad' ? 'alert' : null },
+    icon(tone),
+    h('div', null, content),
+  );
+
+/** @param {Failure | null} failure */
+export const failureNotice = (failure) => failure && notice('bad', failure.text);
+
+/** @param {Icon} name @param {string} title @param {Children} rest */
+export const empty = (name, title, ...rest) =>
+  h(
+    'div.empty',
+    null,
+    icon(name),
+    h('strong', null, title),
+    rest.map((x) => h('div', null, x)),
+  );
+
+export const loading = () => h('div.empty', { role: 'status' }, h('span.spinner'), t('loading'));
+
+/** Somebody else's text, which must not reorder or cover what is around it.
+ * @param {string | null} text @param {string} [style] */
+export const foreign = (text, style) => h('bdi.foreign', { class: style }, text);
+
+/** @param {string | null} body Null for a watcher. @param {string} [style] */
+export const messageText = (body, style) =>
+  body === null ? h('span.muted', null, t('textHidden')) : foreign(body, style);
+
+/** @param {string | null} when */
+export const time = (when) =>
+  when ? h('time', { datetime: when, title: fullTime(when) }, shortTime(when)) : NONE;
+
+/** Leaves out what is not known. @param {[string, Child][]} pairs */
+export const facts = (pairs) =>
+  h(
+    'dl.facts',
+    null,
+    pairs.map(
+      ([name, value]) =>
+        (value || value === 0) && h('div', null, h('dt', null, name), h('dd', null, value)),
+    ),
+  );
+
+/** @param {number} used @param {number} most */
+export const gauge = (used, most) =>
+  h(
+    'svg.gauge',
+    { 'aria-hidden': true, class: used >= most * 0.9 && 'warn' },
+    h('rect', { width: `${Math.min(100, (100 * used) / most)}%`, height: '100%' }),
+  );
+
+/**
+ * @template T
+ * @typedef {object} Column
+ * @property {Child} title
+ * @property {(row: T) => Child} cell
+ * @property {string} [style] On a phone, `lead`, `end` and `wide` place it; `minor` hides it.
+ */
+
+/**
+ * @template T
+ * @param {string} label @param {(Column<T> | false)[]} columns @param {T[]} rows
+ * @param {(row: T) => Props} [rowProps]
+ */
+export function grid(label, columns, rows, rowProps) {
+  const shown = columns.filter((column) => column !== false);
+  return h(
+    'table',
+    { 'aria-label': label },
+    h(
+      'thead',
+      null,
+      h(
+        'tr',
+        null,
+        shown.map(({ title, style }) => h('th', { scope: 'col', class: style }, title)),
+      ),
+    ),
+    h(
+      'tbody',
+      null,
+      rows.map((row) =>
+        h(
+          'tr',
+          rowProps?.(row),
+          shown.map((column) =>
+            h(
+              'td',
+              {
+                class: column.style,
+                'data-title': typeof column.title === 'string' && column.title,
+              },
+              column.cell(row),
+            ),
+          ),
+        ),
+      ),
+    ),
+  );
+}
+
+/** @param {string} label @param {[string, Child, boolean][]} links Address, label, is current. */
+export const tabs = (label, links) =>
+  h(
+    'nav.tabs',
+    { 'aria-label': label },
+    links.map(([href, text, current]) => h('a', { href, 'aria-current': current && 'page' }, text)),
+  );
+
+// Forms
+
+/** Ties a control to `model[name]`.
+ * @param {Record<string, any>} model @param {string} name @param {() => unknown} [changed] */
+export function bind(model, name, changed) {
+  const property = typeof model[name] === 'boolean' ? 'checked' : 'value';
+  return {
+    name,
+    [property]: model[name],
+    oninput(/** @type {Event} */ event) {
+      model[name] = /** @type {HTMLInputElement} */ (event.target)[property];
+      changed?.();
+    },
+  };
+}
+
+/** @param {string} label @param {Child} control @param {Child} [hint] */
+export const field = (label, control, hint) =>
+  h(
+    'div.field',
+    null,
+    h('label', null, h('span', null, label), control),
+    hint && h('div.hint', null, hint),
+  );
+
+/** @param {string} label @param {Props} props */
+export const checkbox = (label, props) =>
+  h('label.check', null, h('input', { type: 'checkbox', ...props }), label);
+
+/** @param {Props} props @param {[string, string][]} options Value and label. */
+export const select = (props, options) =>
+  h(
+    'select',
+    props,
+    options.map(([value, label]) => h('option', { value }, label)),
+  );
+
+/** @param {() => unknown} submit @param {Children} content */
+export const form = (submit, ...content) =>
+  h(
+    'form.form',
+    {
+      onsubmit(/** @type {Event} */ event) {
+        event.preventDefault();
+        submit();
+      },
+    },
+    content,
+  );
+
+/** @param {() => unknown} [changed] */
+export function databasePicker(changed) {
+  const names = known.overview.databases.map(({ name }) => name);
+  return (
+    names.length > 1 &&
+    !known.session.database &&
+    select(
+      { ...bind(known, 'database', changed), 'aria-label': t('database') },
+      names.map((name) => [name, t('databaseNamed', { name })]),
+    )
+  );
+}
+
+export const brand = () =>
+  h('span.brand', null, h('img', { src: 'icon.svg', alt: '' }), 'smsbridge');
+
+export function preferences() {
+  const { dataset } = document.documentElement;
+  const other = dataset.theme === 'dark' ? 'light' : 'dark';
+  return [
+    button(t('otherLanguage'), switchLanguage, { class: 'quiet', lang: t('otherLanguageCode') }),
+    iconButton(other, t(`theme.${other}`), () => {
+      dataset.theme = other;
+      localStorage.setItem('smsbridge.theme', other);
+    }),
+  ];
+}

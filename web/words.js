@@ -1,0 +1,104 @@
+/* Translation, and numbers and times as the reader writes them. */
+import en from './en.js';
+import zh from './zh.js';
+
+/** @typedef {keyof typeof en} Key */
+/** @typedef {Record<string, string | number | null | undefined>} Values */
+
+const STORED = 'smsbridge.language';
+/** @type {Record<string, string>} */
+let words = en;
+let locale = 'en';
+/** @type {Map<string, Intl.DateTimeFormat>} */
+const formats = new Map();
+
+/** @param {string} language */
+function speak(language) {
+  const chinese = language.startsWith('zh');
+  words = chinese ? zh : en;
+  locale = chinese ? 'zh-CN' : (navigator.languages.find((each) => /^en\b/.test(each)) ?? 'en');
+  document.documentElement.lang = chinese ? 'zh-CN' : 'en';
+  formats.clear();
+}
+speak(localStorage.getItem(STORED) ?? navigator.language);
+
+export const inEnglish = () => words === en;
+
+export function switchLanguage() {
+  const language = inEnglish() ? 'zh' : 'en';
+  localStorage.setItem(STORED, language);
+  speak(language);
+}
+
+/** @param {number} value */
+export const number = (value) => value.toLocaleString(locale, { maximumFractionDigits: 1 });
+
+/** @param {string} phrase `singular|plural` goes by the value `n`. @param {Values} values */
+function fill(phrase, values) {
+  const [one, many = one] = phrase.split('|');
+  return (values.n === 1 ? one : many).replace(/\{(\w+)\}/g, (whole, name) => {
+    const value = name in values ? (values[name] ?? '') : whole;
+    return typeof value === 'number' ? number(value) : value;
+  });
+}
+
+/** @param {Key} key @param {Values} [values] */
+export const t = (key, values = {}) => fill(words[key], values);
+
+/**
+ * The phrase for a code that the server gave, if there is one.
+ * @param {string} group @param {string | null | undefined} code @param {Values} [values]
+ */
+export function term(group, code, values = {}) {
+  const phrase = words[`${group}.${code}`];
+  return phrase === undefined ? undefined : fill(phrase, values);
+}
+
+/** The server's sentences start small. @param {string} text */
+export const sentence = (text) => text.replace(/^[a-z](?=[a-z]*\s)/, (c) => c.toUpperCase());
+
+/** @param {number} seconds */
+export function duration(seconds) {
+  const whole = Math.max(0, Math.round(seconds));
+  const [m, hours, d] = [60, 3600, 86400].map((unit) => Math.floor(whole / unit));
+  if (d) return t('time.days', { d, h: hours % 24 });
+  if (hours) return t('time.hours', { h: hours, m: m % 60 });
+  return m ? t('time.minutes', { m, s: whole % 60 }) : t('time.seconds', { s: whole });
+}
+
+/** @param {string | number} when @param {Intl.DateTimeFormatOptions} options */
+function format(when, options) {
+  const key = JSON.stringify(options);
+  const found =
+    formats.get(key) ??
+    new Intl.DateTimeFormat(locale, {
+      hour: '2-digit',
+      minute: '2-digit',
+      hourCycle: 'h23',
+      ...options,
+    });
+  formats.set(key, found);
+  const date = new Date(when);
+  return Number.isNaN(date.getTime()) ? String(when) : found.format(date);
+}
+
+/** @param {string | number} when @param {boolean} [seconds] */
+export const clock = (when, seconds = true) => format(when, seconds ? { second: '2-digit' } : {});
+
+/** @param {string | number} when */
+export const fullTime = (when) =>
+  format(when, {
+    year: 'numeric',
+    month: 'short',
+    day: 'numeric',
+    second: '2-digit',
+    timeZoneName: 'short',
+  });
+
+/** As short as is unambiguous. @param {string} when */
+export function shortTime(when) {
+  const [then, now] = [new Date(when), new Date()];
+  if (then.toDateString() === now.toDateString()) return clock(when);
+  const year = then.getFullYear() === now.getFullYear() ? undefined : 'numeric';
+  return format(when, { year, month: 'short', day: 'numeric' });
+}
