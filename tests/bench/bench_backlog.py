@@ -1,0 +1,53 @@
+"""The sending rate of one modem that answers at once, behind rows that are not to be sent now."""
+import time
+
+from frame import TEXT, heading, report, rig, scaled, sending_rate, smsbridge_on
+from harness.servers import ENGINES
+
+THOUSAND = " UNION ALL ".join(f"SELECT {digit} AS d" for digit in range(10)).join("()")
+THOUSAND = f"(SELECT a.d * 100 + b.d * 10 + c.d AS n FROM {THOUSAND} a, {THOUSAND} b, {THOUSAND} c)"
+
+
+def fill(database, thousands, **columns):
+    """Has the server make the rows. The values of `columns` are SQL."""
+    for done in range(0, thousands, 100):
+        database.execute(
+            f"INSERT INTO sms_outbox (recipient, body, {', '.join(columns)}) "
+            f"SELECT 4400000000000 + ({done} + x.n) * 1000 + y.n, '{TEXT}', "
+            f"{', '.join(columns.values())} FROM {THOUSAND} x, {THOUSAND} y "
+            f"WHERE x.n < {min(thousands - done, 100)}")
+
+
+def nothing(_database, _thousands):
+    pass
+
+
+def scheduled(database, thousands):
+    fill(database, thousands, priority="1", send_at=database.now(24 * 3600))
+
+
+def finished(database, thousands):
+    fill(database, thousands, status="'delivered'", sent_at=database.now(-60),
+         delivered_at=database.now(-50))
+
+
+def rate(engine, add_rows, thousands):
+    with rig(smsbridge_on, engine) as (sender, simulator):
+        sender.gateway.stop()
+        add_rows(sender.database, thousands)
+        sender.gateway.start().wait_modems()
+        time.sleep(scaled(10))  # The server is still writing those rows out.
+        return sending_rate(sender, simulator, scaled(20_000), scaled(30, least=5))
+
+
+def main():
+    heading("One modem that answers at once, behind other rows")
+    for engine in ENGINES:
+        empty = "empty table", rate(engine, nothing, 0)
+        for add_rows, thousands in ((scheduled, scaled(1000)), (finished, scaled(10_000))):
+            report(f"{engine}: {thousands * 1000:,} {add_rows.__name__}",
+                   rate(engine, add_rows, thousands), "/s", empty, at_least=0.8)
+
+
+if __name__ == "__main__":
+    main()
