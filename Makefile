@@ -129,14 +129,21 @@ bench:
 
 C_FILES = $(wildcard src/*/*.[ch] drivers/*/*.[ch] tests/*/*.[ch] tests/*/*/*.[ch])
 SCRIPTS = $(wildcard scripts/* .ci/run packaging/windows/libraries)
+LINTERS = lint-format lint-python lint-shell
 TIDY = $(patsubst %,tidy/%,$(filter-out $(FOREIGN),$(filter %.c,$(C_FILES))))
 
 lint:
 	$(INSTALL_PACKAGES) zookeeper lint
-	@clang-format --dry-run --Werror $(C_FILES)
+	@$(MAKE) $(QUICKLY) --keep-going --output-sync WITH_ZOOKEEPER=1 $(LINTERS) $(TIDY)
+
+lint-format:
+	clang-format --dry-run --Werror $(C_FILES)
+
+lint-python:
 	$(PYTHON) -m flake8 . $(shell grep -l '^#!.*python' $(SCRIPTS))
+
+lint-shell:
 	shellcheck $(shell grep -l '^#!.*sh$$' $(SCRIPTS))
-	@$(MAKE) $(QUICKLY) --keep-going --output-sync WITH_ZOOKEEPER=1 $(TIDY)
 
 $(TIDY): tidy/%:
 	@$(COMPILE) -Werror -fsyntax-only $*
@@ -148,7 +155,7 @@ format:
 clean:
 	rm -rf $(BUILD)
 
-.PHONY: demo asan test test-slow torture fuzz bench lint $(TIDY) format clean FORCE
+.PHONY: demo asan test test-slow torture fuzz bench lint $(LINTERS) $(TIDY) format clean FORCE
 .DELETE_ON_ERROR:
 include $(wildcard tests/bench/*/*.mk) packaging/windows/windows.mk
 -include $(wildcard $(BUILD)/src/*/*.d $(BUILD)/drivers/*/*.d $(BUILD)/tests/*/*.d \
