@@ -1,57 +1,134 @@
 #include "db/dialect.h"
 
+#define POSTGRES_TABLE                                                                             \
+	"to_regclass(COALESCE(quote_ident(:schema) || '.', '') || quote_ident(:table))"
+
 const struct db_dialect postgres_dialect = {
 	.name = "postgres",
+	.quoted = "\"@\"",
+	.as_text = "CAST(@ AS text)",
+	.as_number = "CAST(@ AS bigint)",
+	.byte_length = "octet_length(@)",
+	.limit = "LIMIT @",
+
 	.now = "statement_timestamp()",
-	.time_key = "@",
+	.now_millis = "extract(epoch FROM statement_timestamp()) * 1000",
+	.time_key = "CAST(@ AS timestamptz)",
 	.to_millis = "extract(epoch FROM @) * 1000",
 	.from_millis = "to_timestamp(CAST(@ AS bigint) / 1000.0)",
 	.to_stamp = "@",
-	.byte_length = "octet_length(@)",
+	.local_now = "LOCALTIMESTAMP(0)",
+	.to_local_stamp = "CAST(to_timestamp(CAST(@ AS bigint) / 1000) AS timestamp(0))",
+	.time_of_day = "CAST(date_trunc('second', LOCALTIMESTAMP) AS time)",
+	.weekday = "CAST(extract(isodow FROM LOCALTIMESTAMP) - 1 AS integer)",
+
 	.use_index = "",
 	.skip_duplicate = "ON CONFLICT DO NOTHING",
 	.unique_ref = "client_ref",
-	.name_quote = '"',
-	.schema_exists = "SELECT count(*) FROM pg_class WHERE relname = 'sms_schema' AND "
-	                 "pg_table_is_visible(oid)",
 	/* The weaker lock leaves room for the application's foreign keys. */
 	.lock_rows = " FOR NO KEY UPDATE SKIP LOCKED",
 	.schema_lock = "SELECT 1 FROM pg_advisory_xact_lock(1936552802, 0)",
+
+	/* Not to_regclass, whose cache may predate the migration that we have just waited for. */
+	.table_exists = "SELECT count(*) FROM pg_class c JOIN pg_namespace n ON n.oid = "
+			"c.relnamespace WHERE relname = :table AND "
+			"COALESCE(nspname = :schema, pg_table_is_visible(c.oid))",
+	.column_facts = "SELECT CASE WHEN atttypid IN (1042, 1043) THEN NULLIF(atttypmod, -1) - 4 "
+			"END, NULL, NOT attnotnull, atttypid = 17 FROM pg_attribute "
+			"WHERE attrelid = " POSTGRES_TABLE " AND attname = :column",
+	.leading_indexes =
+		"SELECT count(*) FROM pg_index JOIN pg_attribute ON attrelid = indrelid "
+		"WHERE indrelid = " POSTGRES_TABLE " AND attname = :column AND indisvalid "
+		"AND attnum = CAST(split_part(CAST(indkey AS text), ' ', 1) AS integer)",
+
+	.account_quote = '"',
 	.returning = true,
 	.nulls_need_order = true,
 };
 
-#define MYSQL_SPELLINGS                                                                            \
-	.name = "mysql", .now = "NOW(3)", .time_key = "@",                                         \
-	.to_millis = "UNIX_TIMESTAMP(@) * 1000", .from_millis = "FROM_UNIXTIME(@ / 1000)",         \
-	.to_stamp = "@", .byte_length = "LENGTH(@)", .use_index = "FORCE INDEX (@)",               \
-	.skip_duplicate = "ON DUPLICATE KEY UPDATE @ = @", .unique_ref = "client_key",             \
-	.name_quote = '`',                                                                         \
-	.schema_exists = "SELECT count(*) FROM information_schema.tables WHERE table_schema = "    \
-	                 "DATABASE() AND table_name = 'sms_schema'",                               \
-	.last_id = "SELECT LAST_INSERT_ID()",                                                      \
-	.schema_lock = "SELECT GET_LOCK(CONCAT('smsbridge ', MD5(DATABASE())), 600)",              \
-	.schema_unlock = "SELECT RELEASE_LOCK(CONCAT('smsbridge ', MD5(DATABASE())))"
+#define MYSQL_TABLE " WHERE table_schema = COALESCE(:schema, DATABASE()) AND table_name = :table"
+#define MYSQL_LOCK "CONCAT('smsbridge ', MD5(DATABASE()))"
+
+/* clang-format off */
+#define MYSQL_SPELLINGS \
+	.name = "mysql", \
+	.quoted = "`@`", \
+	.as_text = "CAST(@ AS CHAR)", \
+	.as_number = "CAST(@ AS SIGNED)", \
+	.byte_length = "LENGTH(@)", \
+	.limit = "LIMIT @", \
+	\
+	.now = "NOW(3)", \
+	.now_millis = "(UNIX_TIMESTAMP() * 1000 + MICROSECOND(NOW(3)) DIV 1000)", \
+	.time_key = "@", \
+	.to_millis = "UNIX_TIMESTAMP(@) * 1000", \
+	.from_millis = "FROM_UNIXTIME(@ / 1000)", \
+	.to_stamp = "@", \
+	.local_now = "NOW() + INTERVAL (MICROSECOND(NOW(3)) >= 500000) SECOND", \
+	.to_local_stamp = "FROM_UNIXTIME(@ DIV 1000)", \
+	.time_of_day = "CURTIME()", \
+	.weekday = "WEEKDAY(NOW())", \
+	\
+	.use_index = "FORCE INDEX (@)", \
+	.skip_duplicate = "ON DUPLICATE KEY UPDATE @ = @", \
+	.unique_ref = "client_key", \
+	.schema_lock = "SELECT GET_LOCK(" MYSQL_LOCK ", 600)", \
+	.schema_unlock = "SELECT RELEASE_LOCK(" MYSQL_LOCK ")", \
+	.last_id = "SELECT LAST_INSERT_ID()", \
+	\
+	.table_exists = "SELECT count(*) FROM information_schema.tables" MYSQL_TABLE, \
+	.column_facts = "SELECT CASE WHEN data_type LIKE '%char' THEN character_maximum_length " \
+		"ELSE character_octet_length DIV 4 END, character_set_name, is_nullable = 'YES', " \
+		"data_type LIKE '%binary' FROM information_schema.columns" MYSQL_TABLE \
+		" AND column_name = :column", \
+	.leading_indexes = "SELECT count(*) FROM information_schema.statistics" MYSQL_TABLE \
+		" AND column_name = :column AND seq_in_index = 1", \
+	.lacks_transactions = "SELECT count(*) FROM information_schema.tables" MYSQL_TABLE \
+		" AND engine IN (SELECT engine FROM information_schema.engines " \
+		"WHERE transactions = 'NO')", \
+	.narrowed = "SELECT CONVERT(:text USING @)", \
+	\
+	.account_quote = '`'
+/* clang-format on */
 
 const struct db_dialect mysql_dialect = { MYSQL_SPELLINGS, .lock_rows = " FOR UPDATE SKIP LOCKED" };
 const struct db_dialect old_mysql_dialect = { MYSQL_SPELLINGS, .lock_rows = " FOR UPDATE" };
 
+#define SQLITE_NOW "CAST((julianday('now') - 2440587.5) * 86400000 + 0.5 AS INTEGER)"
 #define SQLITE_STAMP "strftime('%Y-%m-%d %H:%M:%f', @ / 1000.0, 'unixepoch')"
 
 /* SQLite has no time type. Programs store ISO 8601 text, Unix seconds or Unix milliseconds. */
 const struct db_dialect sqlite_dialect = {
 	.name = "sqlite",
-	.now = "CAST((julianday('now') - 2440587.5) * 86400000 + 0.5 AS INTEGER)",
+	.quoted = "`@`", /* a name in double quotes that is no column would pass for a text */
+	.as_text = "CAST(@ AS TEXT)",
+	.as_number = "CAST(@ AS INTEGER)",
+	.byte_length = "length(CAST(@ AS BLOB))",
+	.limit = "LIMIT @",
+
+	.now = SQLITE_NOW,
+	.now_millis = SQLITE_NOW,
 	.time_key = "CAST(CASE WHEN typeof(@) = 'text' THEN (julianday(@) - 2440587.5) * 86400000 "
 		    "+ 0.5 WHEN @ < 100000000000 THEN @ * 1000 ELSE @ END AS INTEGER)",
 	.to_millis = "@",
 	.from_millis = SQLITE_STAMP,
 	.to_stamp = SQLITE_STAMP,
-	.byte_length = "length(CAST(@ AS BLOB))",
+	.local_now = SQLITE_NOW,
+	.to_local_stamp = "datetime(@ / 1000, 'unixepoch')",
+	.time_of_day = "time('now', 'localtime')",
+	.weekday = "((strftime('%w', 'now', 'localtime') + 6) % 7)",
+
 	.use_index = "",
 	.skip_duplicate = "ON CONFLICT DO NOTHING",
-	.lock_rows = "",
 	.unique_ref = "client_ref",
-	.schema_exists = "SELECT count(*) FROM sqlite_master WHERE name = 'sms_schema'",
+	.lock_rows = "",
+
+	.table_exists = "SELECT count(*) > 0 FROM pragma_table_info(:table)",
+	.column_facts = "SELECT NULL, NULL, NOT \"notnull\", 0 FROM pragma_table_info(:table) "
+			"WHERE name = :column COLLATE NOCASE",
+	.leading_indexes = "SELECT count(*) FROM pragma_index_list(:table) l, "
+			   "pragma_index_info(l.name) i "
+			   "WHERE i.seqno = 0 AND i.name = :column COLLATE NOCASE",
+
 	.returning = true,
 };

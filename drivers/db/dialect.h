@@ -3,23 +3,45 @@
 
 #include "base/base.h"
 
+/* A pattern whose operand may be a bound value names it once: the first five, and those from
+ * milliseconds. */
 struct db_dialect {
-	const char *name;        /* also the folder in sql/ */
-	const char *now;         /* the server's clock, comparable with `time_key` */
-	const char *time_key;    /* a time column as its index sorts it */
-	const char *to_millis;   /* a `time_key` as milliseconds since 1970 */
-	const char *from_millis; /* the reverse, fit for storing; may name @ only once */
-	const char *to_stamp;    /* a `time_key`, fit for storing */
+	const char *name; /* also the folder in sql/ */
+
+	const char *quoted; /* a name that holds no quote */
+	const char *as_text;
+	const char *as_number;
 	const char *byte_length;
+	const char *limit; /* follows an ORDER BY */
+
+	const char *now;            /* the server's clock, comparable with `time_key` */
+	const char *now_millis;     /* since 1970; right also in the hour that a zone repeats */
+	const char *time_key;       /* a time column as its index sorts it */
+	const char *to_millis;      /* a `time_key` as milliseconds since 1970 */
+	const char *from_millis;    /* the reverse, fit for storing */
+	const char *to_stamp;       /* a `time_key`, fit for storing */
+	const char *local_now;      /* `now`, rounded as a column of whole seconds rounds it */
+	const char *to_local_stamp; /* from milliseconds, to whole seconds in the session's zone */
+	const char *time_of_day;
+	const char *weekday; /* Monday is 0 */
+
 	const char *use_index;      /* follows a table's name, where the planner needs telling */
 	const char *skip_duplicate; /* ends an INSERT; @ is a column of the unique key */
 	const char *unique_ref;     /* the indexed form of sms_outbox.client_ref */
-	const char *schema_exists;  /* gives 1 if there is an sms_schema table */
 	const char *lock_rows;      /* ends a SELECT; skips locked rows where the server can */
 	const char *schema_lock;    /* gives 1 once this session alone may migrate; may be NULL */
 	const char *schema_unlock;
 	const char *last_id; /* where there is no RETURNING */
-	char name_quote;     /* around an account's name; 0 where there are no accounts */
+
+	/* Questions to the catalogue. Each takes :schema (NULL for the usual one) and :table. */
+	const char *table_exists;
+	/* And :column -> longest text or NULL, character set or NULL, may be NULL, is binary */
+	const char *column_facts;
+	const char *leading_indexes;    /* and :column -> how many indexes begin with it */
+	const char *lacks_transactions; /* NULL where every table has them */
+	const char *narrowed; /* :text as character set @ can hold it; NULL where none is named */
+
+	char account_quote; /* 0 where there are no accounts */
 	bool returning;
 	bool nulls_need_order; /* `x IS NULL` uses an index's order only with x in the ORDER BY */
 };

@@ -10,9 +10,10 @@
 
 /* A strict mode, so that nothing is cut silently, and none of those that change the grammar. */
 #define SESSION_SQL                                                                                \
-	"SET NAMES utf8mb4, time_zone = '+00:00', autocommit = 1, completion_type = 0, "           \
+	"SET NAMES utf8mb4, autocommit = 1, completion_type = 0, "                                 \
 	"sql_safe_updates = 0, sql_auto_is_null = 0, "                                             \
 	"sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION'"
+#define ASK_VERSION "; SELECT CONCAT(@@log_bin AND @@binlog_format = 'STATEMENT', VERSION())"
 #define ASK_READ_ONLY "SELECT @@global.read_only"
 
 static bool my_check(const struct db_site *site, struct fault *why)
@@ -66,13 +67,13 @@ static void read_version(struct my *my, const char *version)
 }
 
 /* InnoDB refuses to write at READ COMMITTED while the binary log holds statements. */
-static enum db_status set_up(struct my *my, struct fault *why)
+static enum db_status set_up(struct my *my, bool servers_zone, struct fault *why)
 {
 	char answer[MY_ANSWER_SIZE] = "";
 	enum db_status status =
 		my_simple(my,
-	                  SESSION_SQL
-	                  "; SELECT CONCAT(@@log_bin AND @@binlog_format = 'STATEMENT', VERSION())",
+	                  servers_zone ? SESSION_SQL ASK_VERSION
+	                               : SESSION_SQL ", time_zone = '+00:00'" ASK_VERSION,
 	                  answer, why);
 
 	if (status != DB_OK)
@@ -84,13 +85,14 @@ static enum db_status set_up(struct my *my, struct fault *why)
 	return my_simple(my, "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED", NULL, why);
 }
 
-static enum db_status watch_and_set_up(struct my *my, struct deadline by, struct fault *why)
+static enum db_status watch_and_set_up(struct my *my, const struct db_site *site,
+                                       struct deadline by, struct fault *why)
 {
 	my->cutoff = cutoff_new((io_handle)my->mysql->net.fd);
 	if (!my->cutoff)
 		return remote_lost("this process has too many open files", why);
 	cutoff_arm(my->cutoff, by);
-	return my_leave(my, set_up(my, why), why);
+	return my_leave(my, set_up(my, site->servers_zone, why), why);
 }
 
 /* What this sends gets no answer, and the cutoff ends a write that would block. */
@@ -124,7 +126,7 @@ static enum db_status open_here(const struct db_site *site, struct deadline by, 
 	enum db_status status = connect_to(my, site, by, why);
 
 	if (status == DB_OK)
-		status = watch_and_set_up(my, by, why);
+		status = watch_and_set_up(my, site, by, why);
 	if (status == DB_OK)
 		*connection = my;
 	else

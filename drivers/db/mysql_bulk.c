@@ -3,6 +3,8 @@
 
 #include "base/memory.h"
 
+#include <string.h>
+
 #ifdef MARIADB_PACKAGE_VERSION
 
 enum {
@@ -43,6 +45,8 @@ size_t my_bulk_rounds(const struct my *my, MYSQL_STMT *statement, const struct d
 	size_t bytes = 0;
 
 	if (query->repeat < 2 || !count || mysql_stmt_field_count(statement) || !bulk_is_sound(my))
+		return 0;
+	if (strstr(query->sql, "SELECT ")) /* INSERT ... SELECT does not run in bulk */
 		return 0;
 	enum db_type *types = memory_new(count, sizeof *types);
 

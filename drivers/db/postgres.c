@@ -29,7 +29,8 @@ static void spell_amount(struct buffer *sql, const char *name, int64_t amount, b
 
 static void spell_habits(const struct pg *pg, bool local, struct buffer *sql)
 {
-	spell_setting(sql, "TimeZone", "UTC", local);
+	if (!pg->servers_zone)
+		spell_setting(sql, "TimeZone", "UTC", local);
 	spell_setting(sql, "DateStyle", "ISO, YMD", local);
 	spell_setting(sql, "standard_conforming_strings", "on", local);
 	/* A queue's statistics are nearly always stale, so the planner must not trust "empty". */
@@ -214,6 +215,7 @@ static enum db_status open_here(const struct db_site *site, struct deadline by, 
 	struct pg *pg = memory_new(1, sizeof *pg);
 
 	pg->usual_timeout = site->timeout;
+	pg->servers_zone = site->servers_zone;
 	pg->conn = start_connecting(site);
 	enum db_status status = finish_connecting(pg, by, why);
 

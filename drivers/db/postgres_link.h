@@ -18,6 +18,7 @@ struct pg {
 	bool lost;
 	/* Behind a pooler, each transaction may get another server session, shared with others. */
 	bool pooled;
+	bool servers_zone;
 	enum pg_transaction transaction;
 	msec usual_timeout;
 	msec timeout; /* what the server's limits are set for just now; 0 if they are not */

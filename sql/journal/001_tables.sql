@@ -42,7 +42,7 @@ CREATE TABLE messages (
 CREATE INDEX messages_row ON messages (row_key);
 CREATE INDEX messages_changes ON messages (database, sequence) WHERE sequence IS NOT NULL;
 
--- One try of one part. `reference` is set while a report may name it.
+-- One try of one part. `reference` is the one that it got, or in doubt the one expected.
 CREATE TABLE attempts (
     message       INTEGER NOT NULL,
     serial        INTEGER NOT NULL,
@@ -60,7 +60,7 @@ CREATE TABLE attempts (
     PRIMARY KEY (message, serial)
 ) WITHOUT ROWID;
 CREATE INDEX attempts_reports ON attempts (sim, reference, number_key, at)
-    WHERE reference IS NOT NULL;
+    WHERE reference IS NOT NULL AND want_report;
 
 -- The tokens with which rows came back to be sent again, so that each request counts once.
 CREATE TABLE resends (
@@ -107,6 +107,7 @@ CREATE TABLE inbound (
     reference INTEGER NOT NULL,
     total     INTEGER NOT NULL,
     at        INTEGER NOT NULL,
+    tried     INTEGER NOT NULL DEFAULT 0,
     sequence  INTEGER
 );
 CREATE INDEX inbound_open ON inbound (sender, reference) WHERE sequence IS NULL;

@@ -48,6 +48,12 @@ void buffer_format(struct buffer *buffer, const char *format, ...)
 	buffer->length += length;
 }
 
+void buffer_add_hex(struct buffer *buffer, const void *bytes, size_t length)
+{
+	for (size_t i = 0; i < length; i++)
+		buffer_format(buffer, "%02X", ((const uint8_t *)bytes)[i]);
+}
+
 const char *buffer_text(const struct buffer *buffer)
 {
 	return buffer->bytes ? buffer->bytes : "";

@@ -19,6 +19,9 @@ void buffer_add(struct buffer *buffer, const void *bytes, size_t length);
 void buffer_add_text(struct buffer *buffer, const char *text);
 PRINTF_LIKE(2, 3) void buffer_format(struct buffer *buffer, const char *format, ...);
 
+/* In capitals. */
+void buffer_add_hex(struct buffer *buffer, const void *bytes, size_t length);
+
 /* Never NULL. Valid until the buffer next changes. */
 const char *buffer_text(const struct buffer *buffer);
 

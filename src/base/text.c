@@ -12,17 +12,25 @@ char *text_new(const char *text)
 	return memory_copy(text, strlen(text));
 }
 
+char *text_format_list(const char *format, va_list arguments)
+{
+	va_list again;
+
+	va_copy(again, arguments);
+	size_t size = (size_t)greatest(vsnprintf(NULL, 0, format, again), 0) + 1;
+	va_end(again);
+
+	char *text = memory_new(size, 1);
+	vsnprintf(text, size, format, arguments);
+	return text;
+}
+
 char *text_format(const char *format, ...)
 {
 	va_list arguments;
 
 	va_start(arguments, format);
-	size_t size = (size_t)greatest(vsnprintf(NULL, 0, format, arguments), 0) + 1;
-	va_end(arguments);
-
-	char *text = memory_new(size, 1);
-	va_start(arguments, format);
-	vsnprintf(text, size, format, arguments);
+	char *text = text_format_list(format, arguments);
 	va_end(arguments);
 	return text;
 }

@@ -3,9 +3,13 @@
 
 #include "base/memory.h"
 
+#include <stdarg.h>
+
 /* New strings; release with free(). */
 NEVER_NULL char *text_new(const char *text);
 NEVER_NULL PRINTF_LIKE(1, 2) char *text_format(const char *format, ...);
+
+NEVER_NULL PRINTF_LIKE(1, 0) char *text_format_list(const char *format, va_list arguments);
 
 /* Copies what fits, never cutting a UTF-8 character. NULL counts as "". */
 void text_copy(char *to, size_t size, const char *from);

@@ -121,7 +121,7 @@ static bool check_new_file(const struct checker *checker, const struct database_
 }
 
 static bool check_database(const struct checker *checker, const struct database_config *settings,
-                           struct fault *finding)
+                           struct fault *finding, struct buffer *notes)
 {
 	const char *file = access_missing_file(settings);
 	struct session session = { 0 };
@@ -135,7 +135,9 @@ static bool check_database(const struct checker *checker, const struct database_
 
 	bool good = session_borrow(&session, database);
 	if (good) {
-		good = check_schema(&session, settings, finding);
+		good = (schema_findings(&session, checker->config->sending.max_age, notes) ||
+		        fault_set(finding, "%s", session.why.text)) &&
+		       check_schema(&session, settings, finding);
 		session_return(&session);
 	} else {
 		*finding = session.why;
@@ -221,9 +223,14 @@ static void check_configured(struct checker *checker)
 
 	check_state_dir(checker);
 	for (size_t i = 0; i < config->database_count; i++) {
-		bool good = check_database(checker, &config->databases[i], &finding);
+		struct buffer notes = { 0 };
+		bool good = check_database(checker, &config->databases[i], &finding, &notes);
 
 		tell(checker, good, "database", config->databases[i].name, finding.text);
+		for (const char *line = buffer_text(&notes), *end; (end = strchr(line, '\n'));
+		     line = end + 1)
+			command_say("      %.*s", (int)(end - line), line);
+		buffer_free(&notes);
 	}
 	if (!config->modem_count)
 		tell(checker, false, "modems", "missing",

@@ -1,4 +1,5 @@
 #include "cli/access.h"
+#include "store/layout.h"
 #include "store/schema.h"
 
 #include <limits.h>
@@ -38,7 +39,8 @@ static enum exit_status apply(const struct config *config, const struct database
 	return done ? EXIT_DONE : command_fail("database %s: %s", settings->name, session.why.text);
 }
 
-static int version_in(struct database *database, const struct database_config *settings)
+static int version_in(struct database *database, const struct database_config *settings,
+                      const struct layout **layout)
 {
 	struct session session = { 0 };
 	int version = 0;
@@ -49,6 +51,7 @@ static int version_in(struct database *database, const struct database_config *s
 	bool known = session_borrow(&session, database);
 	if (known) {
 		known = schema_version(&session, &version);
+		*layout = known && session_find_layout(&session) ? session.layout : NULL;
 		session_return(&session);
 	}
 	if (!known)
@@ -72,15 +75,16 @@ static enum exit_status print(const struct invocation *call, const struct databa
 	struct database *database = access_open(&settings, &why);
 	if (!database)
 		return command_fail("database %s: %s", settings.name, why.text);
-	if (from < 0)
-		from = version_in(database, &settings);
-
-	const struct db_dialect *dialect = database_dialect(database);
+	struct schema_request request = { .config = &settings, .user = user ? user : USUAL_USER };
+	request.from = from < 0 ? version_in(database, &settings, &request.layout) : (int)from;
+	request.dialect = database_dialect(database);
+	int latest = schema_latest(request.dialect);
+	if (request.from <= latest)
+		schema_print(&request, &sql);
 	database_close(database);
-	if (from > schema_latest(dialect))
+	if (request.from > latest)
 		return command_fail("version %d is newer than this program's %d; upgrade smsbridge",
-		                    (int)from, schema_latest(dialect));
-	schema_print(dialect, (int)from, user ? user : USUAL_USER, &sql);
+		                    request.from, latest);
 	fputs(buffer_text(&sql), stdout);
 	buffer_free(&sql);
 	return EXIT_DONE;

@@ -63,6 +63,40 @@ enum host_selector {
 	SELECT_NAMED
 };
 
+enum layout_kind {
+	LAYOUT_NATIVE,
+	LAYOUT_SMSSERVER,
+	LAYOUT_GAMMU,
+	LAYOUT_CUSTOM
+};
+
+/* The names in someone else's tables. None holds a quote or a backslash. */
+struct table_names {
+	const char *table;
+	const char *key_column;
+	const char *recipient_column;
+	const char *body_column;
+	const char *status_column;
+	const char *priority_column;
+	const char *route_column;
+	const char *created_column;
+	const char *send_at_column;
+	const char *expires_column;
+	const char *modem_column;
+	const char *sent_at_column;
+	const char *delivered_at_column;
+	const char *reference_column;
+	const char *error_column;
+	struct text_list status_queued;
+	const char *statuses[8]; /* sending to unknown, in the order of enum row_status */
+	const char *inbox_table;
+	const char *inbox_sender_column;
+	const char *inbox_body_column;
+	const char *inbox_modem_column;
+	const char *inbox_sent_at_column;
+	const char *inbox_received_at_column;
+};
+
 struct database_config {
 	char *name;
 	char *url;
@@ -71,6 +105,11 @@ struct database_config {
 	msec poll_interval;
 	msec delete_after;
 	msec blank_after;
+
+	int layout; /* enum layout_kind */
+	bool request_reports;
+	bool national_senders;
+	struct table_names tables;
 
 	int selector; /* enum host_selector */
 	char *host_name;

@@ -318,3 +318,20 @@ static bool read_cnmi(const char *text, const char *folder, struct buffer *kept,
 }
 
 const struct text_form form_cnmi = { .name = "up to five digits with commas", .read = read_cnmi };
+
+/* These are put into statements between quotes, so they may hold nothing that could end those. */
+static bool read_sql_word(const char *text, const char *folder, struct buffer *kept,
+                          struct fault *why)
+{
+	for (const char *at = text; *at; at++)
+		if (iscntrl((unsigned char)*at) || strchr("'\"`[]\\", *at))
+			return fault_set(why, "write it without quotes, brackets or backslashes");
+	if (strlen(text) > 127)
+		return fault_set(why, "it is longer than 127 bytes");
+	return read_text(text, folder, kept, why);
+}
+
+const struct text_form form_sql_name = { .name = "a name", .read = read_sql_word };
+const struct text_form form_status = { .name = "a value",
+	                               .separators = COMMAS,
+	                               .read = read_sql_word };

@@ -63,6 +63,73 @@ static bool relate_timeouts(struct draft *draft, struct fault *why)
 	                 duration_format(config->sending.look_ahead).text);
 }
 
+static bool relate_status_values(struct draft *draft, const struct database_config *database,
+                                 struct fault *why)
+{
+	const struct table_names *names = &database->tables;
+	static const char *const needed[] = { "status_queued", "status_sending", "status_sent",
+		                              "status_failed" };
+	bool any = names->status_queued.count;
+
+	for (size_t i = 0; i < COUNT_OF(names->statuses); i++) {
+		any |= names->statuses[i] != NULL;
+		for (size_t j = 0;
+		     j < (names->status_queued.count ? names->status_queued.count : 1); j++)
+			if (text_alike(names->statuses[i], names->status_queued.count
+			                                           ? names->status_queued.items[j]
+			                                           : "U") &&
+			    (names->status_queued.count || database->layout == LAYOUT_SMSSERVER))
+				return refuse(draft, database, "status_queued", why,
+				              "%s means unsent, so a row given that value would go "
+				              "out again; choose another for that status",
+				              names->statuses[i]);
+	}
+	for (size_t i = 0; any && database->layout == LAYOUT_CUSTOM && i < COUNT_OF(needed); i++)
+		if (!blame(draft, database, needed[i]))
+			return fault_set(
+				why, "[database %s] names some status values, so it needs %s too",
+				database->name, needed[i]);
+	return true;
+}
+
+static bool layout_takes(enum layout_kind layout, const char *setting)
+{
+	bool is_column = strstr(setting, "_column");
+
+	return layout == LAYOUT_CUSTOM || (layout == LAYOUT_SMSSERVER && !is_column);
+}
+
+static bool relate_layout(struct draft *draft, const struct database_config *database,
+                          struct fault *why)
+{
+	static const char *const needed[] = {
+		"table",         "key_column",          "recipient_column", "body_column",
+		"status_column", "inbox_sender_column", "inbox_body_column"
+	};
+	size_t needed_count = COUNT_OF(needed) - (database->tables.inbox_table ? 0 : 2);
+	size_t names_at = offsetof(struct database_config, tables);
+
+	for (const struct setting *each = sections[SECTION_DATABASE].settings; each->name; each++)
+		if (each->offset - names_at < sizeof database->tables &&
+		    !layout_takes(database->layout, each->name) &&
+		    blame(draft, database, each->name))
+			return fault_set(
+				why, "%s is for layout = custom; add that line, or remove this one",
+				each->name);
+	for (size_t i = 0; database->layout == LAYOUT_CUSTOM && i < needed_count; i++)
+		if (!blame(draft, database, needed[i]))
+			return fault_set(why, "[database %s] has layout = custom, so it needs %s",
+			                 database->name, needed[i]);
+	if (database->layout != LAYOUT_NATIVE && (database->delete_after || database->blank_after))
+		return refuse(draft, database,
+		              database->delete_after ? "delete_after" : "blank_after", why,
+		              "old rows are removed only on the native layout; remove this line");
+	if (database->national_senders && !draft->config->sending.country_code)
+		return refuse(draft, database, "national_senders", why,
+		              "national_senders needs country_code under [sending]");
+	return relate_status_values(draft, database, why);
+}
+
 static bool relate_database(struct draft *draft, const struct database_config *database,
                             struct fault *why)
 {
@@ -85,7 +152,7 @@ static bool relate_database(struct draft *draft, const struct database_config *d
 	if (database->hosts_file && database->zookeeper)
 		return refuse(draft, database, "zookeeper", why,
 		              "the hosts come from hosts_file or from zookeeper; remove one");
-	return true;
+	return relate_layout(draft, database, why);
 }
 
 static bool relate_port(struct draft *draft, const struct modem_config *modem, struct fault *why)

@@ -20,6 +20,13 @@
 #define REPEATED(field, kind) FIELD(field, type_repeated), .form = &(kind)
 #define QUOTA(field) LIMIT("limit_" #field, field), .type = &type_number, RANGE(0, BILLION)
 
+#define SQL_NAME(field)                                                                            \
+	.name = #field, .offset = offsetof(OWNER, tables.field), .type = &type_text,               \
+	.form = &form_sql_name, REOPENS
+#define STATUS(word, index)                                                                        \
+	.name = "status_" word, .offset = offsetof(OWNER, tables.statuses[index]),                 \
+	.type = &type_text, .form = &form_status, REOPENS
+
 #define REOPENS .reload = RELOAD_REOPENS
 #define RESTART .reload = RELOAD_NEEDS_RESTART
 
@@ -28,6 +35,7 @@
 
 static const char *const log_levels[] = { "error", "warning", "info", "debug", NULL };
 static const char *const doubt_policies[] = { "unknown", "resend", NULL };
+static const char *const layouts[] = { "native", "smsserver", "gammu", "custom", NULL };
 static const char *const selectors[] = { "writable", "random", "sticky", "name", NULL };
 static const char *const flow_controls[] = { "none", "rtscts", "xonxoff", NULL };
 static const char *const ussd_forms[] = { "auto", "plain", "packed", NULL };
@@ -122,8 +130,8 @@ static const struct setting database_settings[] = {
 	{ DURATION(blank_after, 1, 100 * YEAR), REOPENS,
 	  .help = "Finished outbox rows older than this have their body emptied. Unset: never." },
 	{ CHOICE(selector, selectors), .preset = "writable", REOPENS,
-	  .help = "Which of several hosts to use: the first that takes writes, any, the same one "
-	          "until it fails, or the one in `host_name`." },
+	  .help = "Which of several hosts to use: the first that takes writes, any, one chosen at "
+	          "random every 5 s, or the one in `host_name`." },
 	{ TEXT(host_name, form_text), REOPENS, .help = "The host for `selector = name`." },
 	{ TEXT(hosts_file, form_path), REOPENS,
 	  .help = "A file that lists the hosts, in place of those in `url`." },
@@ -150,6 +158,57 @@ static const struct setting database_settings[] = {
 	{ DURATION(leak_warning, 0, YEAR), .preset = "1m", REOPENS,
 	  .help = "A connection that is borrowed for longer is logged. 0s: never." },
 	{ REPEATED(init_sql, form_sql), REOPENS, .help = "Run on each new connection." },
+	{ CHOICE(layout, layouts), .preset = "native", REOPENS,
+	  .help = "Whose tables these are: ours, those of Jindi and SMSLib, Gammu SMSD's, or the "
+	          "ones named below." },
+	{ SWITCH(request_reports), .preset = "no", REOPENS,
+	  .help = "Whether to ask for a report on every row, whatever the row says." },
+	{ SWITCH(national_senders), .preset = "no", REOPENS,
+	  .help = "Whether senders from the country of `country_code` are written as they are "
+	          "dialled there." },
+	{ SQL_NAME(table), .help = "The outbox of `layout = custom`, or of `smsserver` if it has "
+	                           "another name. `schema.table` is allowed." },
+	{ SQL_NAME(key_column),
+	  .help = "Required for `custom`: a unique, indexed number or text of under 80 bytes." },
+	{ SQL_NAME(recipient_column), .help = "Required for `custom`." },
+	{ SQL_NAME(body_column), .help = "Required for `custom`." },
+	{ SQL_NAME(status_column), .help = "Required for `custom`." },
+	{ SQL_NAME(priority_column), .help = "A number; higher goes first." },
+	{ SQL_NAME(route_column), .help = "A modem's or a group's name." },
+	{ SQL_NAME(created_column),
+	  .help = "When the row was made. Without it or `send_at_column`, "
+	          "`max_age` cannot keep old rows from going out." },
+	{ SQL_NAME(send_at_column), .help = "Not before this time." },
+	{ SQL_NAME(expires_column), .help = "Not after this time." },
+	{ SQL_NAME(modem_column), .help = "Gets the modem that sent the row." },
+	{ SQL_NAME(sent_at_column), .help = "Gets the time of sending." },
+	{ SQL_NAME(delivered_at_column), .help = "Gets the time of delivery." },
+	{ SQL_NAME(reference_column), .help = "Gets the last part's message reference." },
+	{ SQL_NAME(error_column), .help = "Gets the reason for a failure." },
+	{ .name = "status_queued",
+	  .offset = offsetof(OWNER, tables.status_queued),
+	  .type = &type_list,
+	  .form = &form_status,
+	  REOPENS,
+	  .help = "The values that mean unsent; `NULL` and `EMPTY` stand for those. With it, "
+	          "`custom` needs `status_sending`, `status_sent` and `status_failed`. Unset: the "
+	          "words of `sms_outbox`." },
+	{ STATUS("sending", 0), .help = "The value while a row is claimed." },
+	{ STATUS("sent", 1), .help = "The value once the network has it." },
+	{ STATUS("delivered", 2), .help = "Unset: as `status_sent`." },
+	{ STATUS("undelivered", 3), .help = "Unset: as `status_failed`." },
+	{ STATUS("failed", 4), .help = "The value for a row that was not sent." },
+	{ STATUS("expired", 5), .help = "Unset: as `status_failed`." },
+	{ STATUS("cancelled", 6), .help = "Unset: as `status_failed`." },
+	{ STATUS("unknown", 7),
+	  .help = "For a row that may have left. Unset: as `status_sending`." },
+	{ SQL_NAME(inbox_table), .help = "The application's inbox, for `custom`; or that of "
+	                                 "`smsserver` if it has another name." },
+	{ SQL_NAME(inbox_sender_column), .help = "Required with a custom `inbox_table`." },
+	{ SQL_NAME(inbox_body_column), .help = "Required with a custom `inbox_table`." },
+	{ SQL_NAME(inbox_modem_column), .help = "Gets the modem." },
+	{ SQL_NAME(inbox_sent_at_column), .help = "Gets the network's time stamp." },
+	{ SQL_NAME(inbox_received_at_column), .help = "Gets the time of arrival." },
 	{ 0 },
 };
 #undef OWNER

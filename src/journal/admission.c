@@ -190,6 +190,7 @@ static void read_change(void *context, const struct db_value *cells)
 	db_to_text(&cells[3], result->claim.key.text, sizeof result->claim.key.text);
 	db_to_text(&cells[4], result->claim.token, sizeof result->claim.token);
 	result->status = (enum row_status)db_to_number(&cells[5]);
+	result->trace = NULL;
 	db_to_text(&cells[6], result->modem, sizeof result->modem);
 	result->parts = (int)db_to_number(&cells[7]);
 	result->attempts = (int)db_to_number(&cells[8]);

@@ -70,6 +70,36 @@ bool journal_receive(struct journal *journal, const struct received_part *part)
 	return ledger_do(journal->ledger, receive, &copy);
 }
 
+struct call {
+	char database[NAME_SIZE];
+	char modem[NAME_SIZE];
+	char caller[PDU_ADDRESS_SIZE];
+	msec at;
+};
+
+static void note_call(struct ledger *ledger, void *context)
+{
+	const struct call *call = context;
+
+	ledger_write(ledger,
+	             "INSERT INTO inbound (database, modem, sender, reference, total, mark, at, "
+	             "sequence) VALUES (?, ?, ?, 0, 0, ?, ?, ?)",
+	             VALUES(db_text(call->database), db_text(call->modem), db_text(call->caller),
+	                    db_number(random_mark()), db_number(call->at),
+	                    db_number(ledger_next_sequence(ledger))));
+}
+
+void journal_call(struct journal *journal, const char *database, const char *modem,
+                  const char *caller)
+{
+	struct call call = { .at = clock_wall() };
+
+	TEXT_COPY(call.database, database);
+	TEXT_COPY(call.modem, modem);
+	TEXT_COPY(call.caller, caller);
+	ledger_defer(journal->ledger, note_call, &call, sizeof call);
+}
+
 static void read_inbound(void *context, const struct db_value *cells)
 {
 	struct inbound_batch *batch = context;
@@ -80,6 +110,8 @@ static void read_inbound(void *context, const struct db_value *cells)
 		                     .received_at = db_to_number(&cells[3]),
 		                     .total = (uint8_t)db_to_number(&cells[4]) };
 	db_to_text(&cells[2], message->modem, sizeof message->modem);
+	db_to_text(&cells[5], message->sender, sizeof message->sender);
+	message->tried = db_to_number(&cells[6]);
 	message->parts = memory_new(message->total, sizeof *message->parts);
 }
 
@@ -114,7 +146,8 @@ static void list_inbound(struct ledger *ledger, void *context)
 		ledger_write(ledger, "UPDATE inbound SET sequence = ?3 WHERE " OVERDUE,
 		             VALUES(database, overdue, db_number(ledger_next_sequence(ledger))));
 	ledger_read(ledger,
-	            "SELECT id, mark, modem, at, total FROM inbound WHERE database = ? AND "
+	            "SELECT id, mark, modem, at, total, sender, tried FROM inbound WHERE database "
+	            "= ? AND "
 	            "sequence IS NOT NULL ORDER BY sequence, at, id LIMIT ?",
 	            VALUES(database, db_number(INBOUND_BATCH)), read_inbound, batch);
 	for (size_t i = 0; i < batch->count; i++)
@@ -137,26 +170,40 @@ void inbound_batch_free(struct inbound_batch *batch)
 	batch->count = 0;
 }
 
-struct forgetting {
+struct selection {
 	const struct inbound *items;
 	size_t count;
 };
 
 static void forget(struct ledger *ledger, void *context)
 {
-	const struct forgetting *forgetting = context;
+	const struct selection *selection = context;
 
-	for (size_t i = 0; i < forgetting->count; i++) {
-		struct db_value id = db_number(forgetting->items[i].id);
+	for (size_t i = 0; i < selection->count; i++) {
+		struct db_value id = db_number(selection->items[i].id);
 
 		ledger_write(ledger, "DELETE FROM inbound_parts WHERE inbound = ?", VALUES(id));
 		ledger_write(ledger, "DELETE FROM inbound WHERE id = ?", VALUES(id));
 	}
 }
 
+static void mark_tried(struct ledger *ledger, void *context)
+{
+	const struct selection *selection = context;
+
+	for (size_t i = 0; i < selection->count; i++)
+		ledger_write(ledger, "UPDATE inbound SET tried = 1 WHERE id = ?",
+		             VALUES(db_number(selection->items[i].id)));
+}
+
+bool journal_try_inbound(struct journal *journal, const struct inbound *items, size_t count)
+{
+	return ledger_do(journal->ledger, mark_tried, &(struct selection){ items, count });
+}
+
 bool journal_forget_inbound(struct journal *journal, const struct inbound *items, size_t count)
 {
-	return !count || ledger_do(journal->ledger, forget, &(struct forgetting){ items, count });
+	return !count || ledger_do(journal->ledger, forget, &(struct selection){ items, count });
 }
 
 struct orphans {

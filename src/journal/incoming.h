@@ -14,12 +14,18 @@ struct received_part {
 /* A part that was seen before is dropped. */
 MUST_USE bool journal_receive(struct journal *journal, const struct received_part *part);
 
+/* Deferred. A rejected call travels like a message that has no parts. */
+void journal_call(struct journal *journal, const char *database, const char *modem,
+                  const char *caller);
+
 /* A message that is whole, or has waited long enough. */
 struct inbound {
 	int64_t id;
 	int64_t mark; /* random, so that it means the same even to a restored journal */
 	char modem[NAME_SIZE];
+	char sender[PDU_ADDRESS_SIZE];
 	msec received_at;
+	bool tried; /* see journal_try_inbound */
 	size_t total;
 	struct pdu *parts; /* `total` of them; a missing one has length 0 */
 };
@@ -41,6 +47,9 @@ MUST_USE bool journal_inbound(struct journal *journal, const char *database, mse
                               struct inbound_batch *batch);
 void inbound_batch_free(struct inbound_batch *batch);
 
+/* Call before writing these to a table that has no transactions. */
+MUST_USE bool journal_try_inbound(struct journal *journal, const struct inbound *items,
+                                  size_t count);
 /* These are in the inbox now. */
 MUST_USE bool journal_forget_inbound(struct journal *journal, const struct inbound *items,
                                      size_t count);

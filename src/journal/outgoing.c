@@ -169,7 +169,7 @@ static int64_t follow_references(struct ledger *ledger, const struct part_result
 	if (known.doubt_since)
 		ledger_write(ledger,
 		             "UPDATE attempts SET reference = NULL WHERE sim = ? AND reference = ? "
-		             "AND state = 3 AND at >= ?",
+		             "AND want_report AND state = 3 AND at >= ?",
 		             VALUES(sim, db_number(reference), db_number(known.doubt_since)));
 	ledger_write(
 		ledger,
@@ -190,7 +190,7 @@ static void end_part(struct ledger *ledger, void *context)
 	}
 	ledger_write(ledger,
 	             "UPDATE attempts SET state = ?, at = ?, error_text = NULLIF(?, ''), "
-	             "reference = CASE WHEN want_report THEN NULLIF(?, -1) END "
+	             "reference = NULLIF(?, -1) "
 	             "WHERE message = ? AND serial = ?",
 	             VALUES(db_number(result->state), db_number(result->at),
 	                    db_text(result->error.why.text), db_number(reference),

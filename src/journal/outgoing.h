@@ -106,6 +106,9 @@ struct journal_change {
 MUST_USE bool journal_changes(struct journal *journal, const char *database, int64_t after,
                               struct journal_change *changes, struct row_result *results,
                               size_t *count);
+/* Fills in a trace for each of them. */
+MUST_USE bool journal_trace(struct journal *journal, const struct journal_change *changes,
+                            struct part_trace *traces, size_t count);
 /* Counts them, up to 100,000. */
 MUST_USE bool journal_count_changes(struct journal *journal, const char *database, int64_t after,
                                     int64_t *count);

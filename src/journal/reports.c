@@ -46,7 +46,7 @@ static void read_candidate(void *context, const struct db_value *cells)
 
 #define CANDIDATES                                                                                 \
 	"SELECT message, serial, part, state, at, report_stamp FROM attempts "                     \
-	"WHERE sim = ?1 AND reference = ?2 "
+	"WHERE sim = ?1 AND reference = ?2 AND want_report "
 
 static void find_candidates(struct ledger *ledger, const struct reporting *reporting, msec when,
                             struct candidates *found)
@@ -132,7 +132,7 @@ static void settle_doubt(struct ledger *ledger, const struct reporting *reportin
 	                 VALUES(sim, reference, db_number(part->at))))
 		ledger_write(ledger,
 		             "UPDATE attempts SET reference = (?2 + 1) % 256 WHERE sim = ?1 AND "
-		             "reference = ?2 AND state = 3 AND at > ?3",
+		             "reference = ?2 AND want_report AND state = 3 AND at > ?3",
 		             VALUES(sim, reference, db_number(part->at)));
 }
 

@@ -47,6 +47,8 @@ struct channel_events {
 	 */
 	bool (*remember)(void *owner, const char *key, const char *value);
 	bool (*recall)(void *owner, const char *key, char *value, size_t size);
+	/* Optional: a call was rejected. `caller` may be empty. */
+	void (*called)(void *owner, const char *caller);
 };
 
 enum submit_outcome {

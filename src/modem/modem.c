@@ -183,6 +183,8 @@ static void reject_call(struct modem *modem)
 		at_tell(&modem->at, "ATH");
 	log_info("modem %s rejected a call from %s", modem->config->name,
 	         modem->call.caller[0] ? modem->call.caller : "an unknown number");
+	if (modem->events.called)
+		modem->events.called(modem->events.owner, modem->call.caller);
 	modem->call = (struct call){ .quiet_until = clock_now() + BETWEEN_HANG_UPS };
 }
 

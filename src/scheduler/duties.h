@@ -15,6 +15,7 @@
 /* In the order in which they run when several are due. */
 enum duty {
 	DUTY_HEARTBEAT,
+	DUTY_SURVEY,
 	DUTY_CLAIM,
 	DUTY_RECEIVE,
 	DUTY_WRITE_BACK,
@@ -22,6 +23,7 @@ enum duty {
 	DUTY_BLOCKLIST,
 	DUTY_RECONCILE,
 	DUTY_TIDY,
+	DUTY_ANNOUNCE,
 	DUTY_COUNT
 };
 
@@ -33,6 +35,7 @@ struct presence {
 	struct node_rows nodes;
 	char *known_routes;
 	bool shared;
+	bool leads; /* it may claim: always, but in someone else's table */
 	msec beat_at;
 	msec looked_at;   /* when `nodes` was read; 0 after a failure of our own */
 	msec clock_ahead; /* of the server's, over ours */
@@ -62,6 +65,7 @@ struct feeder {
 	struct fences fences;
 	bool fenced;
 	struct search *search;
+	struct survey survey;
 	int64_t blocklist_stamp;
 	struct retention retention;
 	msec next_retention;
@@ -74,6 +78,8 @@ struct feeder {
 	struct fault refusal;
 	msec refused_at;
 	json_t *nodes;
+	int64_t abandoned;
+	char leader[NAME_SIZE]; /* set while this node stands by */
 	int64_t written_sequence;
 };
 
@@ -125,6 +131,11 @@ bool write_now(struct feeder *feeder, const struct row_result *results, size_t c
 
 /* reconcile.c */
 bool reconcile(struct feeder *feeder);
+
+/* guest.c: what only other people's tables need. */
+bool guest_review_lease(struct feeder *feeder);
+bool guest_survey(struct feeder *feeder);
+bool guest_announce(struct feeder *feeder);
 
 /* receive.c */
 bool receive(struct feeder *feeder);

@@ -17,6 +17,7 @@ static const struct {
 	enum source_signal signal;
 } duties[DUTY_COUNT] = {
 	[DUTY_HEARTBEAT] = { "joining", presence_beat, SECOND, 0, 0 },
+	[DUTY_SURVEY] = { "surveying the outbox", guest_survey, NEVER, 0, 0 },
 	[DUTY_CLAIM] = { "claiming", search_and_claim, NEVER, 0, SIGNAL_HUNGRY },
 	[DUTY_RECEIVE] = { "writing the inbox", receive, SECOND, 5, SIGNAL_RECEIVED },
 	[DUTY_WRITE_BACK] = { "writing results", write_back, SECOND, 50, SIGNAL_RESULTS },
@@ -24,6 +25,7 @@ static const struct {
 	[DUTY_BLOCKLIST] = { "reading the blocklist", intake_review_blocklist, SECOND, 0, 0 },
 	[DUTY_RECONCILE] = { "checking held rows", reconcile, NEVER, 0, 0 },
 	[DUTY_TIDY] = { "removing old rows", tidy, SECOND, 0, 0 },
+	[DUTY_ANNOUNCE] = { "keeping the side tables", guest_announce, NEVER, 0, 0 },
 };
 
 void feeder_schedule(struct feeder *feeder, enum duty duty, msec delay)
@@ -114,7 +116,8 @@ static msec time_of(struct feeder *feeder, enum duty duty)
 {
 	if (!feeder->presence.joined)
 		return duty == DUTY_HEARTBEAT ? feeder->not_before[duty] : NEVER;
-	if (duty == DUTY_CLAIM && !feeder->reconciled)
+	if (duty == DUTY_CLAIM && (!feeder->reconciled || !feeder->presence.leads ||
+	                           (feeder->outbox.ranges && !feeder->outbox.ranges->count)))
 		return NEVER;
 	bool signalled = source_signals(feeder->source, 0) & duties[duty].signal;
 	return greatest(signalled ? 0 : feeder->due[duty], feeder->not_before[duty]);
@@ -244,8 +247,10 @@ struct feeder *feeder_start(struct scheduler *scheduler, struct journal *journal
 	feeder->waker = waker_new();
 	feeder->source = source_open(scheduler, settings->name, feeder->waker);
 	feeder->started_at = clock_now();
-	feeder->outbox =
-		(struct outbox){ &feeder->session, &native_layout, journal_node(journal), 0 };
+	feeder->outbox = (struct outbox){ &feeder->session, journal_node(journal),
+		                          .ranges = settings->layout == LAYOUT_NATIVE
+		                                            ? NULL
+		                                            : &feeder->survey.ranges };
 	feeder->search = search_new();
 	feeder->retention.delete_after = settings->delete_after;
 	feeder->retention.blank_after = settings->blank_after;
@@ -308,6 +313,14 @@ json_t *feeder_describe(struct feeder *feeder, json_t *problems, bool *working)
 	if (clock_now() - feeder->refused_at < REFUSAL_MEMORY)
 		json_array_append_new(problems, json_text("database %s refuses to update %s", name,
 		                                          feeder->refusal.text));
+	if (feeder->abandoned)
+		json_array_append_new(
+			problems,
+			json_text("database %s: %lld row(s) were left in flight by another "
+		                  "gateway, and are not sent; see `smsbridge check`",
+		                  name, (long long)feeder->abandoned));
+	json_object_set_new(description, "standing_by_for",
+	                    feeder->leader[0] ? json_text("%s", feeder->leader) : json_null());
 	*working |= connected && !feeder->problems[DUTY_CLAIM].text[0] &&
 	            !feeder->problems[DUTY_RECONCILE].text[0];
 	pthread_mutex_unlock(&feeder->lock);

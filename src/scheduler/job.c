@@ -25,10 +25,15 @@ static bool judge_route(const struct outbox_row *row, const struct config *confi
 		return row_error_set(error, "not_allowed",
 		                     "the recipient begins with none of allowed_prefixes");
 	judgement->lane = routes_lane(config, row->route, &judgement->to);
-	if (row->route && judgement->lane == routes_elsewhere(config) &&
+	/* In someone else's table, a route that we do not know may be another program's. */
+	if (row->route && !row->foreign && judgement->lane == routes_elsewhere(config) &&
 	    !routes_named(known_routes, row->route))
 		return row_error_set(error, "bad_route",
 		                     "no node has a modem or group of that name");
+	if (row->content && row->content->refusal.code[0]) {
+		*error = row->content->refusal;
+		return false;
+	}
 	if (row->bad_time)
 		return row_error_set(error, "bad_time",
 		                     "send_at, expires_at or created_at is not a time; write it as "
@@ -56,9 +61,13 @@ static uint64_t fingerprint(const struct outbox_row *row)
 {
 	struct buffer content = { 0 };
 
-	buffer_format(&content, "%" PRId64 " %zu ", row->created_at, row->recipient.length);
+	/* There, a row that is unsent again is always meant to go again; so each claim is new. */
+	if (row->foreign)
+		buffer_add_text(&content, row->claim.token);
+	buffer_format(&content, "%" PRId64 " %zu ", row->foreign ? 0 : row->created_at,
+	              row->recipient.length);
 	buffer_add(&content, row->recipient.bytes, row->recipient.length);
-	buffer_add(&content, row->body.bytes, row->body.length);
+	buffer_add(&content, row->content->bytes.bytes, row->content->bytes.length);
 	uint64_t hash = text_hash(content.bytes, content.length);
 	buffer_free(&content);
 	return hash;
@@ -67,15 +76,19 @@ static uint64_t fingerprint(const struct outbox_row *row)
 struct job *job_new(const struct outbox_row *row, const struct config *config,
                     const struct judgement *judgement)
 {
+	const struct row_content *content = row->content;
 	struct job *job = memory_new(1, sizeof *job);
 
 	job->identity = (struct message_identity){ row->claim, fingerprint(row), judgement->to };
 	job->priority = row->priority;
 	job->route = row->route ? text_new(row->route) : NULL;
-	job->body = row->body.bytes ? memory_copy(row->body.bytes, row->body.length) : NULL;
-	job->length = row->body.length;
-	job->want_report = row->want_report;
-	job->flash = row->flash;
+	job->length = content->bytes.overflowed ? 0 : content->bytes.length;
+	job->body =
+		content->bytes.overflowed ? NULL : memory_copy(content->bytes.bytes, job->length);
+	job->binary = content->binary;
+	job->ports = content->ports;
+	job->want_report = content->want_report;
+	job->flash = content->flash;
 	job->expires_at = clock_now() + (expiry_of(row, config) - row->now);
 	return job;
 }
@@ -91,7 +104,7 @@ void job_free(struct job *job)
 
 static struct sms_content content_of(const struct job *job, sms_language language)
 {
-	return (struct sms_content){ job->body, job->length, .language = language };
+	return (struct sms_content){ job->body, job->length, job->binary, job->ports, language };
 }
 
 static bool plan_parts(struct job *job, const struct config *config, struct judgement *judgement)

@@ -18,6 +18,8 @@ struct job {
 	char *route;
 	char *body; /* NULL if it was too long to read */
 	size_t length;
+	bool binary;
+	struct sms_ports ports;
 	struct sms_plan plan;
 	bool want_report;
 	bool flash;
@@ -50,7 +52,7 @@ struct judgement {
 	int lane;
 };
 
-/* Looks at all but the body. `known_routes` names the routes that other nodes have. */
+/* Looks at all but the text. `known_routes` names the routes that other nodes have. */
 void job_judge_row(const struct outbox_row *row, const struct config *config,
                    const char *known_routes, struct judgement *judgement);
 

@@ -78,7 +78,7 @@ bool presence_look_around(struct feeder *feeder)
 		if (is_self(feeder, &nodes.items[i]))
 			continue;
 		nodes.items[i].unheard = unheard_for(presence, &nodes.items[i], nodes.now);
-		shared |= is_alive(&nodes.items[i]);
+		shared |= is_alive(&nodes.items[i]) && !feeder->session.layout->foreign;
 		buffer_add_text(&routes, nodes.items[i].routes);
 	}
 	node_rows_free(&presence->nodes);
@@ -142,7 +142,8 @@ static bool join(struct feeder *feeder)
 	struct presence *presence = &feeder->presence;
 	struct node_row *self = &presence->self;
 
-	if (!schema_ensure(&feeder->session, feeder->settings) || !presence_look_around(feeder))
+	if (!session_find_layout(&feeder->session) ||
+	    !schema_ensure(&feeder->session, feeder->settings) || !presence_look_around(feeder))
 		return false;
 	const struct node_row *before =
 		node_rows_find(&presence->nodes, journal_node(feeder->journal));
@@ -159,7 +160,7 @@ static bool join(struct feeder *feeder)
 	TEXT_COPY(self->name, journal_node(feeder->journal));
 	TEXT_COPY(self->run, journal_run(feeder->journal));
 	TEXT_COPY(self->section, feeder->settings->name);
-	if (!nodes_register(&feeder->session, self))
+	if (!nodes_register(&feeder->session, before, self))
 		return false;
 	presence->joined = true;
 	presence->reviewed = true;
@@ -213,7 +214,7 @@ bool presence_beat(struct feeder *feeder)
 	presence->beat_at = began;
 	publish_nodes(feeder);
 	feeder_schedule(feeder, DUTY_RECONCILE, 0);
-	return true;
+	return guest_review_lease(feeder);
 }
 
 bool presence_leave(struct feeder *feeder)

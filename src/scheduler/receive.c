@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "journal/incoming.h"
 #include "scheduler/duties.h"
+#include "sms/fields.h"
 #include "store/blocklist.h"
 #include "store/inbox.h"
 
@@ -16,10 +17,11 @@
 /* After a start, the missing parts of a message may still be waiting on the SIM. */
 static const msec TIME_TO_CATCH_UP = 2 * MINUTE;
 
-static void decode(const struct inbound *inbound, struct inbox_message *message)
+/* `tpdus` has a place for each part, and `message` points into it. */
+static void decode(const struct inbound *inbound, struct sms_tpdu *tpdus,
+                   struct inbox_message *message)
 {
-	struct sms_tpdu *tpdus = memory_new(inbound->total, sizeof *tpdus);
-	const struct sms_user_data *parts[SMS_MAX_PARTS] = { NULL };
+	const struct sms_user_data **parts = message->pieces;
 	const struct sms_deliver *first = NULL;
 	struct fault why;
 
@@ -36,6 +38,7 @@ static void decode(const struct inbound *inbound, struct inbox_message *message)
 		sms_word_notice(&first->waiting, &message->content);
 		TEXT_COPY(message->sender, first->from);
 		message->sent_at = first->sent_at;
+		message->class = scheme_class(first->scheme);
 	} else {
 		buffer_add(&message->content.data, inbound->parts[0].octets,
 		           inbound->parts[0].length);
@@ -43,7 +46,6 @@ static void decode(const struct inbound *inbound, struct inbox_message *message)
 	message->unreadable = !first;
 	message->complete = (size_t)message->parts == inbound->total;
 	message->parts = (int)inbound->total;
-	free(tpdus);
 }
 
 /* "Stop!" and " ＳＴＯＰ。" count; "stop by later" does not. */
@@ -82,27 +84,53 @@ static bool honour_opt_out(struct feeder *feeder, const struct inbox_message *me
 	return true;
 }
 
-static bool insert_one(struct feeder *feeder, const struct inbound *inbound, bool as_bytes)
+enum manner {
+	FIRST_TRY,
+	AFTER_REFUSAL,
+	AS_ASCII
+};
+
+static void respell_sender(const struct feeder *feeder, struct inbox_message *message)
 {
+	const char *country = feeder->config->sending.country_code;
+	struct sms_number number;
+	struct fault why;
+
+	if (feeder->settings->national_senders && country && message->sender[0] == '+' &&
+	    number_parse(message->sender, strlen(message->sender), &number, &why))
+		TEXT_COPY(message->sender, number_national(&number, country).text);
+}
+
+static bool insert_one(struct feeder *feeder, const struct inbound *inbound, enum manner manner)
+{
+	struct sms_tpdu *tpdus = memory_new(inbound->total, sizeof *tpdus);
 	struct inbox_message message = { .received_at = inbound->received_at +
-		                                        feeder->presence.clock_ahead };
+		                                        feeder->presence.clock_ahead,
+		                         .as_ascii = manner == AS_ASCII,
+		                         .tried_before = inbound->tried || manner != FIRST_TRY };
 
 	TEXT_COPY(message.modem, inbound->modem);
-	decode(inbound, &message);
-	bool inserted = inbox_insert(&feeder->session, feeder->outbox.layout, &message, as_bytes) &&
-	                honour_opt_out(feeder, &message);
+	TEXT_COPY(message.sender, inbound->sender);
+	if (inbound->total)
+		decode(inbound, tpdus, &message);
+	bool inserted = honour_opt_out(feeder, &message);
+	respell_sender(feeder, &message);
+	inserted = inserted &&
+	           (inbound->total ? inbox_insert : inbox_insert_call)(&feeder->session, &message);
 	sms_joined_free(&message.content);
+	free(tpdus);
 	return inserted;
 }
 
-static bool insert(struct feeder *feeder, const struct inbound *items, size_t count, bool as_bytes)
+static bool insert(struct feeder *feeder, const struct inbound *items, size_t count,
+                   enum manner manner)
 {
 	struct node_row next = feeder->presence.self;
 
 	next.inbox_mark = items[count - 1].mark;
 	bool inserted = session_begin(&feeder->session) && presence_advance(feeder, &next);
 	for (size_t i = 0; inserted && i < count; i++)
-		inserted = insert_one(feeder, &items[i], as_bytes);
+		inserted = insert_one(feeder, &items[i], manner);
 	inserted = inserted && presence_commit(feeder, &next);
 	session_rollback(&feeder->session);
 	if (inserted)
@@ -114,8 +142,8 @@ static bool insert(struct feeder *feeder, const struct inbound *items, size_t co
 static bool insert_singly(struct feeder *feeder, const struct inbound *items, size_t count)
 {
 	for (size_t i = 0; i < count; i++)
-		if (!insert(feeder, &items[i], 1, false) &&
-		    !(feeder_was_refused(feeder) && insert(feeder, &items[i], 1, true)))
+		if (!insert(feeder, &items[i], 1, AFTER_REFUSAL) &&
+		    !(feeder_was_refused(feeder) && insert(feeder, &items[i], 1, AS_ASCII)))
 			return false;
 	return true;
 }
@@ -134,7 +162,10 @@ static bool move_batch(struct feeder *feeder, const struct inbound_batch *batch)
 	size_t done = count_inserted(feeder, batch);
 	const struct inbound *rest = batch->items + done;
 	size_t count = batch->count - done;
-	bool inserted = !count || insert(feeder, rest, count, false) ||
+	if (count && feeder->session.layout->find_inbox &&
+	    !journal_try_inbound(feeder->journal, rest, count))
+		return feeder_journal_failed(feeder);
+	bool inserted = !count || insert(feeder, rest, count, FIRST_TRY) ||
 	                (feeder_was_refused(feeder) && insert_singly(feeder, rest, count));
 
 	if (!journal_forget_inbound(feeder->journal, batch->items, count_inserted(feeder, batch)))

@@ -55,6 +55,7 @@ struct candidate {
 struct page {
 	const struct feeder *feeder;
 	enum outbox_stream stream;
+	struct outbox_position from;
 	struct candidate rows[OUTBOX_BATCH];
 	size_t count;
 	size_t next;
@@ -153,7 +154,7 @@ static void read_candidate(void *context, const struct outbox_row *found)
 		page->stream,
 		judgement.status == ROW_SENDING ? judgement.lane : routes_lane_count(config),
 		true,
-		llabs(found->now - found->due_at) > COMMIT_LAG,
+		found->timeless || llabs(found->now - found->due_at) > COMMIT_LAG,
 		judgement.to
 	};
 }
@@ -168,6 +169,7 @@ static bool read_page(const struct turn *turn, const struct level *level, struct
 		if (turn->room[lane] && (!from || outbox_position_compare(after, from) < 0))
 			from = after;
 	}
+	page->from = *from;
 	return outbox_scan(&turn->feeder->outbox, level->priority, page->stream, from,
 	                   turn->page_size, (struct outbox_reader){ read_candidate, page });
 }
@@ -232,13 +234,16 @@ static void choose(struct turn *turn, struct level *level, size_t merged, struct
 	}
 }
 
-static void advance(struct outbox_position *position, const struct candidate *row)
+/* The server may sort text keys differently, but a page always leads on from where it began. */
+static void advance(const struct search *search, struct outbox_position *position,
+                    const struct candidate *row)
 {
-	if (row && outbox_position_compare(position, &row->position) < 0)
+	if (row && (outbox_position_compare(position, &row->position) < 0 ||
+	            outbox_position_compare(position, &search->pages[row->stream].from) == 0))
 		*position = row->position;
 }
 
-static void move_cursor(struct cursor *cursor, struct candidate *const *rows, size_t count,
+static void move_cursor(const struct search *search, struct cursor *cursor, size_t count,
                         bool at_end)
 {
 	const struct candidate *last[STREAM_COUNT] = { NULL };
@@ -246,13 +251,15 @@ static void move_cursor(struct cursor *cursor, struct candidate *const *rows, si
 
 	cursor->behind = !at_end;
 	for (size_t i = 0; i < count; i++) {
-		last[rows[i]->stream] = rows[i];
-		if (rows[i]->remains && rows[i]->old)
-			settled[rows[i]->stream] = rows[i];
+		const struct candidate *row = search->merged[i];
+
+		last[row->stream] = row;
+		if (row->remains && row->old)
+			settled[row->stream] = row;
 	}
 	for (enum outbox_stream stream = 0; stream < STREAM_COUNT; stream++) {
-		advance(&cursor->after[stream], last[stream]);
-		advance(&cursor->settled[stream], settled[stream]);
+		advance(search, &cursor->after[stream], last[stream]);
+		advance(search, &cursor->settled[stream], settled[stream]);
 	}
 }
 
@@ -297,7 +304,7 @@ static bool claim_from_page(struct turn *turn, struct level *level, bool *exhaus
 	}
 	for (int lane = 0; lane < turn->lanes; lane++)
 		if (turn->room[lane] || turn->stop[lane])
-			move_cursor(&level->cursors[lane], search->merged,
+			move_cursor(search, &level->cursors[lane],
 			            turn->stop[lane] ? turn->stop[lane] : choice.judged,
 			            *exhausted &&
 			                    (!turn->stop[lane] || turn->stop[lane] == merged));
@@ -438,7 +445,7 @@ bool search_and_claim(struct feeder *feeder)
 		search->sweeping = false;
 		msec rest = IDLE_FACTOR * (clock_micros() - began) / 1000;
 		if (!turn.claimed && rest > feeder->settings->poll_interval)
-			feeder->not_before[DUTY_CLAIM] = clock_now() + least(rest, SECOND / 2);
+			feeder->not_before[DUTY_CLAIM] = clock_now() + least(rest, 10 * SECOND);
 	}
 	free(turn.room);
 	free(turn.stop);

@@ -127,6 +127,15 @@ static bool on_received(void *owner, const struct pdu *pdu)
 	return true;
 }
 
+static void on_called(void *owner, const char *caller)
+{
+	struct worker *worker = owner;
+	char database[NAME_SIZE];
+
+	seat_inbox(worker->seat, database);
+	journal_call(worker->journal, database, worker->settings->name, caller);
+}
+
 static bool on_remember(void *owner, const char *key, const char *value)
 {
 	return journal_remember(((struct worker *)owner)->journal, key, value);
@@ -276,8 +285,8 @@ struct worker *worker_start(struct scheduler *scheduler, struct journal *journal
 	worker->config = config_hold(config);
 	worker->settings = modem;
 	worker->driver = &modem_channel;
-	worker->events =
-		(struct channel_events){ worker, on_changed, on_received, on_remember, on_recall };
+	worker->events = (struct channel_events){ worker,      on_changed, on_received,
+		                                  on_remember, on_recall,  on_called };
 	pthread_mutex_init(&worker->lock, NULL);
 	condition_init(&worker->changed);
 	worker->seat = seat_open(scheduler, modem->name, paused, wake, worker);

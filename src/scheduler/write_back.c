@@ -9,6 +9,7 @@
 struct batch {
 	struct journal_change changes[OUTBOX_BATCH];
 	struct row_result results[OUTBOX_BATCH];
+	struct part_trace *traces;
 	bool postponed[OUTBOX_BATCH];
 	size_t count;
 };
@@ -56,6 +57,18 @@ static void to_server_clock(const struct feeder *feeder, struct row_result *resu
 		result->delivered_at += feeder->presence.clock_ahead;
 }
 
+/* Other people's tables have columns for the references of parts. */
+static bool add_traces(struct feeder *feeder, struct batch *batch)
+{
+	if (!feeder->session.layout->foreign)
+		return true;
+	batch->traces = memory_new(batch->count, sizeof *batch->traces);
+	for (size_t i = 0; i < batch->count; i++)
+		batch->results[i].trace = &batch->traces[i];
+	return journal_trace(feeder->journal, batch->changes, batch->traces, batch->count) ||
+	       feeder_journal_failed(feeder);
+}
+
 static bool write_batch(struct feeder *feeder, struct batch *batch)
 {
 	size_t written = 0;
@@ -87,11 +100,13 @@ bool write_back(struct feeder *feeder)
 	struct batch *batch = memory_resize(NULL, 1, sizeof *batch);
 
 	batch->count = OUTBOX_BATCH;
+	batch->traces = NULL;
 	bool written = (journal_changes(feeder->journal, feeder->settings->name,
 	                                feeder->presence.self.written_sequence, batch->changes,
 	                                batch->results, &batch->count) ||
 	                feeder_journal_failed(feeder)) &&
-	               (!batch->count || write_batch(feeder, batch));
+	               (!batch->count || (add_traces(feeder, batch) && write_batch(feeder, batch)));
+	free(batch->traces);
 	free(batch);
 	return written;
 }

@@ -237,12 +237,12 @@ enum sms_coding scheme_coding(uint8_t scheme)
 	return alphabet == SCHEME_UCS2 ? SMS_UCS2 : SMS_GSM7;
 }
 
-bool scheme_is_flash(uint8_t scheme)
+int scheme_class(uint8_t scheme)
 {
 	bool has_class =
 		scheme >= GROUP_CLASS || (scheme < GROUP_RESERVED && scheme & SCHEME_HAS_CLASS);
 
-	return has_class && (scheme & SCHEME_CLASS_MASK) == 0;
+	return has_class ? scheme & SCHEME_CLASS_MASK : -1;
 }
 
 struct sms_waiting scheme_waiting(uint8_t scheme)

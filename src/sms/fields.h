@@ -52,5 +52,6 @@ msec validity_decode_enhanced(const uint8_t field[static STAMP_OCTETS]);
 /* The data coding scheme (TS 23.038 4). Compressed text counts as binary. */
 uint8_t scheme_encode(enum sms_coding coding, bool flash);
 enum sms_coding scheme_coding(uint8_t scheme);
-bool scheme_is_flash(uint8_t scheme);
+/* 0 is flash; -1 if it has none. */
+int scheme_class(uint8_t scheme);
 struct sms_waiting scheme_waiting(uint8_t scheme);

@@ -200,3 +200,27 @@ struct sms_number number_respell_short(const struct sms_number *number, const ch
 	               spelling == SPELLING_TRUNK ? "0" : "", national);
 	return result;
 }
+
+struct sms_number number_national(const struct sms_number *number, const char *country)
+{
+	/* Countries where nothing is dialled before a number. */
+	static const char *const closed[] = { "1",   "30",  "34",  "39",  "45",  "47",  "48",
+		                              "52",  "56",  "57",  "65",  "351", "352", "354",
+		                              "356", "357", "371", "372", "420", "852", "853",
+		                              "965", "968", "973", "974" };
+	const char *code = country + (country[0] == '+');
+	const char *rest = number->text[0] == '+' ? after(number->text + 1, code) : NULL;
+	const char *trunk = country_of(code)->trunk ? country_of(code)->trunk : "0";
+	struct sms_number national;
+
+	if (!rest)
+		return *number;
+	for (size_t i = 0; i < COUNT_OF(closed); i++)
+		if (strcmp(code, closed[i]) == 0)
+			trunk = "";
+	if (strcmp(code, "86") == 0 &&
+	    (rest[0] == '1' || rest[0] == '9')) /* mobiles and services */
+		trunk = "";
+	snprintf(national.text, sizeof national.text, "%s%s", trunk, rest);
+	return national;
+}

@@ -23,6 +23,9 @@ MUST_USE bool number_parse(const char *typed, size_t length, struct sms_number *
  */
 struct sms_number number_international(const struct sms_number *number, const char *country);
 
+/* As it is dialled at home, if it is an international number of `country`; else as it is. */
+struct sms_number number_national(const struct sms_number *number, const char *country);
+
 /* One phone, whether spelled "+44 7700…", "0044 7700…", "447700…", "07700…" or "7700…". */
 bool number_same(const struct sms_number *a, const struct sms_number *b);
 

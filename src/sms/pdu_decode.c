@@ -190,7 +190,7 @@ static void take_submit(struct cursor *in, uint8_t first, struct sms_submit *sub
 
 	uint8_t scheme = take(in);
 
-	submit->flash = scheme_is_flash(scheme);
+	submit->flash = scheme_class(scheme) == 0;
 	submit->validity = take_validity(in, first);
 	take_user_data(in, first, scheme, &submit->data);
 	/* It has no stamp to vouch for the reading, so its length must. */

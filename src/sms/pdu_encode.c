@@ -94,7 +94,7 @@ static void put_deliver(struct pdu *pdu, const struct sms_deliver *deliver)
 	uint8_t scheme = deliver->scheme;
 
 	if (scheme_coding(scheme) != deliver->data.coding)
-		scheme = scheme_encode(deliver->data.coding, scheme_is_flash(scheme));
+		scheme = scheme_encode(deliver->data.coding, scheme_class(scheme) == 0);
 	put(pdu, FIRST_DELIVER | FIRST_NO_MORE_MESSAGES | header_flag(&deliver->data));
 	put_address(pdu, deliver->from);
 	put(pdu, deliver->protocol);

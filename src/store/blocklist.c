@@ -31,8 +31,8 @@ static bool mark_listed(struct session *session, const struct sms_number *number
 {
 	struct db_value keys[SQL_MAX_LIST];
 	struct lookup lookup = { numbers, keys, count, blocked };
-	struct sql_call call = { "SELECT number FROM sms_blocklist WHERE match_key IN ({list}) "
-		                 "UNION ALL SELECT number FROM sms_blocklist WHERE unkeyed = 1",
+	struct sql_call call = { "SELECT number FROM {own}blocklist WHERE match_key IN ({list}) "
+		                 "UNION ALL SELECT number FROM {own}blocklist WHERE unkeyed = 1",
 		                 .list = keys, .list_length = count, .on_row = compare,
 		                 .context = &lookup };
 
@@ -80,18 +80,18 @@ static struct db_value key_of(struct db_value typed)
 
 	if (number_parse(typed.bytes, typed.length, &number, &why))
 		return db_number(number_key(&number));
-	log_warning("sms_blocklist has a row that blocks nothing: %s", why.text);
+	log_warning("the blocklist has a row that blocks nothing: %s", why.text);
 	return db_text(NULL);
 }
 
 static bool key_some(struct session *session, bool *more)
 {
 	struct unkeyed unkeyed = { .count = 0 };
-	struct sql_call call = { "SELECT number FROM sms_blocklist WHERE unkeyed = 1 "
-		                 "LIMIT :limit {lock}",
+	struct sql_call call = { "SELECT number FROM {own}blocklist WHERE unkeyed = 1 "
+		                 "{limit :limit} {lock}",
 		                 SQL_ARGUMENTS({ "limit", db_number(SQL_MAX_LIST) }),
 		                 .on_row = read_unkeyed, .context = &unkeyed };
-	struct sql_batch batch = { .text = "UPDATE sms_blocklist SET match_key = :key, "
+	struct sql_batch batch = { .text = "UPDATE {own}blocklist SET match_key = :key, "
 		                           "keyed_number = number, keyed_at = {now_stamp} "
 		                           "WHERE number = :number" };
 	bool read = session_begin(session) && sql_run(session, &call);
@@ -115,7 +115,7 @@ bool blocklist_refresh(struct session *session, int64_t *stamp, bool *more)
 	/* The index's last entry: an unkeyed row if there is one, else the one keyed last. */
 	static const char newest[] =
 		"SELECT CASE WHEN unkeyed = 1 THEN -1 ELSE {millis keyed_at} END "
-		"FROM sms_blocklist ORDER BY unkeyed DESC, keyed_at DESC LIMIT 1";
+		"FROM {own}blocklist ORDER BY unkeyed DESC, keyed_at DESC {limit 1}";
 
 	*stamp = 0;
 	*more = false;
@@ -130,7 +130,7 @@ bool blocklist_refresh(struct session *session, int64_t *stamp, bool *more)
 bool blocklist_add(struct session *session, const char *number, const char *reason)
 {
 	struct sql_call call = {
-		.text = "INSERT INTO sms_blocklist (number, reason) VALUES (:number, :reason) "
+		.text = "INSERT INTO {own}blocklist (number, reason) VALUES (:number, :reason) "
 			"{once number}",
 		.arguments =
 			SQL_ARGUMENTS({ "number", db_text(number) }, { "reason", db_text(reason) })

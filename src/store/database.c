@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "pool/host_source.h"
 #include "pool/hosts.h"
+#include "store/layout.h"
 
 static bool list_url_hosts(struct pool *pool, const struct database_url *url, struct fault *why)
 {
@@ -68,6 +69,7 @@ void database_close(struct database *database)
 		return;
 	host_source_close(database->host_source);
 	pool_close(database->pool);
+	layout_free(database->layout);
 	free(database);
 }
 

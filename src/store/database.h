@@ -24,10 +24,13 @@ json_t *database_describe(struct database *database);
 
 /* A borrowed connection to a host that takes writes. */
 struct session {
+	const struct database_config *config;
 	const struct db_dialect *dialect;
-	msec timeout;          /* for each call; starts as the configured one */
-	enum db_status status; /* of the last call */
-	struct fault why;      /* of the last call that failed */
+	const struct layout *layout; /* see session_find_layout */
+	msec timeout;                /* for each call; starts as the configured one */
+	enum db_status status;       /* of the last call */
+	struct fault why;            /* of the last call that failed */
+	struct database *database;
 	struct session_link *link;
 };
 

@@ -9,6 +9,7 @@ struct database {
 	const struct db_driver *driver;
 	struct pool *pool;
 	struct host_source *host_source;
+	struct layout *_Atomic layout; /* NULL until a session has found it */
 };
 
 /* A pooled connection. */

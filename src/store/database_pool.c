@@ -9,6 +9,7 @@ struct origin {
 	char **init_sql;
 	size_t init_count;
 	msec timeout;
+	bool servers_zone;
 };
 
 static enum pool_verdict verdict_on(enum db_status status)
@@ -41,6 +42,7 @@ static enum db_status connect_to(const struct origin *origin, const char *addres
 	struct db_site site = database_url_site(origin->url, &host);
 
 	site.timeout = origin->timeout;
+	site.servers_zone = origin->servers_zone;
 	enum db_status status = origin->url->driver->open(&site, by, connection, why);
 
 	database_host_clear(&host);
@@ -140,7 +142,9 @@ static struct origin *origin_new(const struct database_config *config, struct da
 	*origin = (struct origin){ .url = url,
 		                   .init_sql = memory_new(config->init_sql.count, sizeof(char *)),
 		                   .init_count = config->init_sql.count,
-		                   .timeout = config->timeout };
+		                   .timeout = config->timeout,
+		                   /* Other people's tables hold local times. */
+		                   .servers_zone = config->layout != LAYOUT_NATIVE };
 	for (size_t i = 0; i < origin->init_count; i++)
 		origin->init_sql[i] = text_new(config->init_sql.items[i]);
 	return origin;

@@ -1,8 +1,14 @@
 #include "store/database_link.h"
+#include "store/layout.h"
+
+#include <stdatomic.h>
 
 bool session_borrow_within(struct session *session, struct database *database, msec patience)
 {
-	*session = (struct session){ .dialect = database_dialect(database),
+	*session = (struct session){ .config = database->config,
+		                     .dialect = database_dialect(database),
+		                     .layout = database->layout,
+		                     .database = database,
 		                     .timeout = database->config->timeout,
 		                     .status = DB_LOST };
 	struct lease *lease = pool_borrow(database->pool, patience, &session->why);
@@ -19,6 +25,19 @@ bool session_borrow_within(struct session *session, struct database *database, m
 bool session_borrow(struct session *session, struct database *database)
 {
 	return session_borrow_within(session, database, database->config->timeout);
+}
+
+bool session_find_layout(struct session *session)
+{
+	struct layout *earlier = NULL;
+
+	if (session->layout)
+		return true;
+	struct layout *layout = layout_build(session, session->config);
+	if (layout && !atomic_compare_exchange_strong(&session->database->layout, &earlier, layout))
+		layout_free(layout);
+	session->layout = session->database->layout;
+	return session->layout;
 }
 
 void session_return(struct session *session)

@@ -222,7 +222,8 @@ struct doorbell *doorbell_new(struct database *database, msec poll_interval)
 	struct doorbell *bell = memory_new(1, sizeof *bell);
 
 	bell->database = database;
-	bell->announcer = database->driver->announcer;
+	bell->announcer =
+		database->config->layout == LAYOUT_NATIVE ? database->driver->announcer : NULL;
 	bell->poll_interval = poll_interval;
 	bell->spare_waker = waker_new();
 	pthread_mutex_init(&bell->mutex, NULL);

@@ -1,8 +1,7 @@
 #include "store/inbox.h"
 
-#include "base/text.h"
-
 #include <string.h>
+#include <unistr.h>
 
 static const char *coding_name(const struct inbox_message *message)
 {
@@ -13,12 +12,14 @@ static const char *coding_name(const struct inbox_message *message)
 	return message->unreadable ? "unreadable" : names[message->content.coding];
 }
 
-/* A '?' for each character beyond ASCII. */
-static char *ascii_copy(const char *text)
+/* With `as_ascii`, a '?' for each character beyond that. */
+static char *copy_of(const struct inbox_message *message, const char *text)
 {
 	char *copy = text_new(text);
 	size_t length = 0;
 
+	if (!message->as_ascii)
+		return copy;
 	for (; *text; text++)
 		if ((*text & 0xC0) != 0x80)
 			copy[length++] = (char)(*text & 0x80 ? '?' : *text);
@@ -26,8 +27,7 @@ static char *ascii_copy(const char *text)
 	return copy;
 }
 
-/* A centre's clock can say anything, and MySQL refuses what its TIMESTAMP cannot hold. */
-static msec plausible_stamp(const struct inbox_message *message)
+msec inbox_sent_at(const struct inbox_message *message)
 {
 	bool fits = message->sent_at > DAY && (message->sent_at < INT32_MAX * SECOND ||
 	                                       message->sent_at < message->received_at + DAY);
@@ -35,30 +35,137 @@ static msec plausible_stamp(const struct inbox_message *message)
 	return fits ? message->sent_at : 0;
 }
 
-bool inbox_insert(struct session *session, const struct layout *layout,
-                  const struct inbox_message *message, bool as_bytes)
+static bool insert_ours(struct session *session, const struct inbox_message *message)
 {
 	const struct sms_joined *content = &message->content;
 	const struct sms_ports *ports = &content->ports;
-	char *(*copy)(const char *) = as_bytes ? ascii_copy : text_new;
-	char *sender = copy(message->sender);
-	char *body = copy(buffer_text(&content->text));
+	char *sender = copy_of(message, message->sender);
+	char *body = copy_of(message, buffer_text(&content->text));
 	const struct buffer *data =
-		as_bytes && content->text.length ? &content->text : &content->data;
+		message->as_ascii && content->text.length ? &content->text : &content->data;
 	struct db_value none = db_text(NULL);
-	const struct sql_argument *arguments = SQL_ARGUMENTS(
-		{ "sender", db_text(sender) }, { "body", db_text(body) },
-		{ "data", data->length ? db_bytes(data->bytes, data->length) : none },
-		{ "coding", db_text(coding_name(message)) },
-		{ "source_port", ports->present ? db_number(ports->source) : none },
-		{ "destination_port", ports->present ? db_number(ports->destination) : none },
-		{ "modem", db_text(message->modem) }, { "parts", db_number(message->parts) },
-		{ "complete", db_number(message->complete) },
-		{ "sent_at", sql_number_or_null(plausible_stamp(message)) },
-		{ "received_at", db_number(message->received_at) });
-	bool inserted = sql_run(session, &(struct sql_call){ .text = layout->insert_received,
-	                                                     .arguments = arguments });
+	struct sql_call call = {
+		.text = "INSERT INTO {own}inbox (sender, body, data, coding, source_port, "
+			"destination_port, "
+			"modem, parts, complete, sent_at, received_at) VALUES (:sender, :body, "
+			":data, "
+			":coding, :source_port, :destination_port, :modem, :parts, :complete, "
+			"{stamp :sent_at}, {stamp :received_at})",
+		.arguments = SQL_ARGUMENTS(
+			{ "sender", db_text(sender) }, { "body", db_text(body) },
+			{ "data", data->length ? db_bytes(data->bytes, data->length) : none },
+			{ "coding", db_text(coding_name(message)) },
+			{ "source_port", ports->present ? db_number(ports->source) : none },
+			{ "destination_port",
+		          ports->present ? db_number(ports->destination) : none },
+			{ "modem", db_text(message->modem) },
+			{ "parts", db_number(message->parts) },
+			{ "complete", db_number(message->complete) },
+			{ "sent_at", sql_number_or_null(inbox_sent_at(message)) },
+			{ "received_at", db_number(message->received_at) })
+	};
+	bool inserted = sql_run(session, &call);
 
+	free(sender);
+	free(body);
+	return inserted;
+}
+
+bool inbox_insert(struct session *session, const struct inbox_message *message)
+{
+	const struct layout *layout = session->layout;
+
+	return insert_ours(session, message) && (!layout->insert_received || message->unreadable ||
+	                                         layout->insert_received(session, message));
+}
+
+bool inbox_insert_call(struct session *session, const struct inbox_message *call)
+{
+	const struct layout *layout = session->layout;
+	const char *caller = call->sender + (layout->senders_lack_plus && call->sender[0] == '+');
+
+	return !layout->insert_call ||
+	       sql_run(session, &(struct sql_call){
+					.text = layout->insert_call,
+					.arguments = SQL_ARGUMENTS(
+						{ "sender", db_text(caller) },
+						{ "modem", db_text(call->modem) },
+						{ "received_at", db_number(call->received_at) }) });
+}
+
+static void replace_text(void *text, const struct db_value *cells)
+{
+	free(*(char **)text);
+	*(char **)text = memory_copy(cells[0].bytes, cells[0].length);
+}
+
+bool inbox_fit(struct session *session, const struct text_room *room, const char *text,
+               char **fitted)
+{
+	const uint8_t *end = (const uint8_t *)text;
+	ucs4_t character = 0;
+
+	for (int64_t count = 0; *end && (!room->characters || count < room->characters); count++)
+		end += u8_mbtouc(&character, end, 4);
+	char *cut = memory_copy(text, (size_t)(end - (const uint8_t *)text));
+	*fitted = text_new(cut);
+	bool fit =
+		!room->narrow ||
+		sql_run(session,
+	                &(struct sql_call){ room->narrow, SQL_ARGUMENTS({ "text", db_text(cut) }),
+	                                    .on_row = replace_text, .context = fitted });
+	free(cut);
+	return fit;
+}
+
+bool inbox_fit_texts(struct session *session, const struct inbox_message *message, const char *text,
+                     char **sender, char **body)
+{
+	const struct layout *layout = session->layout;
+	char *from = copy_of(message, message->sender + (layout->senders_lack_plus &&
+	                                                 message->sender[0] == '+'));
+	char *whole = copy_of(message, text);
+	bool fit = inbox_fit(session, &layout->sender_room, from, sender) &&
+	           inbox_fit(session, &layout->body_room, whole, body);
+
+	free(from);
+	free(whole);
+	return fit;
+}
+
+bool inbox_insert_once(struct session *session, const struct inbox_message *message,
+                       const struct sql_argument *arguments)
+{
+	const struct layout *layout = session->layout;
+	int64_t found = 0;
+
+	if (message->tried_before && layout->find_inbox &&
+	    !sql_number(session, layout->find_inbox, arguments, &found))
+		return false;
+	return found || sql_run(session, &(struct sql_call){ .text = layout->insert_inbox,
+	                                                     .arguments = arguments });
+}
+
+bool inbox_insert_mapped(struct session *session, const struct inbox_message *message)
+{
+	const struct sms_joined *content = &message->content;
+	msec sent_at = inbox_sent_at(message) ? inbox_sent_at(message) : message->received_at;
+	struct buffer text = { 0 };
+	char *sender = NULL;
+	char *body = NULL;
+
+	buffer_add_text(&text, buffer_text(&content->text));
+	buffer_add_hex(&text, content->data.bytes, content->data.length);
+	bool inserted =
+		inbox_fit_texts(session, message, buffer_text(&text), &sender, &body) &&
+		inbox_insert_once(
+			session, message,
+			SQL_ARGUMENTS({ "sender", db_text(sender) }, { "body", db_text(body) },
+	                              { "modem", db_text(message->modem) },
+	                              { "coding", db_text(coding_name(message)) },
+	                              { "sent_at", db_number(sent_at) },
+	                              { "received_at", db_number(message->received_at) }));
+	buffer_free(&text);
 	free(sender);
 	free(body);
 	return inserted;

@@ -1,25 +1,43 @@
-/* Writing received messages to the inbox. */
+/* Writing received messages to the inbox: always ours, and the application's where it has one. */
 #pragma once
 
 #include "sms/join.h"
-#include "sms/pdu.h"
 #include "store/layout.h"
 #include "store/sql.h"
 
 struct inbox_message {
 	char sender[PDU_ADDRESS_SIZE];
 	char modem[NAME_SIZE];
-	struct sms_joined content; /* an unreadable PDU is in `data` */
-	bool unreadable;
+	struct sms_joined content;                         /* an unreadable PDU is in `data` */
+	const struct sms_user_data *pieces[SMS_MAX_PARTS]; /* NULL where one is missing */
 	int parts;
+	int class; /* -1 if it has none */
+	bool unreadable;
 	bool complete;
 	msec sent_at; /* 0 if unknown */
 	msec received_at;
+
+	/* For a table that refused the text: it is cut down to ASCII, and our `data` holds it as
+	 * UTF-8. */
+	bool as_ascii;
+	/* An earlier try may have left it in a table that has no transactions. */
+	bool tried_before;
 };
 
-/*
- * Inside a transaction. `as_bytes` is for a table that refused the text, as one in a narrow
- * character set may: sender and body are cut down to ASCII, and `data` holds the text as UTF-8.
- */
-MUST_USE bool inbox_insert(struct session *session, const struct layout *layout,
-                           const struct inbox_message *message, bool as_bytes);
+/* Both inside a transaction. A call has only a sender, a modem and a time. */
+MUST_USE bool inbox_insert(struct session *session, const struct inbox_message *message);
+MUST_USE bool inbox_insert_call(struct session *session, const struct inbox_message *call);
+
+/* The rest is for layouts. */
+
+bool inbox_insert_mapped(struct session *session, const struct inbox_message *message);
+/* Runs the layout's `insert_inbox`, unless its `find_inbox` finds the row. */
+MUST_USE bool inbox_insert_once(struct session *session, const struct inbox_message *message,
+                                const struct sql_argument *arguments);
+/* As much of `text` as a column can hold. Release the results with free(), also after a failure. */
+MUST_USE bool inbox_fit(struct session *session, const struct text_room *room, const char *text,
+                        char **fitted);
+MUST_USE bool inbox_fit_texts(struct session *session, const struct inbox_message *message,
+                              const char *text, char **sender, char **body);
+/* 0 if the centre's stamp is missing, or beyond what a column can hold. */
+msec inbox_sent_at(const struct inbox_message *message);

@@ -1,4 +1,4 @@
-/* sms_outbox and sms_inbox, as sql/ creates them. */
+/* sms_outbox, as sql/ creates it. */
 #include "store/layout.h"
 
 #define ROW                                                                                        \
@@ -35,48 +35,63 @@
 #define HELD "status IN ('sending', 'unknown')"
 #define STATE "SELECT id, claim_token, status FROM sms_outbox WHERE "
 
+#define INSERT                                                                                     \
+	"INSERT INTO sms_outbox (recipient, body, route, client_ref, priority, want_report, "      \
+	"flash) "                                                                                  \
+	"VALUES (:recipient, :body, :route, :client_ref, :priority, :want_report, :flash)"
+#define COUNT(condition)                                                                           \
+	"SELECT count(*) FROM (SELECT 1 one FROM sms_outbox WHERE " condition                      \
+	" {limit 1000000}) counted"
+
 const struct layout native_layout = {
+	.outbox = "sms_outbox",
+
 	.next_priority = "SELECT priority FROM " QUEUE
-			 " [[AND priority < :below]] ORDER BY priority DESC LIMIT 1",
+			 " [[AND priority < :below]] ORDER BY priority DESC {limit 1}",
 	.unscheduled = LEVEL " AND {time send_at} IS NULL [[AND id > :after_key]] "
-			     "ORDER BY {nulls send_at} id LIMIT :limit",
+			     "ORDER BY {nulls send_at} id {limit :limit}",
 	.scheduled_same_time = LEVEL " AND {time send_at} = :after_time AND id > :after_key "
-				     "ORDER BY id LIMIT :limit",
+				     "ORDER BY id {limit :limit}",
 	.scheduled_later =
 		LEVEL " AND {time send_at} <= {now} [[AND {time send_at} > :after_time]] "
-		      "ORDER BY {time send_at}, id LIMIT :limit",
+		      "ORDER BY {time send_at}, id {limit :limit}",
 
 	.claim_returning = CLAIM " WHERE id IN (" CLAIMABLE ") RETURNING " WHOLE_ROW,
 	.lock_claimable = CLAIMABLE,
 	.claim = CLAIM " WHERE " LISTED,
 	.fetch = "SELECT " WHOLE_ROW " FROM sms_outbox WHERE " LISTED " AND " STATUS
 		 " = 'sending' AND COALESCE(node, '') = :node",
+	.read_content = layout_read_text,
 	.held = STATE HELD " AND node = :node AND (status = 'sending' OR error_code = 'node_lost')",
 	.held_elsewhere = "SELECT id, substr(recipient, 1, 255), priority, node FROM sms_outbox "
 			  "WHERE " HELD " AND status = 'sending' AND node <> :node",
 
 	.lock_for_result = STATE LISTED " {lock}",
 	.read_for_result = STATE LISTED,
-	.write_result =
-		"UPDATE sms_outbox SET status = :status, modem = COALESCE(:modem, modem), "
-		"parts = COALESCE(:parts, parts), attempts = COALESCE(:attempts, attempts), "
-		"sent_at = COALESCE(sent_at, {stamp :sent_at}), "
-		"delivered_at = {stamp :delivered_at}, "
-		"error_code = :error_code, error_text = :error_text WHERE id = :key",
+	.write_result = { "UPDATE sms_outbox SET status = :status, modem = COALESCE(:modem, "
+	                  "modem), "
+	                  "parts = COALESCE(:parts, parts), attempts = COALESCE(:attempts, "
+	                  "attempts), "
+	                  "sent_at = COALESCE(sent_at, {stamp :sent_at}), "
+	                  "delivered_at = {stamp :delivered_at}, "
+	                  "error_code = :error_code, error_text = :error_text WHERE id = :key" },
 	/* A resend keeps its token: without one it would pass for a row that was rolled back. */
-	.give_back = "UPDATE sms_outbox SET status = 'queued', node = NULL, "
-		     "claim_token = CASE WHEN requeued_at IS NOT NULL THEN claim_token END, "
-		     "error_code = NULL, error_text = NULL WHERE " LISTED,
+	.give_back = { "UPDATE sms_outbox SET status = 'queued', node = NULL, "
+	               "claim_token = CASE WHEN requeued_at IS NOT NULL THEN claim_token END, "
+	               "error_code = NULL, error_text = NULL WHERE " LISTED },
 
 	.aged = "SELECT id, " FINISHED ", {millis created_at}, {millis send_at}, "
 		"{millis requeued_at}, {millis sent_at}, {now_millis}, {bytes body} > 0 "
-		"FROM sms_outbox [[WHERE id > :after_key]] ORDER BY id LIMIT :limit",
+		"FROM sms_outbox [[WHERE id > :after_key]] ORDER BY id {limit :limit}",
 	.delete_finished = "DELETE FROM sms_outbox WHERE " LISTED " AND " FINISHED,
 	.blank_finished = "UPDATE sms_outbox SET body = '' WHERE " LISTED " AND " FINISHED,
 
-	.insert_received =
-		"INSERT INTO sms_inbox (sender, body, data, coding, source_port, destination_port, "
-		"modem, parts, complete, sent_at, received_at) VALUES (:sender, :body, :data, "
-		":coding, :source_port, :destination_port, :modem, :parts, :complete, "
-		"{stamp :sent_at}, {stamp :received_at})",
+	.queue = INSERT,
+	.queue_returning = INSERT " RETURNING id",
+	.state = "SELECT status, modem, parts, error_code, error_text FROM sms_outbox WHERE id = "
+		 ":key",
+	.counts = { COUNT("status = 'queued'"), COUNT(HELD " AND status = 'sending'"),
+	            COUNT(HELD " AND status = 'unknown'") },
+	.rights = { { "SELECT, UPDATE", "sms_outbox",
+	              "UPDATE sms_outbox SET status = status WHERE 1 = 0" } },
 };

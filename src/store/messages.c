@@ -1,21 +1,12 @@
 #include "store/messages.h"
 
+#include "store/layout.h"
 #include "store/sql.h"
-
-#define INSERT                                                                                     \
-	"INSERT INTO sms_outbox (recipient, body, route, client_ref, priority, want_report, "      \
-	"flash) VALUES (:recipient, :body, :route, :client_ref, :priority, :want_report, :flash)"
-
-static void read_key(void *key, const struct db_value *cells)
-{
-	db_to_text(&cells[0], ((struct row_key *)key)->text, ROW_KEY_SIZE);
-}
 
 bool message_queue(struct session *session, const struct new_message *message, struct row_key *key)
 {
 	const struct db_dialect *dialect = session->dialect;
-	struct sql_call call = { dialect->returning ? INSERT " RETURNING id" : INSERT,
-		                 SQL_ARGUMENTS(
+	struct sql_call call = { .arguments = SQL_ARGUMENTS(
 					 { "recipient", db_text(message->recipient) },
 					 { "body", db_text(message->body) },
 					 { "route", sql_text_or_null(message->route) },
@@ -23,24 +14,29 @@ bool message_queue(struct session *session, const struct new_message *message, s
 					 { "priority", db_number(message->priority) },
 					 { "want_report", db_number(message->want_report) },
 					 { "flash", db_number(message->flash) }),
-		                 .on_row = read_key, .context = key };
+		                 .on_row = row_key_read,
+		                 .context = key };
 
 	*key = (struct row_key){ "" };
+	if (!session_find_layout(session))
+		return false;
+	if (session->layout->foreign && message->client_ref && message->client_ref[0]) {
+		session->status = DB_REFUSED;
+		return fault_set(&session->why, "table %s has no client_ref",
+		                 session->layout->outbox);
+	}
+	call.text = dialect->returning ? session->layout->queue_returning : session->layout->queue;
 	if (sql_run(session, &call)) {
 		call.text = dialect->last_id;
 		return dialect->returning || sql_run(session, &call);
 	}
-	if (session->status != DB_DUPLICATE)
+	if (session->status != DB_DUPLICATE || session->layout->foreign)
 		return false;
 
 	struct fault duplicate = session->why;
-	char *find = text_format("SELECT id FROM sms_outbox WHERE %s = :client_ref",
-	                         dialect->unique_ref);
-	call.text = find;
-	bool found = sql_run(session, &call) &&
-	             (key->text[0] || fault_set(&session->why, "%s", duplicate.text));
-	free(find);
-	return found;
+	call.text = "SELECT id FROM sms_outbox WHERE {ref} = :client_ref";
+	return sql_run(session, &call) &&
+	       (key->text[0] || fault_set(&session->why, "%s", duplicate.text));
 }
 
 static void read_state(void *context, const struct db_value *cells)
@@ -57,23 +53,17 @@ static void read_state(void *context, const struct db_value *cells)
 
 bool message_state(struct session *session, const struct row_key *key, struct message_state *state)
 {
-	struct sql_call call = { "SELECT status, modem, parts, error_code, error_text "
-		                 "FROM sms_outbox WHERE id = :key",
-		                 SQL_ARGUMENTS({ "key", db_text(key->text) }), .on_row = read_state,
-		                 .context = state };
-
 	*state = (struct message_state){ 0 };
-	return sql_run(session, &call);
+	return session_find_layout(session) &&
+	       sql_run(session, &(struct sql_call){ session->layout->state,
+	                                            SQL_ARGUMENTS({ "key", db_text(key->text) }),
+	                                            .on_row = read_state, .context = state });
 }
-
-#define COUNT(condition)                                                                           \
-	"SELECT count(*) FROM (SELECT 1 FROM sms_outbox WHERE " condition " LIMIT 1000000) "       \
-	"counted"
-#define HELD "status IN ('sending', 'unknown') AND "
 
 bool message_counts(struct session *session, struct queue_counts *counts)
 {
-	return sql_number(session, COUNT("status = 'queued'"), NULL, &counts->queued) &&
-	       sql_number(session, COUNT(HELD "status = 'sending'"), NULL, &counts->sending) &&
-	       sql_number(session, COUNT(HELD "status = 'unknown'"), NULL, &counts->unknown);
+	return session_find_layout(session) &&
+	       sql_number(session, session->layout->counts[0], NULL, &counts->queued) &&
+	       sql_number(session, session->layout->counts[1], NULL, &counts->sending) &&
+	       sql_number(session, session->layout->counts[2], NULL, &counts->unknown);
 }

@@ -1,5 +1,7 @@
 #include "store/nodes.h"
 
+#include "store/layout.h"
+
 static void read_node(void *context, const struct db_value *cells)
 {
 	struct node_rows *rows = context;
@@ -25,8 +27,10 @@ bool nodes_read(struct session *session, struct node_rows *rows)
 {
 	struct sql_call call = {
 		"SELECT node, run, journal_sequence, written_sequence, inbox_mark, routes, "
-		"timeout_ms, stopped, {millis beat_at}, {now_millis}, section FROM sms_nodes",
-		.on_row = read_node, .context = rows
+		"timeout_ms, stopped, beat_ms, {now_millis}, section FROM {own}nodes WHERE outbox "
+		"= :outbox",
+		SQL_ARGUMENTS({ "outbox", db_text(session->layout->outbox) }), .on_row = read_node,
+		.context = rows
 	};
 
 	return sql_run(session, &call);
@@ -48,50 +52,62 @@ const struct node_row *node_rows_find(const struct node_rows *rows, const char *
 	return NULL;
 }
 
-bool nodes_register(struct session *session, const struct node_row *node)
-{
-	const struct sql_argument *arguments = SQL_ARGUMENTS(
-		{ "node", db_text(node->name) }, { "run", db_text(node->run) },
-		{ "section", db_text(node->section) },
-		{ "journal", db_number(node->journal_sequence) },
-		{ "written", db_number(node->written_sequence) },
-		{ "routes", db_text(node->routes) }, { "timeout", db_number(node->timeout) });
-	struct sql_call update = { .text = "UPDATE sms_nodes SET run = :run, section = :section, "
-		                           "journal_sequence = :journal, written_sequence = "
-		                           ":written, routes = :routes, timeout_ms = :timeout, "
-		                           "stopped = 0, beat_at = {now_stamp} WHERE node = :node",
-		                   .arguments = arguments };
-	struct sql_call insert = {
-		.text = "INSERT INTO sms_nodes (node, run, section, journal_sequence, "
-			"written_sequence, routes, timeout_ms, beat_at) VALUES (:node, :run, "
-			":section, :journal, :written, :routes, :timeout, {now_stamp})",
-		.arguments = arguments
-	};
+#define BEAT "beat_ms = {now_millis}, beat_at = {now_stamp}"
+#define STILL_OURS                                                                                 \
+	" WHERE outbox = :outbox AND node = :node AND run = :was_run AND section = :was_section"
 
-	return sql_run(session, &update) && (update.changed || sql_run(session, &insert));
-}
-
-bool nodes_advance(struct session *session, const struct node_row *present,
+static bool change(struct session *session, const char *text, const struct node_row *present,
                    const struct node_row *next, bool *matched)
 {
 	struct sql_call call = {
-		.text = "UPDATE sms_nodes SET journal_sequence = :journal, "
-			"written_sequence = :written, inbox_mark = :mark, stopped = :stopped, "
-			"beat_at = {now_stamp} WHERE node = :node AND run = :run AND "
-			"section = :section AND written_sequence = :was_written AND "
-			"inbox_mark = :was_mark",
-		.arguments = SQL_ARGUMENTS({ "node", db_text(present->name) },
-		                           { "run", db_text(present->run) },
-		                           { "section", db_text(present->section) },
-		                           { "was_written", db_number(present->written_sequence) },
-		                           { "was_mark", db_number(present->inbox_mark) },
-		                           { "journal", db_number(next->journal_sequence) },
-		                           { "written", db_number(next->written_sequence) },
-		                           { "mark", db_number(next->inbox_mark) },
-		                           { "stopped", db_number(next->stopped) })
+		.text = text,
+		.arguments = SQL_ARGUMENTS(
+			{ "outbox", db_text(session->layout->outbox) },
+			{ "node", db_text(next->name) }, { "was_run", db_text(present->run) },
+			{ "was_section", db_text(present->section) },
+			{ "was_written", db_number(present->written_sequence) },
+			{ "was_mark", db_number(present->inbox_mark) },
+			{ "run", db_text(next->run) }, { "section", db_text(next->section) },
+			{ "journal", db_number(next->journal_sequence) },
+			{ "written", db_number(next->written_sequence) },
+			{ "mark", db_number(next->inbox_mark) },
+			{ "routes", db_text(next->routes) },
+			{ "timeout", db_number(next->timeout) },
+			{ "stopped", db_number(next->stopped) })
 	};
 	bool ran = sql_run(session, &call);
 
 	*matched = call.changed == 1;
 	return ran;
+}
+
+bool nodes_register(struct session *session, const struct node_row *before,
+                    const struct node_row *node)
+{
+	static const char update[] = "UPDATE {own}nodes SET run = :run, section = :section, "
+				     "journal_sequence = :journal, "
+				     "written_sequence = :written, routes = :routes, timeout_ms = "
+				     ":timeout, stopped = 0, " BEAT STILL_OURS;
+	static const char insert[] =
+		"INSERT INTO {own}nodes (outbox, node, section, run, journal_sequence, "
+		"written_sequence, "
+		"routes, timeout_ms, beat_ms, beat_at) VALUES (:outbox, :node, :section, :run, "
+		":journal, :written, :routes, :timeout, {now_millis}, {now_stamp})";
+	bool matched = false;
+
+	if (!change(session, before ? update : insert, before ? before : node, node, &matched))
+		return false;
+	session->status = matched ? DB_OK : DB_BUSY;
+	return matched || fault_set(&session->why, "this node's row changed while it was joining");
+}
+
+bool nodes_advance(struct session *session, const struct node_row *present,
+                   const struct node_row *next, bool *matched)
+{
+	return change(session,
+	              "UPDATE {own}nodes SET journal_sequence = :journal, written_sequence = "
+	              ":written, inbox_mark = :mark, "
+	              "stopped = :stopped, " BEAT STILL_OURS
+	              " AND written_sequence = :was_written AND inbox_mark = :was_mark",
+	              present, next, matched);
 }

@@ -1,4 +1,5 @@
-/* sms_nodes: one row a node, with its heartbeat and how far its journal has reached the tables. */
+/* sms_nodes: one row for each node and outbox, with its heartbeat and how far its journal has
+ * reached the tables. */
 #pragma once
 
 #include "store/row.h"
@@ -30,8 +31,9 @@ MUST_USE bool nodes_read(struct session *session, struct node_rows *rows);
 void node_rows_free(struct node_rows *rows);
 const struct node_row *node_rows_find(const struct node_rows *rows, const char *name);
 
-/* Creates or takes over the node's row. Leaves its inbox mark. */
-MUST_USE bool nodes_register(struct session *session, const struct node_row *node);
+/* Creates the node's row, or takes it over if it still is `before`. Leaves its inbox mark. */
+MUST_USE bool nodes_register(struct session *session, const struct node_row *before,
+                             const struct node_row *node);
 
 /*
  * The heartbeat: makes the row `next` if it still is `present`. If it is not, another process has

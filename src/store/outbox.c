@@ -1,6 +1,9 @@
 #include "store/outbox.h"
 
+#include "store/lease.h"
+
 #include <string.h>
+#include <unistr.h>
 
 struct key_list {
 	struct db_value values[OUTBOX_BATCH];
@@ -29,29 +32,29 @@ static bool run_on(const struct outbox *outbox, const struct key_list *keys, str
 	return !keys->count || sql_run(outbox->session, &call);
 }
 
-static void read_key(const struct db_value *cell, struct row_key *key)
-{
-	db_to_text(cell, key->text, sizeof key->text);
-}
-
 static void read_claim(const struct db_value *cells, struct row_claim *claim)
 {
-	read_key(&cells[COLUMN_KEY], &claim->key);
+	row_key_read(&claim->key, &cells[COLUMN_KEY]);
 	db_to_text(&cells[COLUMN_TOKEN], claim->token, sizeof claim->token);
 }
 
 struct row_reading {
+	const struct outbox *outbox;
 	struct outbox_reader reader;
-	bool whole;
 	size_t count;
+
+	/* A whole row is handed on once the next begins, as its content may take several. */
+	struct outbox_row row;
+	struct row_content content;
+	char *recipient;
+	char *route;
 };
 
-static void read_row(void *context, const struct db_value *cells)
+static struct outbox_row row_of(const struct outbox *outbox, const struct db_value *cells)
 {
-	struct row_reading *reading = context;
 	const struct db_value *expiry = &cells[COLUMN_EXPIRES_AT];
+	msec send_at = db_to_number(&cells[COLUMN_SEND_AT]);
 	struct outbox_row row = {
-		.position.send_at = db_to_number(&cells[COLUMN_SEND_AT]),
 		.recipient = cells[COLUMN_RECIPIENT],
 		.route = cells[COLUMN_ROUTE].length ? cells[COLUMN_ROUTE].bytes : NULL,
 		.priority = (int)db_to_number(&cells[COLUMN_PRIORITY]),
@@ -59,21 +62,92 @@ static void read_row(void *context, const struct db_value *cells)
 		.expires_at = expiry->type == DB_NULL ? NEVER : db_to_number(expiry),
 		.now = db_to_number(&cells[COLUMN_NOW]),
 		.bad_time = db_to_number(&cells[COLUMN_BAD_TIME]),
+		.timeless = cells[COLUMN_CREATED_AT].type == DB_NULL,
+		.foreign = outbox->session->layout->foreign,
 	};
 
+	row.bad_time |= row.timeless && !row.foreign;
+	if (row.timeless && row.foreign && !send_at)
+		row.created_at = row.now;
 	read_claim(cells, &row.claim);
 	row.position.key = row.claim.key;
 	db_to_text(&cells[COLUMN_SCHEDULE], row.position.schedule, sizeof row.position.schedule);
-	row.due_at = greatest(greatest(row.created_at, row.position.send_at),
+	row.position.send_at = row.position.schedule[0] ? send_at : 0;
+	row.due_at = greatest(greatest(row.created_at, send_at),
 	                      db_to_number(&cells[COLUMN_REQUEUED_AT]));
-	row.bad_time |= cells[COLUMN_CREATED_AT].type == DB_NULL;
-	if (reading->whole) {
-		row.body = cells[COLUMN_BODY];
-		row.want_report = db_to_number(&cells[COLUMN_WANT_REPORT]);
-		row.flash = db_to_number(&cells[COLUMN_FLASH]);
-	}
+	return row;
+}
+
+static void read_row(void *context, const struct db_value *cells)
+{
+	struct row_reading *reading = context;
+	struct outbox_row row = row_of(reading->outbox, cells);
+
 	reading->count++;
 	reading->reader.on_row(reading->reader.context, &row);
+}
+
+static void utf16_to_utf8(struct row_content *content)
+{
+	const uint8_t *octets = (const uint8_t *)content->bytes.bytes;
+	size_t count = content->bytes.length / 2;
+	uint16_t *units = memory_new(count, sizeof *units);
+	size_t length = 0;
+
+	for (size_t i = 0; i < count; i++)
+		units[i] = (uint16_t)(octets[2 * i] << 8 | octets[2 * i + 1]);
+	uint8_t *text = content->bytes.length % 2 ? NULL : u16_to_u8(units, count, NULL, &length);
+	if (!text && content->bytes.length)
+		row_error_set(&content->refusal, "bad_text", "the body is not valid UTF-16");
+	buffer_cut(&content->bytes, 0);
+	buffer_add(&content->bytes, text, text ? length : 0);
+	free(text);
+	free(units);
+}
+
+static void hand_on_whole_row(struct row_reading *reading)
+{
+	struct row_content *content = &reading->content;
+
+	if (!content->pieces)
+		return;
+	if (content->utf16 && !content->bytes.overflowed)
+		utf16_to_utf8(content);
+	if (content->pieces_missing > 0)
+		row_error_set(&content->refusal, "incomplete", "its last parts were never written");
+	content->want_report |= reading->outbox->session->layout->always_report;
+	reading->row.content = content;
+	reading->reader.on_row(reading->reader.context, &reading->row);
+	buffer_free(&content->bytes);
+	free(reading->recipient);
+	free(reading->route);
+	content->pieces = 0;
+}
+
+static void read_whole_row(void *context, const struct db_value *cells)
+{
+	struct row_reading *reading = context;
+	struct outbox_row row = row_of(reading->outbox, cells);
+
+	if (!reading->content.pieces ||
+	    !text_equal(row.claim.key.text, reading->row.claim.key.text)) {
+		hand_on_whole_row(reading);
+		row.recipient.bytes = reading->recipient =
+			memory_copy(row.recipient.bytes, row.recipient.length);
+		row.route = reading->route = row.route ? text_new(row.route) : NULL;
+		reading->row = row;
+		reading->content =
+			(struct row_content){ .bytes.ceiling = reading->outbox->body_limit };
+	}
+	reading->outbox->session->layout->read_content(cells + COLUMN_CONTENT, &reading->content);
+	reading->content.pieces++;
+}
+
+static const struct key_ranges *ranges_of(const struct outbox *outbox)
+{
+	static const struct key_ranges everywhere = { .count = 1 };
+
+	return outbox->ranges ? outbox->ranges : &everywhere;
 }
 
 int outbox_position_compare(const struct outbox_position *a, const struct outbox_position *b)
@@ -88,33 +162,53 @@ int outbox_position_compare(const struct outbox_position *a, const struct outbox
 
 bool outbox_next_priority(const struct outbox *outbox, int64_t *priority)
 {
+	const struct key_ranges *ranges = ranges_of(outbox);
 	struct db_value below = *priority == NEVER ? db_text(NULL) : db_number(*priority);
 
 	*priority = -NEVER;
-	return sql_number(outbox->session, outbox->layout->next_priority,
-	                  SQL_ARGUMENTS({ "below", below }), priority);
+	for (const struct key_range *range = ranges->items; range < ranges->items + ranges->count;
+	     range++) {
+		int64_t highest = -NEVER;
+
+		if (!sql_number(outbox->session, outbox->session->layout->next_priority,
+		                SQL_ARGUMENTS({ "below", below },
+		                              { "first_key", sql_text_or_null(range->first.text) },
+		                              { "last_key", sql_text_or_null(range->last.text) }),
+		                &highest))
+			return false;
+		*priority = greatest(*priority, highest);
+	}
+	return true;
 }
 
 static bool scan_with(const struct outbox *outbox, const char *text, int priority,
                       const struct outbox_position *after, size_t limit,
                       struct row_reading *reading)
 {
-	const struct sql_argument *arguments =
-		SQL_ARGUMENTS({ "priority", db_number(priority) },
-	                      { "after_key", sql_text_or_null(after->key.text) },
-	                      { "after_time", sql_text_or_null(after->schedule) },
-	                      { "limit", db_number((int64_t)(limit - reading->count)) });
+	const struct key_ranges *ranges = ranges_of(outbox);
 
-	return reading->count == limit ||
-	       sql_run(outbox->session, &(struct sql_call){ text, arguments, .on_row = read_row,
-	                                                    .context = reading });
+	for (size_t i = 0; text && i < ranges->count && reading->count < limit; i++) {
+		const struct sql_argument *arguments = SQL_ARGUMENTS(
+			{ "priority", db_number(priority) },
+			{ "after_key", sql_text_or_null(after->key.text) },
+			{ "after_time", sql_text_or_null(after->schedule) },
+			{ "first_key", sql_text_or_null(ranges->items[i].first.text) },
+			{ "last_key", sql_text_or_null(ranges->items[i].last.text) },
+			{ "limit", db_number((int64_t)(limit - reading->count)) });
+
+		if (!sql_run(outbox->session,
+		             &(struct sql_call){ text, arguments, .on_row = read_row,
+		                                 .context = reading }))
+			return false;
+	}
+	return true;
 }
 
 bool outbox_scan(const struct outbox *outbox, int priority, enum outbox_stream stream,
                  const struct outbox_position *after, size_t limit, struct outbox_reader reader)
 {
-	const struct layout *layout = outbox->layout;
-	struct row_reading reading = { .reader = reader };
+	const struct layout *layout = outbox->session->layout;
+	struct row_reading reading = { outbox, .reader = reader };
 
 	if (stream == STREAM_UNSCHEDULED)
 		return scan_with(outbox, layout->unscheduled, priority, after, limit, &reading);
@@ -129,14 +223,17 @@ static bool run_for_whole_rows(const struct outbox *outbox, const char *text,
                                const struct key_list *keys, const char *token,
                                struct outbox_reader reader)
 {
-	struct row_reading reading = { .reader = reader, .whole = true };
+	struct row_reading reading = { outbox, .reader = reader };
 	const struct sql_argument *arguments =
 		SQL_ARGUMENTS({ "node", db_text(outbox->node) }, { "token", db_text(token) },
 	                      { "body_limit", db_number((int64_t)outbox->body_limit) });
 
-	return run_on(
-		outbox, keys,
-		(struct sql_call){ text, arguments, .on_row = read_row, .context = &reading });
+	bool ran = run_on(outbox, keys,
+	                  (struct sql_call){ text, arguments, .on_row = read_whole_row,
+	                                     .context = &reading });
+
+	hand_on_whole_row(&reading);
+	return ran;
 }
 
 struct found_keys {
@@ -150,20 +247,44 @@ static void find_key(void *context, const struct db_value *cells)
 
 	if (found->list.count == OUTBOX_BATCH)
 		return;
-	read_key(&cells[COLUMN_KEY], &found->keys[found->list.count]);
+	row_key_read(&found->keys[found->list.count], &cells[COLUMN_KEY]);
 	key_list_add(&found->list, &found->keys[found->list.count]);
+}
+
+/* Only while this node has the lease, which the transaction keeps others from taking. */
+static bool note_claim(const struct outbox *outbox, const struct key_list *keys, const char *token)
+{
+	struct session *session = outbox->session;
+	const struct sql_argument *arguments =
+		SQL_ARGUMENTS({ "node", db_text(outbox->node) }, { "token", db_text(token) });
+	bool leads = false;
+	bool noted =
+		session_begin(session) && lease_take(session, outbox->node, outbox->node, &leads);
+
+	if (noted && !leads) {
+		session->status = DB_BUSY;
+		noted = fault_set(&session->why, "another node has taken over");
+	}
+	for (size_t i = 0; noted && i < COUNT_OF(session->layout->note_claim); i++)
+		noted = run_on(outbox, keys,
+		               (struct sql_call){ .text = session->layout->note_claim[i],
+		                                  .arguments = arguments });
+	noted = noted && session_commit(session);
+	session_rollback(session);
+	return noted;
 }
 
 bool outbox_claim(const struct outbox *outbox, const struct row_key *keys, size_t count,
                   const char *token, struct outbox_reader reader)
 {
-	const struct layout *layout = outbox->layout;
+	const struct layout *layout = outbox->session->layout;
 	struct key_list wanted = key_list_of(keys, count);
 	struct found_keys locked = { .list.count = 0 };
 
-	if (outbox->session->dialect->returning)
+	if (outbox->session->dialect->returning && layout->claim_returning)
 		return run_for_whole_rows(outbox, layout->claim_returning, &wanted, token, reader);
-	bool claimed = session_begin(outbox->session) &&
+	bool claimed = (!layout->foreign || note_claim(outbox, &wanted, token)) &&
+	               session_begin(outbox->session) &&
 	               run_on(outbox, &wanted,
 	                      (struct sql_call){ layout->lock_claimable, .on_row = find_key,
 	                                         .context = &locked }) &&
@@ -179,7 +300,7 @@ bool outbox_fetch(const struct outbox *outbox, const struct row_key *keys, size_
 {
 	struct key_list wanted = key_list_of(keys, count);
 
-	return run_for_whole_rows(outbox, outbox->layout->fetch, &wanted, NULL, reader);
+	return run_for_whole_rows(outbox, outbox->session->layout->fetch, &wanted, NULL, reader);
 }
 
 static void read_held(void *context, const struct db_value *cells)
@@ -208,33 +329,6 @@ const struct held_row *held_rows_find(const struct held_rows *rows, const struct
 	                   : NULL;
 }
 
-bool outbox_held(const struct outbox *outbox, const char *node, struct held_rows *rows)
-{
-	struct sql_call call = { outbox->layout->held, SQL_ARGUMENTS({ "node", db_text(node) }),
-		                 .on_row = read_held, .context = rows };
-	bool read = sql_run(outbox->session, &call);
-
-	sort_held(rows);
-	return read;
-}
-
-static void read_foreign(void *context, const struct db_value *cells)
-{
-	const struct foreign_reader *reader = context;
-	struct outbox_row row = { .recipient = cells[1], .priority = (int)db_to_number(&cells[2]) };
-
-	read_key(&cells[0], &row.claim.key);
-	reader->on_row(reader->context, cells[3].bytes, &row);
-}
-
-bool outbox_held_elsewhere(const struct outbox *outbox, struct foreign_reader reader)
-{
-	return sql_run(outbox->session,
-	               &(struct sql_call){ outbox->layout->held_elsewhere,
-	                                   SQL_ARGUMENTS({ "node", db_text(outbox->node) }),
-	                                   .on_row = read_foreign, .context = &reader });
-}
-
 static bool read_states(const struct outbox *outbox, const char *text, const struct key_list *keys,
                         struct held_rows *rows)
 {
@@ -250,7 +344,86 @@ bool outbox_states(const struct outbox *outbox, const struct row_key *keys, size
 {
 	struct key_list wanted = key_list_of(keys, count);
 
-	return read_states(outbox, outbox->layout->read_for_result, &wanted, rows);
+	return read_states(outbox, outbox->session->layout->read_for_result, &wanted, rows);
+}
+
+/* The application may have changed or deleted a row since its claim; then the claim follows. */
+static bool confirm_claim(const struct outbox *outbox, const struct held_row *claim,
+                          const struct held_row *row, bool *holds)
+{
+	enum row_status status = row ? row->status : ROW_CANCELLED;
+
+	*holds = row && status == claim->status && text_equal(row->claim.token, claim->claim.token);
+	return *holds ||
+	       sql_run(outbox->session,
+	               &(struct sql_call){
+			       .text = "UPDATE {own}claims SET status = :status WHERE row_key = "
+				       ":key AND outbox = :outbox AND token = :token AND status = "
+				       ":was",
+			       .arguments = SQL_ARGUMENTS(
+				       { "status", db_text(row_status_name(status)) },
+				       { "key", db_text(claim->claim.key.text) },
+				       { "outbox", db_text(outbox->session->layout->outbox) },
+				       { "token", db_text(claim->claim.token) },
+				       { "was", db_text(row_status_name(claim->status)) }) });
+}
+
+static bool confirm_claims(const struct outbox *outbox, struct held_rows *claims)
+{
+	struct held_rows rows = { 0 };
+	size_t kept = 0;
+	bool confirmed = true;
+
+	for (size_t first = 0; confirmed && first < claims->count; first += OUTBOX_BATCH) {
+		struct key_list keys = { .count = 0 };
+
+		while (keys.count < OUTBOX_BATCH && first + keys.count < claims->count)
+			key_list_add(&keys, &claims->items[first + keys.count].claim.key);
+		rows.count = 0;
+		confirmed =
+			read_states(outbox, outbox->session->layout->read_for_result, &keys, &rows);
+		for (size_t i = first; confirmed && i < first + keys.count; i++) {
+			const struct held_row *claim = &claims->items[i];
+			bool holds = false;
+
+			confirmed = confirm_claim(outbox, claim,
+			                          held_rows_find(&rows, &claim->claim.key), &holds);
+			if (holds)
+				claims->items[kept++] = *claim;
+		}
+	}
+	claims->count = kept;
+	free(rows.items);
+	return confirmed;
+}
+
+bool outbox_held(const struct outbox *outbox, const char *node, struct held_rows *rows)
+{
+	struct sql_call call = { outbox->session->layout->held,
+		                 SQL_ARGUMENTS({ "node", db_text(node) }), .on_row = read_held,
+		                 .context = rows };
+	bool read = sql_run(outbox->session, &call) &&
+	            (!outbox->session->layout->foreign || confirm_claims(outbox, rows));
+
+	sort_held(rows);
+	return read;
+}
+
+static void read_foreign(void *context, const struct db_value *cells)
+{
+	const struct foreign_reader *reader = context;
+	struct outbox_row row = { .recipient = cells[1], .priority = (int)db_to_number(&cells[2]) };
+
+	row_key_read(&row.claim.key, &cells[0]);
+	reader->on_row(reader->context, cells[3].bytes, &row);
+}
+
+bool outbox_held_elsewhere(const struct outbox *outbox, struct foreign_reader reader)
+{
+	return sql_run(outbox->session,
+	               &(struct sql_call){ outbox->session->layout->held_elsewhere,
+	                                   SQL_ARGUMENTS({ "node", db_text(outbox->node) }),
+	                                   .on_row = read_foreign, .context = &reader });
 }
 
 static bool applies(const struct row_result *result, const struct held_row *row)
@@ -259,27 +432,63 @@ static bool applies(const struct row_result *result, const struct held_row *row)
 	       row_status_may_follow(result->status, row->status);
 }
 
-static void add_result(struct sql_batch *batch, const struct session *session,
+static bool has_left(const struct row_result *result)
+{
+	return result->status == ROW_SENT || result->status == ROW_DELIVERED ||
+	       result->status == ROW_UNDELIVERED;
+}
+
+/* A statement with optional pieces differs from row to row, so it cannot join the batch. */
+static bool add_result(struct sql_batch *batch, struct session *session,
                        const struct row_result *result)
 {
-	sql_batch_add(batch, session,
-	              SQL_ARGUMENTS({ "key", db_text(result->claim.key.text) },
-	                            { "status", db_text(row_status_name(result->status)) },
-	                            { "modem", sql_text_or_null(result->modem) },
-	                            { "parts", sql_number_or_null(result->parts) },
-	                            { "attempts", sql_number_or_null(result->attempts) },
-	                            { "sent_at", sql_number_or_null(result->sent_at) },
-	                            { "delivered_at", sql_number_or_null(result->delivered_at) },
-	                            { "error_code", sql_text_or_null(result->error.code) },
-	                            { "error_text", sql_text_or_null(result->error.why.text) }));
+	const struct part_trace *trace = result->trace;
+	int reference =
+		trace && trace->parts_done ? trace->parts[trace->parts_done - 1].reference : -1;
+	const struct sql_argument *arguments = SQL_ARGUMENTS(
+		{ "key", db_text(result->claim.key.text) },
+		{ "status", db_text(row_status_name(result->status)) },
+		{ "modem", sql_text_or_null(result->modem) },
+		{ "parts", sql_number_or_null(result->parts) },
+		{ "attempts", sql_number_or_null(result->attempts) },
+		{ "sent_at", sql_number_or_null(result->sent_at) },
+		{ "delivered_at", sql_number_or_null(result->delivered_at) },
+		{ "error_code", sql_text_or_null(result->error.code) },
+		{ "error_text", sql_text_or_null(result->error.why.text) },
+		{ "sent_by", db_text(has_left(result) ? result->modem : NULL) },
+		{ "reference", reference >= 0 ? db_number(reference) : db_text(NULL) },
+		{ "failures",
+	          db_number(greatest(
+			  result->attempts - (has_left(result) || !result->error.code[0]), 0)) });
+
+	if (strstr(batch->text, "[["))
+		return sql_run(session,
+		               &(struct sql_call){ .text = batch->text, .arguments = arguments });
+	sql_batch_add(batch, session, arguments);
+	return true;
+}
+
+static bool write_each(struct session *session, const char *text,
+                       const struct row_result *const *results, size_t count, bool reports_only)
+{
+	struct sql_batch batch = { .text = text };
+
+	for (size_t i = 0; text && i < count; i++)
+		if ((!reports_only || (has_left(results[i]) && results[i]->status != ROW_SENT)) &&
+		    !add_result(&batch, session, results[i]))
+			return false;
+	return sql_batch_run(&batch, session);
 }
 
 /* Writes to the rows that we have locked, and lists the keys of the rest. */
 static bool write_locked(const struct outbox *outbox, const struct row_result *results,
                          size_t count, const struct held_rows *ours, struct key_list *missing)
 {
-	struct sql_batch batch = { .text = outbox->layout->write_result };
+	struct session *session = outbox->session;
+	const struct layout *layout = session->layout;
+	const struct row_result *due[OUTBOX_BATCH];
 	struct key_list given_back = { .count = 0 };
+	size_t due_count = 0;
 
 	for (const struct row_result *result = results; result < results + count; result++) {
 		const struct held_row *row = held_rows_find(ours, &result->claim.key);
@@ -289,10 +498,15 @@ static bool write_locked(const struct outbox *outbox, const struct row_result *r
 		else if (applies(result, row) && result->status == ROW_QUEUED)
 			key_list_add(&given_back, &result->claim.key);
 		else if (applies(result, row))
-			add_result(&batch, outbox->session, result);
+			due[due_count++] = result;
 	}
-	return sql_batch_run(&batch, outbox->session) &&
-	       run_on(outbox, &given_back, (struct sql_call){ .text = outbox->layout->give_back });
+	bool written = !layout->file_results || layout->file_results(outbox, due, due_count);
+	for (size_t i = 0; written && i < COUNT_OF(layout->write_result); i++)
+		written = write_each(session, layout->write_result[i], due, due_count, false) &&
+		          (!layout->give_back[i] ||
+		           run_on(outbox, &given_back,
+		                  (struct sql_call){ .text = layout->give_back[i] }));
+	return written && write_each(session, layout->write_report, due, due_count, true);
 }
 
 bool outbox_write(const struct outbox *outbox, const struct row_result *results, size_t count,
@@ -305,9 +519,10 @@ bool outbox_write(const struct outbox *outbox, const struct row_result *results,
 
 	for (size_t i = 0; i < count; i++)
 		key_list_add(&keys, &results[i].claim.key);
-	bool written = read_states(outbox, outbox->layout->lock_for_result, &keys, &ours) &&
-	               write_locked(outbox, results, count, &ours, &missing) &&
-	               read_states(outbox, outbox->layout->read_for_result, &missing, &theirs);
+	bool written =
+		read_states(outbox, outbox->session->layout->lock_for_result, &keys, &ours) &&
+		write_locked(outbox, results, count, &ours, &missing) &&
+		read_states(outbox, outbox->session->layout->read_for_result, &missing, &theirs);
 	for (size_t i = 0; i < count; i++)
 		locked[i] = applies(&results[i], held_rows_find(&theirs, &results[i].claim.key));
 	free(ours.items);
@@ -336,7 +551,7 @@ static void read_age(void *context, const struct db_value *cells)
 		find_key(&aging->deleted, cells);
 	else if (retention->blank_after && age > retention->blank_after && db_to_number(&cells[7]))
 		find_key(&aging->blanked, cells);
-	read_key(&cells[0], &retention->after);
+	row_key_read(&retention->after, &cells[0]);
 	aging->seen++;
 }
 
@@ -344,7 +559,7 @@ static void read_age(void *context, const struct db_value *cells)
 static bool retire_with(const struct outbox *outbox, const char *text, const struct key_list *keys)
 {
 	struct found_keys locked = { .list.count = 0 };
-	struct sql_call lock = { outbox->layout->lock_for_result, .on_row = find_key,
+	struct sql_call lock = { outbox->session->layout->lock_for_result, .on_row = find_key,
 		                 .context = &locked };
 	bool retired =
 		!keys->count || (session_begin(outbox->session) && run_on(outbox, keys, lock) &&
@@ -359,7 +574,7 @@ bool outbox_retire(const struct outbox *outbox, struct retention *retention)
 {
 	struct row_key after = retention->after;
 	struct aging aging = { .retention = retention };
-	struct sql_call call = { outbox->layout->aged,
+	struct sql_call call = { outbox->session->layout->aged,
 		                 SQL_ARGUMENTS({ "after_key", sql_text_or_null(after.text) },
 		                               { "limit", db_number(OUTBOX_BATCH) }),
 		                 .on_row = read_age, .context = &aging };
@@ -368,6 +583,6 @@ bool outbox_retire(const struct outbox *outbox, struct retention *retention)
 		return false;
 	if (aging.seen < OUTBOX_BATCH)
 		retention->after.text[0] = '\0';
-	return retire_with(outbox, outbox->layout->blank_finished, &aging.blanked.list) &&
-	       retire_with(outbox, outbox->layout->delete_finished, &aging.deleted.list);
+	return retire_with(outbox, outbox->session->layout->blank_finished, &aging.blanked.list) &&
+	       retire_with(outbox, outbox->session->layout->delete_finished, &aging.deleted.list);
 }

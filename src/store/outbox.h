@@ -1,20 +1,20 @@
 /* Reading, claiming and updating outbox rows. On failure, the session's `why` says why. */
 #pragma once
 
-#include "store/layout.h"
-#include "store/row.h"
+#include "store/ranges.h"
 #include "store/sql.h"
 
 enum {
 	OUTBOX_BATCH = SQL_MAX_LIST
 };
 
-/* One node's access to one outbox, for as long as the session is borrowed. */
+/* One node's access to one outbox, for as long as the session, which has found its layout, is
+ * borrowed. */
 struct outbox {
 	struct session *session;
-	const struct layout *layout;
 	const char *node;
-	size_t body_limit; /* longer bodies are not read */
+	size_t body_limit;               /* longer bodies are not read */
+	const struct key_ranges *ranges; /* where to search; NULL for everywhere */
 };
 
 /* Rows of one priority come as two streams, each in the order of its index. */
@@ -45,10 +45,9 @@ struct outbox_row {
 	msec expires_at; /* NEVER if not set */
 	msec now;
 	bool bad_time;
-	/* Not read by outbox_scan: */
-	struct db_value body; /* DB_NULL if too long */
-	bool want_report;
-	bool flash;
+	bool timeless; /* its table does not say when it was made, so it counts as new */
+	bool foreign;  /* it is in someone else's table */
+	const struct row_content *content; /* not read by outbox_scan */
 };
 
 struct outbox_reader {

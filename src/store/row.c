@@ -1,6 +1,6 @@
 #include "store/row.h"
 
-#include "base/text.h"
+#include "db/driver.h"
 
 #include <string.h>
 
@@ -10,6 +10,11 @@ static const char *const status_names[] = {
 	[ROW_EXPIRED] = "expired",     [ROW_CANCELLED] = "cancelled",     [ROW_UNKNOWN] = "unknown",
 	[ROW_FOREIGN] = "other",
 };
+
+void row_key_read(void *key, const struct db_value *cells)
+{
+	db_to_text(&cells[0], ((struct row_key *)key)->text, ROW_KEY_SIZE);
+}
 
 int row_key_compare(const struct row_key *a, const struct row_key *b)
 {

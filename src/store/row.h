@@ -4,9 +4,10 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "config/config.h"
+#include "sms/split.h"
 
 enum {
-	ROW_KEY_SIZE = 48,
+	ROW_KEY_SIZE = 80,
 	TOKEN_SIZE = 33,
 	ERROR_CODE_SIZE = 24
 };
@@ -15,6 +16,11 @@ enum {
 struct row_key {
 	char text[ROW_KEY_SIZE];
 };
+
+struct db_value;
+
+/* An `on_row` that keeps the first cell in a row_key. */
+void row_key_read(void *key, const struct db_value *cells);
 
 /* Sorts whole numbers by value. */
 int row_key_compare(const struct row_key *a, const struct row_key *b);
@@ -54,6 +60,18 @@ struct row_error {
 #define row_error_set(error, word, ...)                                                            \
 	(TEXT_COPY((error)->code, word), fault_set(&(error)->why, __VA_ARGS__))
 
+/* The parts that have left, for the tables that have columns for them. */
+struct part_trace {
+	uint8_t reference; /* that ties them together */
+	sms_language language;
+	bool want_report;
+	int parts_done;
+	struct {
+		int16_t reference;     /* -1 if not known */
+		int16_t report_status; /* -1 if there is none */
+	} parts[SMS_MAX_PARTS];
+};
+
 /* What became of a row. Zeroes leave their columns as they are, but the error is always written. */
 struct row_result {
 	struct row_claim claim;
@@ -64,4 +82,5 @@ struct row_result {
 	msec sent_at;
 	msec delivered_at;
 	struct row_error error;
+	const struct part_trace *trace; /* may be NULL */
 };

@@ -3,65 +3,94 @@
 #include "base/embedded.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "store/layout.h"
 #include "store/sql.h"
 
 #include <stdio.h>
+#include <string.h>
 
-/* Each right that the service needs, with a statement that needs it and touches no row. */
-static const struct right {
-	const char *name;
-	const char *table;
-	const char *trial;
-} rights[] = {
-	{ "SELECT", "sms_schema", "SELECT version FROM sms_schema WHERE 1 = 0" },
-	{ "SELECT, UPDATE", "sms_outbox", "UPDATE sms_outbox SET status = status WHERE 1 = 0" },
-	{ "INSERT", "sms_inbox",
-	  "INSERT INTO sms_inbox (sender, body, modem) SELECT '', '', '' FROM sms_schema "
-	  "WHERE 1 = 0" },
-	{ "SELECT, UPDATE", "sms_nodes", "UPDATE sms_nodes SET run = run WHERE 1 = 0" },
-	{ "INSERT", "sms_nodes",
-	  "INSERT INTO sms_nodes (node, run, routes, timeout_ms) SELECT '', '', '', 0 "
-	  "FROM sms_schema WHERE 1 = 0" },
-	{ "SELECT, UPDATE", "sms_blocklist",
-	  "UPDATE sms_blocklist SET match_key = match_key WHERE 1 = 0" },
-	{ "INSERT", "sms_blocklist",
-	  "INSERT INTO sms_blocklist (number) SELECT '' FROM sms_schema WHERE 1 = 0" },
+#define INTO(table, column)                                                                        \
+	"INSERT INTO {own}" table " (" column ") SELECT '' FROM {own}schema WHERE 1 = 0"
+#define TOUCH(table, column) "UPDATE {own}" table " SET " column " = " column " WHERE 1 = 0"
+
+/* On our own tables, which are named without their prefix. */
+static const struct table_right rights[] = {
+	{ "SELECT", "schema", "SELECT version FROM {own}schema WHERE 1 = 0" },
+	{ "INSERT", "inbox", INTO("inbox", "body") },
+	{ "SELECT, UPDATE", "nodes", TOUCH("nodes", "run") },
+	{ "INSERT", "nodes", INTO("nodes", "outbox") },
+	{ "SELECT, UPDATE", "blocklist", TOUCH("blocklist", "match_key") },
+	{ "INSERT", "blocklist", INTO("blocklist", "number") },
+	{ 0 },
+};
+static const struct table_right foreign_rights[] = {
+	{ "SELECT, UPDATE", "claims", TOUCH("claims", "node") },
+	{ "INSERT", "claims", INTO("claims", "row_key") },
+	{ "DELETE", "claims", "DELETE FROM {own}claims WHERE node <> node AND 1 = 0" },
+	{ "SELECT, UPDATE", "leases", TOUCH("leases", "node") },
+	{ "INSERT", "leases", INTO("leases", "outbox") },
+	{ 0 },
 };
 
-/* The migration that leads on from version `from`, or NULL. */
-static const struct embedded_file *migration(const struct db_dialect *dialect, int from)
+/* A version has a file for "every" layout, and may have one for "native" and one for "foreign". */
+static const struct embedded_file *migration(const struct db_dialect *dialect, int version,
+                                             const char *layouts)
 {
-	char folder[32];
+	char path[64];
 
-	snprintf(folder, sizeof folder, "sql/%s/", dialect->name);
-	return embedded_in(folder, (size_t)from);
+	snprintf(path, sizeof path, "sql/%s/%03d_%s", dialect->name, version, layouts);
+	return embedded_in(path, 0);
 }
 
 int schema_latest(const struct db_dialect *dialect)
 {
 	int version = 0;
 
-	while (migration(dialect, version))
+	while (migration(dialect, version + 1, ""))
 		version++;
 	return version;
 }
 
-static void add_migrations(const struct db_dialect *dialect, int from, struct buffer *sql)
+/* The files name our tables as the native layout has them. */
+static void add_migration(const struct embedded_file *file, const char *prefix, struct buffer *sql)
 {
-	for (int version = from; migration(dialect, version); version++)
-		buffer_format(sql, "%s\nINSERT INTO sms_schema (version) VALUES (%d);\n",
-		              migration(dialect, version)->bytes, version + 1);
+	const char *text = file ? file->bytes : "";
+
+	for (const char *name; (name = strstr(text, "sms_")); text = name + strlen("sms_"))
+		buffer_format(sql, "%.*s%s", (int)(name - text), text, prefix);
+	buffer_format(sql, "%s\n", text);
+}
+
+static void add_migrations(const struct db_dialect *dialect, const struct database_config *config,
+                           int from, struct buffer *sql)
+{
+	const char *prefix = sql_own_prefix(config);
+
+	for (int version = from + 1; version <= schema_latest(dialect); version++) {
+		add_migration(migration(dialect, version, "every"), prefix, sql);
+		add_migration(migration(dialect, version,
+		                        config->layout == LAYOUT_NATIVE ? "native" : "foreign"),
+		              prefix, sql);
+		buffer_format(sql, "INSERT INTO %sschema (version) VALUES (%d);\n", prefix,
+		              version);
+	}
 }
 
 bool schema_version(struct session *session, int *version)
 {
+	char table[32];
 	int64_t tables = 0;
 	int64_t newest = 0;
+
+	snprintf(table, sizeof table, "%sschema", sql_own_prefix(session->config));
 	/* Asking the catalogue first keeps errors out of the server's log, and transactions alive.
 	 */
-	bool read = sql_number(session, session->dialect->schema_exists, NULL, &tables) &&
-	            (!tables ||
-	             sql_number(session, "SELECT max(version) FROM sms_schema", NULL, &newest));
+	bool read =
+		sql_number(session, session->dialect->table_exists,
+	                   SQL_ARGUMENTS({ "schema", db_text(NULL) }, { "table", db_text(table) }),
+	                   &tables) &&
+		(!tables ||
+	         sql_number(session, "SELECT max(version) FROM {own}schema", NULL, &newest));
 
 	*version = (int)newest;
 	return read;
@@ -87,7 +116,7 @@ static bool migrate_alone(struct session *session, const char *name)
 
 	if (!schema_version(session, &version) || !refuse_newer(session, version))
 		return false;
-	add_migrations(session->dialect, version, &sql);
+	add_migrations(session->dialect, session->config, version, &sql);
 	bool migrated = (!sql.length || session_script(session, buffer_text(&sql))) &&
 	                session_commit(session);
 	if (migrated && sql.length)
@@ -146,39 +175,62 @@ bool schema_ensure(struct session *session, const struct database_config *config
 		version, latest);
 }
 
-bool schema_check_rights(struct session *session)
+static bool try_rights(struct session *session, const struct table_right *right, const char *prefix)
 {
-	for (const struct right *right = rights; right < rights + COUNT_OF(rights); right++)
-		if (!sql_run(session, &(struct sql_call){ .text = right->trial }))
-			return fault_within(&session->why, "smsbridge needs %s on %s", right->name,
-			                    right->table);
+	for (; right->name; right++)
+		/* An objection to the statement's columns comes only after the right was found. */
+		if (!sql_run(session, &(struct sql_call){ .text = right->trial }) &&
+		    session->status != DB_REFUSED)
+			return fault_within(&session->why, "smsbridge needs %s on %s%s",
+			                    right->name, prefix, right->table);
 	return true;
 }
 
-static void add_grants(const struct db_dialect *dialect, const char *user, struct buffer *sql)
+bool schema_check_rights(struct session *session)
 {
-	char quote = dialect->name_quote;
-	struct buffer grantee = { 0 };
+	const char *prefix = sql_own_prefix(session->config);
 
-	buffer_add(&grantee, &quote, 1);
-	for (; *user; user++)
-		buffer_format(&grantee, *user == quote ? "%c%c" : "%c", *user, quote);
-	buffer_add(&grantee, &quote, 1);
-
-	buffer_add_text(sql, "\n-- The least that the service needs.\n");
-	for (const struct right *right = rights; right < rights + COUNT_OF(rights); right++)
-		buffer_format(sql, "GRANT %s ON %s TO %s;\n", right->name, right->table,
-		              buffer_text(&grantee));
-	buffer_add_text(sql, "-- `smsbridge send` also needs INSERT on sms_outbox, and the setting "
-	                     "delete_after needs DELETE.\n");
-	buffer_free(&grantee);
+	return session_find_layout(session) && try_rights(session, session->layout->rights, "") &&
+	       try_rights(session, rights, prefix) &&
+	       (!session->layout->foreign || try_rights(session, foreign_rights, prefix));
 }
 
-void schema_print(const struct db_dialect *dialect, int from, const char *user, struct buffer *sql)
+static void add_grants(const struct db_dialect *dialect, const struct table_right *right,
+                       const char *prefix, const char *user, struct buffer *sql)
 {
+	char quote = dialect->account_quote;
+
+	for (; right->name; right++) {
+		buffer_format(sql, "GRANT %s ON %s", right->name, prefix);
+		sql_spell(dialect, right->table, sql);
+		buffer_format(sql, " TO %c", quote);
+		for (const char *letter = user; *letter; letter++)
+			buffer_format(sql, *letter == quote ? "%c%c" : "%c", *letter, quote);
+		buffer_format(sql, "%c;\n", quote);
+	}
+}
+
+void schema_print(const struct schema_request *request, struct buffer *sql)
+{
+	const struct db_dialect *dialect = request->dialect;
+	const char *prefix = sql_own_prefix(request->config);
+	bool native = request->config->layout == LAYOUT_NATIVE;
+	const struct layout *layout = native ? &native_layout : request->layout;
+
 	buffer_add_text(sql, "BEGIN;\n\n");
-	add_migrations(dialect, from, sql);
-	if (dialect->name_quote)
-		add_grants(dialect, user, sql);
+	add_migrations(dialect, request->config, request->from, sql);
+	if (dialect->account_quote) {
+		buffer_add_text(sql, "\n-- The least that the service needs.\n");
+		add_grants(dialect, rights, prefix, request->user, sql);
+		if (!native)
+			add_grants(dialect, foreign_rights, prefix, request->user, sql);
+		if (layout)
+			add_grants(dialect, layout->rights, "", request->user, sql);
+		buffer_add_text(sql,
+		                native ? "-- `smsbridge send` also needs INSERT on sms_outbox, and "
+		                         "the setting delete_after needs DELETE.\n"
+		                       : "-- It also needs the rights that the old gateway had on "
+		                         "the application's tables.\n");
+	}
 	buffer_add_text(sql, "\nCOMMIT;\n");
 }

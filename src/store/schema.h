@@ -19,5 +19,19 @@ MUST_USE bool schema_ensure(struct session *session, const struct database_confi
 /* Tries each right that the service needs, changing nothing. */
 MUST_USE bool schema_check_rights(struct session *session);
 
+struct schema_request {
+	const struct db_dialect *dialect;
+	const struct database_config *config;
+	const struct layout *layout; /* NULL if the database could not be asked */
+	int from;
+	const char *user;
+};
+
 /* Adds the SQL that leads on from version `from`, and the least grants for `user`. */
-void schema_print(const struct db_dialect *dialect, int from, const char *user, struct buffer *sql);
+void schema_print(const struct schema_request *request, struct buffer *sql);
+
+/*
+ * For other people's tables: checks their columns, and adds a line for each thing to know before
+ * the first start.
+ */
+MUST_USE bool schema_findings(struct session *session, msec max_age, struct buffer *lines);

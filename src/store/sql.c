@@ -8,6 +8,7 @@
 
 struct expansion {
 	const struct db_dialect *dialect;
+	const char *own;
 	const struct sql_call *call;
 	struct sql_batch *into;
 	bool met_null;
@@ -36,7 +37,7 @@ static void bind_value(struct expansion *expansion, struct db_value value)
 /* Returns the length of the name. */
 static size_t bind_named(struct expansion *expansion, const char *name)
 {
-	size_t length = strspn(name, "abcdefghijklmnopqrstuvwxyz_");
+	size_t length = strspn(name, SQL_WORD);
 	const struct sql_argument *argument = expansion->call->arguments;
 
 	assert(argument);
@@ -49,7 +50,7 @@ static size_t bind_named(struct expansion *expansion, const char *name)
 }
 
 /* Repeating the last value keeps the lengths, and so the statements to prepare, few. */
-static void add_list(struct expansion *expansion)
+static void add_list(struct expansion *expansion, struct buffer *sql)
 {
 	const struct sql_call *call = expansion->call;
 	size_t places = 1;
@@ -58,7 +59,7 @@ static void add_list(struct expansion *expansion)
 	while (places < call->list_length)
 		places *= 4;
 	for (size_t i = 0; i < places; i++) {
-		buffer_add_text(&expansion->into->sql, i ? ",?" : "?");
+		buffer_add_text(sql, i ? ",?" : "?");
 		bind_value(expansion,
 		           call->list[i < call->list_length ? i : call->list_length - 1]);
 	}
@@ -74,7 +75,8 @@ static void add_nested(struct buffer *sql, const char *outer, const char *inner,
 	buffer_free(&inside);
 }
 
-static void add_spelling(struct expansion *expansion, const char *word, const char *operand)
+static void add_spelling(const struct expansion *expansion, const char *word, size_t length,
+                         const char *operand, struct buffer *sql)
 {
 	const struct db_dialect *dialect = expansion->dialect;
 	const struct {
@@ -84,79 +86,137 @@ static void add_spelling(struct expansion *expansion, const char *word, const ch
 	} spellings[] = {
 		{ "millis", dialect->to_millis, dialect->time_key },
 		{ "time", "@", dialect->time_key },
-		{ "stamp", dialect->from_millis, "@" },
-		{ "now", "@", dialect->now },
-		{ "now_millis", dialect->to_millis, dialect->now },
-		{ "now_stamp", dialect->to_stamp, dialect->now },
+		{ "text", "@", dialect->as_text },
+		{ "number", "@", dialect->as_number },
 		{ "bytes", "@", dialect->byte_length },
+		{ "limit", "@", dialect->limit },
+		{ "own", "@", expansion->own },
+		{ "stamp", "@", dialect->from_millis },
+		{ "now", "@", dialect->now },
+		{ "now_millis", "@", dialect->now_millis },
+		{ "now_stamp", dialect->to_stamp, dialect->now },
+		{ "local_now", "@", dialect->local_now },
+		{ "local_stamp", "@", dialect->to_local_stamp },
+		{ "time_of_day", "@", dialect->time_of_day },
+		{ "weekday", "@", dialect->weekday },
 		{ "index", "@", dialect->use_index },
 		{ "lock", "@", dialect->lock_rows },
 		{ "nulls", "@", dialect->nulls_need_order ? "@," : "" },
 		{ "once", "@", dialect->skip_duplicate },
+		{ "ref", "@", dialect->unique_ref },
 	};
 	size_t i = 0;
 
-	while (!text_equal(spellings[i].word, word)) {
+	while (strncmp(spellings[i].word, word, length) != 0 || spellings[i].word[length]) {
 		i++;
 		assert(i < COUNT_OF(spellings));
 	}
-	if (operand[0] == ':') {
-		bind_named(expansion, operand + 1);
-		operand = "?";
-	}
-	add_nested(&expansion->into->sql, spellings[i].outer, spellings[i].inner, operand);
+	add_nested(sql, spellings[i].outer, spellings[i].inner, operand);
 }
 
-/* `text` follows a '{'. Returns the length up to and with the '}'. */
-static size_t add_braces(struct expansion *expansion, const char *text)
+/* `text` is at a quote. Returns what follows the closing one. */
+static const char *add_quoted(const struct expansion *expansion, const char *text,
+                              struct buffer *sql)
 {
-	char word[64] = "";
-	size_t length = strcspn(text, "}");
+	const char *end = strchr(text + 1, *text);
 
-	assert(text[length] && length < sizeof word);
-	memcpy(word, text, length);
-	char *operand = word + strcspn(word, " ");
-	if (*operand)
-		*operand++ = '\0';
-	if (text_equal(word, "list"))
-		add_list(expansion);
+	assert(end);
+	if (*text == '"') {
+		char *name = memory_copy(text + 1, (size_t)(end - text - 1));
+
+		sql_add_pattern(sql, expansion->dialect->quoted, name);
+		free(name);
+	} else {
+		buffer_add(sql, text, (size_t)(end + 1 - text));
+	}
+	return end + 1;
+}
+
+static const char *add_until_closed(struct expansion *expansion, const char *text,
+                                    struct buffer *sql);
+
+/* `text` follows a '{'. Returns what follows the '}'. */
+/* NOLINTNEXTLINE(misc-no-recursion): only as deep as our own templates nest */
+static const char *add_braces(struct expansion *expansion, const char *text, struct buffer *sql)
+{
+	size_t length = strspn(text, SQL_WORD);
+	struct buffer operand = { 0 };
+	const char *end =
+		add_until_closed(expansion, text + length + (text[length] == ' '), &operand);
+
+	if (text_starts_with(text, "list}"))
+		add_list(expansion, sql);
 	else
-		add_spelling(expansion, word, operand);
-	return length + 1;
+		add_spelling(expansion, text, length, buffer_text(&operand), sql);
+	buffer_free(&operand);
+	return end + 1;
+}
+
+/* `text` follows a "[[". Returns what follows the "]]". */
+/* NOLINTNEXTLINE(misc-no-recursion) */
+static const char *add_optional(struct expansion *expansion, const char *text, struct buffer *sql)
+{
+	size_t length = sql->length;
+	size_t value_count = expansion->into->value_count;
+
+	expansion->met_null = false;
+	text = add_until_closed(expansion, text, sql);
+	if (expansion->met_null) {
+		buffer_cut(sql, length);
+		expansion->into->value_count = value_count;
+	}
+	return text + 2;
+}
+
+/* Returns the end of the text, or the first '}' or ']' that it did not open. */
+/* NOLINTNEXTLINE(misc-no-recursion) */
+static const char *add_until_closed(struct expansion *expansion, const char *text,
+                                    struct buffer *sql)
+{
+	for (;;) {
+		size_t plain = strcspn(text, ":{}[]'\"");
+
+		buffer_add(sql, text, plain);
+		text += plain;
+		if (*text == ':') {
+			buffer_add_text(sql, "?");
+			text += 1 + bind_named(expansion, text + 1);
+		} else if (*text == '{') {
+			text = add_braces(expansion, text + 1, sql);
+		} else if (*text == '[') {
+			text = add_optional(expansion, text + 2, sql);
+		} else if (*text == '"' || *text == '\'') {
+			text = add_quoted(expansion, text, sql);
+		} else {
+			return text;
+		}
+	}
+}
+
+const char *sql_own_prefix(const struct database_config *config)
+{
+	return config->layout == LAYOUT_NATIVE ? "sms_" : "smsbridge_";
 }
 
 /* Replaces the text of `into`, and adds to its values. */
-static void expand(const struct db_dialect *dialect, const struct sql_call *call,
+static void expand(const struct session *session, const struct sql_call *call,
                    struct sql_batch *into)
 {
-	struct expansion expansion = { dialect, call, into, false };
-	size_t optional_text = 0;
-	size_t optional_values = 0;
+	struct expansion expansion = { session->dialect, sql_own_prefix(session->config), call,
+		                       into, false };
 
 	buffer_clear(&into->sql);
-	for (const char *text = call->text; *text;) {
-		size_t plain = strcspn(text, ":{[]");
+	add_until_closed(&expansion, call->text, &into->sql);
+}
 
-		buffer_add(&into->sql, text, plain);
-		text += plain;
-		if (*text == ':') {
-			buffer_add_text(&into->sql, "?");
-			text += 1 + bind_named(&expansion, text + 1);
-		} else if (*text == '{') {
-			text += 1 + add_braces(&expansion, text + 1);
-		} else if (*text == '[') {
-			optional_text = into->sql.length;
-			optional_values = into->value_count;
-			expansion.met_null = false;
-			text += 2;
-		} else if (*text == ']') {
-			if (expansion.met_null) {
-				buffer_cut(&into->sql, optional_text);
-				into->value_count = optional_values;
-			}
-			text += 2;
-		}
-	}
+void sql_spell(const struct db_dialect *dialect, const char *text, struct buffer *sql)
+{
+	struct sql_batch values = { 0 };
+
+	add_until_closed(
+		&(struct expansion){ dialect, "", &(struct sql_call){ 0 }, &values, false }, text,
+		sql);
+	free(values.values);
 }
 
 static bool run_and_release(struct sql_batch *batch, struct session *session, struct sql_call *call)
@@ -182,7 +242,7 @@ bool sql_run(struct session *session, struct sql_call *call)
 {
 	struct sql_batch batch = { .repeat = 1 };
 
-	expand(session->dialect, call, &batch);
+	expand(session, call, &batch);
 	return run_and_release(&batch, session, call);
 }
 
@@ -196,8 +256,7 @@ bool sql_number(struct session *session, const char *text, const struct sql_argu
 void sql_batch_add(struct sql_batch *batch, const struct session *session,
                    const struct sql_argument *arguments)
 {
-	expand(session->dialect, &(struct sql_call){ .text = batch->text, .arguments = arguments },
-	       batch);
+	expand(session, &(struct sql_call){ .text = batch->text, .arguments = arguments }, batch);
 	batch->repeat++;
 }
 

@@ -2,19 +2,26 @@
  * Statements written once for all engines. In a template:
  *
  *   :name            a bound argument            {list}          the bound list, for IN (...)
+ *   "Name"           a quoted name               {own}           what our tables' names begin with
  *   [[ ... ]]        left out if an argument in it is NULL
+ *   {text X}         X as text                   {number X}      X as a whole number
+ *   {bytes X}        its length in bytes         {limit N}       after an ORDER BY
  *   {now}            the server's clock          {now_millis}    the same, in ms since 1970
  *   {time COLUMN}    comparable with {now}       {millis COLUMN} in ms since 1970
- *   {stamp :name}    from ms, for storing        {now_stamp}     the clock, for storing
- *   {bytes COLUMN}   its length in bytes         {index NAME}    after a table's name
+ *   {stamp MS}       for storing                 {now_stamp}     the clock, for storing
+ *   {local_stamp MS}, {local_now}, {time_of_day}, {weekday}      see dialect.h
  *   {lock}           locks the rows selected, skipping those that others have locked
+ *   {index NAME}     after a table's name
  *   {nulls COLUMN}   opens an ORDER BY that follows `COLUMN IS NULL`
  *   {once COLUMN}    ends an INSERT that may meet that unique column's value
+ *   {ref}            the indexed form of sms_outbox.client_ref
  */
 #pragma once
 
 #include "base/buffer.h"
 #include "store/database.h"
+
+#define SQL_WORD "abcdefghijklmnopqrstuvwxyz_"
 
 enum {
 	SQL_MAX_LIST = 256
@@ -64,6 +71,11 @@ MUST_USE bool sql_batch_run(struct sql_batch *batch, struct session *session);
 /* DB_NULL for 0 and for "". */
 struct db_value sql_number_or_null(int64_t number);
 struct db_value sql_text_or_null(const char *text);
+
+/* Adds a template that has no arguments as the engine spells it, for people. */
+void sql_spell(const struct db_dialect *dialect, const char *text, struct buffer *sql);
+/* "sms_" on the native layout, and a name that no application has taken on the others. */
+const char *sql_own_prefix(const struct database_config *config);
 
 /* Adds a dialect's pattern, with `operand` in place of each @. */
 void sql_add_pattern(struct buffer *sql, const char *pattern, const char *operand);

@@ -100,7 +100,7 @@ def test_no_mishap_to_the_journal_causes_a_resend(gateway, database, simulator, 
 
     # As if no result had been written. Only a copy over the same files needs the heartbeat.
     database.execute("UPDATE sms_outbox SET status = 'sending', sent_at = NULL")
-    database.execute("UPDATE sms_nodes SET written_sequence = 0, beat_at = '2020-01-01 00:00:00'")
+    database.execute("UPDATE sms_nodes SET written_sequence = 0, beat_ms = 0")
     if mishap != "folder overwritten":
         database.execute("UPDATE sms_nodes SET journal_sequence = 0")
     MISHAPS[mishap](gateway.state_dir, backup)

@@ -14,7 +14,7 @@ def versions(database):
 
 
 def all_versions(database):
-    return list(range(1, len(list((ROOT / "sql" / database.engine).glob("*.sql"))) + 1))
+    return sorted({int(path.name[:3]) for path in (ROOT / "sql" / database.engine).glob("*.sql")})
 
 
 def wait_refusal(gateway, words):

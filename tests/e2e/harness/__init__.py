@@ -9,7 +9,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[3]
 
 # Seconds. Generous, because it is only spent on a test that fails.
-PATIENCE = 60
+PATIENCE = int(os.environ.get("PATIENCE", 60))
 
 # The kernel sends its parent-death signal when the spawning *thread* ends; this one lasts.
 _spawner = ThreadPoolExecutor(1)

@@ -1,34 +1,5 @@
 -- DDL is not transactional here, so every step can be repeated.
 -- Times are TIMESTAMP, which unlike DATETIME means the same moment in every session's zone.
-CREATE TABLE IF NOT EXISTS sms_outbox (
-    id           BIGINT NOT NULL AUTO_INCREMENT PRIMARY KEY,
-    recipient    VARCHAR(255) NOT NULL,
-    body         MEDIUMTEXT NOT NULL,
-    priority     INT NOT NULL DEFAULT 0,
-    send_at      TIMESTAMP(3) NULL,
-    expires_at   TIMESTAMP(3) NULL,
-    route        VARCHAR(255),
-    want_report  BOOLEAN NOT NULL DEFAULT TRUE,
-    flash        BOOLEAN NOT NULL DEFAULT FALSE,
-    client_ref   VARCHAR(255) COLLATE utf8mb4_bin,
-    created_at   TIMESTAMP(3) NOT NULL DEFAULT CURRENT_TIMESTAMP(3),
-    status       VARCHAR(32) NOT NULL DEFAULT 'queued',
-    node         VARCHAR(64),
-    claim_token  VARCHAR(64),
-    modem        VARCHAR(64),
-    parts        INT,
-    attempts     INT NOT NULL DEFAULT 0,
-    requeued_at  TIMESTAMP(3) NULL,
-    sent_at      TIMESTAMP(3) NULL,
-    delivered_at TIMESTAMP(3) NULL,
-    error_code   VARCHAR(32),
-    error_text   VARCHAR(400),
-    client_key   VARCHAR(255) COLLATE utf8mb4_bin AS (NULLIF(client_ref, '')) STORED
-                     /*!80023 INVISIBLE */ /*M!100303 INVISIBLE */,
-    UNIQUE KEY sms_outbox_client_ref (client_key),
-    KEY sms_outbox_queued (status, priority, send_at, id)
-) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4;
-
 CREATE TABLE IF NOT EXISTS sms_inbox (
     id               BIGINT NOT NULL AUTO_INCREMENT PRIMARY KEY,
     sender           VARCHAR(64) NOT NULL,
@@ -59,7 +30,8 @@ CREATE TABLE IF NOT EXISTS sms_blocklist (
 ) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4;
 
 CREATE TABLE IF NOT EXISTS sms_nodes (
-    node             VARCHAR(64) NOT NULL PRIMARY KEY,
+    outbox           VARCHAR(128) NOT NULL,
+    node             VARCHAR(64) NOT NULL,
     run              VARCHAR(64) NOT NULL,
     section          VARCHAR(64) NOT NULL,
     journal_sequence BIGINT NOT NULL DEFAULT 0,
@@ -68,7 +40,9 @@ CREATE TABLE IF NOT EXISTS sms_nodes (
     routes           MEDIUMTEXT NOT NULL,
     timeout_ms       BIGINT NOT NULL,
     stopped          INT NOT NULL DEFAULT 0,
-    beat_at          TIMESTAMP(3) NOT NULL DEFAULT CURRENT_TIMESTAMP(3)
+    beat_ms          BIGINT NOT NULL,
+    beat_at          TIMESTAMP(3) NOT NULL DEFAULT CURRENT_TIMESTAMP(3),
+    PRIMARY KEY (outbox, node)
 ) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4;
 
 CREATE TABLE IF NOT EXISTS sms_schema (version INT NOT NULL PRIMARY KEY) ENGINE = InnoDB;

@@ -1,0 +1,28 @@
+CREATE TABLE IF NOT EXISTS sms_outbox (
+    id           BIGINT NOT NULL AUTO_INCREMENT PRIMARY KEY,
+    recipient    VARCHAR(255) NOT NULL,
+    body         MEDIUMTEXT NOT NULL,
+    priority     INT NOT NULL DEFAULT 0,
+    send_at      TIMESTAMP(3) NULL,
+    expires_at   TIMESTAMP(3) NULL,
+    route        VARCHAR(255),
+    want_report  BOOLEAN NOT NULL DEFAULT TRUE,
+    flash        BOOLEAN NOT NULL DEFAULT FALSE,
+    client_ref   VARCHAR(255) COLLATE utf8mb4_bin,
+    created_at   TIMESTAMP(3) NOT NULL DEFAULT CURRENT_TIMESTAMP(3),
+    status       VARCHAR(32) NOT NULL DEFAULT 'queued',
+    node         VARCHAR(64),
+    claim_token  VARCHAR(64),
+    modem        VARCHAR(64),
+    parts        INT,
+    attempts     INT NOT NULL DEFAULT 0,
+    requeued_at  TIMESTAMP(3) NULL,
+    sent_at      TIMESTAMP(3) NULL,
+    delivered_at TIMESTAMP(3) NULL,
+    error_code   VARCHAR(32),
+    error_text   VARCHAR(400),
+    client_key   VARCHAR(255) COLLATE utf8mb4_bin AS (NULLIF(client_ref, '')) STORED
+                     /*!80023 INVISIBLE */ /*M!100303 INVISIBLE */,
+    UNIQUE KEY sms_outbox_client_ref (client_key),
+    KEY sms_outbox_queued (status, priority, send_at, id)
+) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4;

@@ -1,0 +1,27 @@
+-- What someone else's outbox has no columns for: one row for each of its rows that we have claimed.
+CREATE TABLE sms_claims (
+    row_key      TEXT NOT NULL,
+    outbox       TEXT NOT NULL,
+    node         TEXT NOT NULL,
+    token        TEXT NOT NULL,
+    status       TEXT NOT NULL,
+    claimed_ms   INTEGER NOT NULL,
+    requeued_ms  INTEGER,
+    parts_before INTEGER NOT NULL DEFAULT 0,
+    modem        TEXT,
+    parts        INTEGER,
+    attempts     INTEGER,
+    sent_ms      INTEGER,
+    delivered_ms INTEGER,
+    error_code   TEXT,
+    error_text   TEXT,
+    PRIMARY KEY (row_key, outbox)
+);
+CREATE INDEX sms_claims_held ON sms_claims (status, node);
+CREATE INDEX sms_claims_age ON sms_claims (claimed_ms);
+
+-- The one node that claims from such an outbox.
+CREATE TABLE sms_leases (
+    outbox TEXT NOT NULL PRIMARY KEY,
+    node   TEXT NOT NULL
+);

@@ -1,0 +1,60 @@
+#include "store/mapping.h"
+
+#include <sodium.h>
+
+void layout_read_text(const struct db_value *cells, struct row_content *content)
+{
+	if (cells[0].bytes)
+		buffer_add(&content->bytes, cells[0].bytes, cells[0].length);
+	else
+		content->bytes.overflowed = true;
+	content->want_report = db_to_number(&cells[1]);
+	content->flash = db_to_number(&cells[2]);
+}
+
+void layout_add_hex(const struct db_value *cell, struct row_content *content)
+{
+	unsigned char *bytes = memory_new(cell->length / 2, 1);
+	size_t length = 0;
+
+	if (!cell->bytes)
+		content->bytes.overflowed = true;
+	else if (sodium_hex2bin(bytes, cell->length / 2, cell->bytes, cell->length, " \r\n",
+	                        &length, NULL) == 0)
+		buffer_add(&content->bytes, bytes, length);
+	else
+		row_error_set(&content->refusal, "bad_text",
+		              "the body should be pairs of hex digits");
+	free(bytes);
+}
+
+struct layout *layout_build(struct session *session, const struct database_config *config)
+{
+	static bool (*const describe[])(struct mapping * mapping) = {
+		[LAYOUT_SMSSERVER] = describe_smsserver,
+		[LAYOUT_GAMMU] = describe_gammu,
+		[LAYOUT_CUSTOM] = describe_custom,
+	};
+	struct layout *layout = memory_new(1, sizeof *layout);
+	struct mapping mapping = { .session = session, .names = &config->tables, .layout = layout };
+
+	if (config->layout == LAYOUT_NATIVE)
+		*layout = native_layout;
+	bool built = config->layout == LAYOUT_NATIVE || describe[config->layout](&mapping);
+	layout->always_report = config->request_reports;
+	free(mapping.fragments);
+	if (built)
+		return layout;
+	layout_free(layout);
+	return NULL;
+}
+
+void layout_free(struct layout *layout)
+{
+	if (!layout)
+		return;
+	for (size_t i = 0; i < layout->text_count; i++)
+		free(layout->texts[i]);
+	free(layout->texts);
+	free(layout);
+}
