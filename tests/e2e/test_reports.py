@@ -6,6 +6,7 @@ import pytest
 from harness import wait_until
 from harness.backlog import assert_sent_once, queue
 from harness.scheduling import OTHER, TO, long_text, outcome, send, texts
+from harness.servers import ENGINES
 from harness.simulator import decode_air
 
 STILL_TRYING, GIVEN_UP = 0x30, 0x46
@@ -135,9 +136,9 @@ def test_a_prompt_report_finds_its_part_when_the_centres_clock_is_not_known_yet(
     assert database.row(id)["status"] == "delivered"
 
 
-@pytest.mark.parametrize("parts", [1, 3])
-def test_a_report_settles_doubt_and_the_remaining_parts_go(make_site, engine, parts):
-    gateway, database, simulator = make_site(1, engine)
+@pytest.mark.parametrize("on, parts", [("sqlite", 1), *((engine, 3) for engine in ENGINES)])
+def test_a_report_settles_doubt_and_the_remaining_parts_go(make_site, on, parts):
+    gateway, database, simulator = make_site(1, on)
     gateway.start()
     send(database)
     simulator.hold_reports()

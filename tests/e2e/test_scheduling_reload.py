@@ -74,7 +74,8 @@ def changes(gateway, simulator, second):
     yield gateway.remove("database second").set("service", log_level="warning")
 
 
-@pytest.mark.main_job
+@pytest.mark.engines("postgres", *(pytest.param(engine, marks=pytest.mark.slow)
+                                   for engine in ("sqlite", "mysql")))
 def test_reloads_under_load_lose_and_repeat_nothing(make_site, make_database, engine):
     gateway, database, simulator = make_site(3, engine, send_ms=3)
     gateway.set("sending", recipient_limit=10**6).start().wait_modems()

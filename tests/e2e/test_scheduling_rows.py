@@ -116,9 +116,13 @@ def test_each_resend_goes_once_more(make_site, engine):
     assert times == sorted(set(times))
     with pytest.raises(DUPLICATE):
         database.insert(TO, "again", client_ref="order 1")
-    for _ in range(2):
-        send(database, client_ref="")
-    assert texts(simulator) == ["again"] * 3 + ["hello"] * 2
+    database.execute("INSERT INTO sms_outbox (recipient, body, client_ref) "
+                     "VALUES (?, 'again', 'order 1') " + (
+                         "ON DUPLICATE KEY UPDATE id = id" if engine == "mysql"
+                         else "ON CONFLICT (client_ref) DO NOTHING"), TO)
+    for ref in ("", "", "ORDER 1"):
+        send(database, client_ref=ref)
+    assert texts(simulator) == ["again"] * 3 + ["hello"] * 3
 
 
 def test_a_row_that_can_never_be_sent_fails_alone(make_site, engine):
