@@ -13,8 +13,7 @@ from urllib.request import ProxyHandler, build_opener
 
 from frame import TEXT, empty_database, scratch
 from harness import PATIENCE, free_port, spawn, wait_until
-
-GAMMU_SCHEMA = Path("/usr/share/doc/gammu-smsd/examples/pgsql.sql")
+from harness.layouts import add, create_gammu
 
 
 class Peer:
@@ -48,14 +47,14 @@ def _daemon(folder, *command):
 
 
 @contextmanager
-def gammu_on(_engine, simulator):
-    """gammu-smsd in its busy loop, on PostgreSQL. It is no quicker on the other engines."""
-    with scratch() as folder, empty_database("postgres") as database:
-        # Every database has that language already.
-        database.run_script(GAMMU_SCHEMA.read_text().replace("CREATE LANGUAGE plpgsql;", ""))
+def gammu_on(engine, simulator):
+    """gammu-smsd in its busy loop, on PostgreSQL or MariaDB."""
+    with scratch() as folder, empty_database(engine) as database:
+        create_gammu(database)
+        driver = "native_mysql" if engine == "mysql" else "native_pgsql"
         (folder / "smsdrc").write_text(
             f"[gammu]\ndevice = {simulator.device}\nconnection = at\n"
-            "[smsd]\nservice = sql\ndriver = native_pgsql\nlogfile = stderr\n"
+            f"[smsd]\nservice = sql\ndriver = {driver}\nlogfile = stderr\n"
             f"host = 127.0.0.1:{database.server.port}\ndatabase = {database.name}\n"
             f"user = {database.user}\npassword = {database.password}\n"
             "LoopSleep = 0\nCommTimeout = 0\nStatusFrequency = 0\nReceive = 0\n"
@@ -63,9 +62,8 @@ def gammu_on(_engine, simulator):
 
         def send(recipient, body):
             # With the default times, a row would wait for the clock's next whole second.
-            database.execute('INSERT INTO outbox ("DestinationNumber", "TextDecoded", "CreatorID", '
-                             '"SendingDateTime", "SendingTimeOut") VALUES (?, ?, ?, ?, ?)',
-                             recipient, body, "", "epoch", "epoch")
+            add(database, "outbox", DestinationNumber=recipient, TextDecoded=body, CreatorID="",
+                SendingDateTime="2020-01-01", SendingTimeOut="2020-01-01")
 
         with _daemon(folder, "gammu-smsd", "--config", folder / "smsdrc") as process:
             yield Peer("Gammu", process, send).warmed_up(simulator)

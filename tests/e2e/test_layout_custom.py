@@ -83,8 +83,8 @@ def test_keys_that_the_server_sorts_differently_all_go_once(gateway, database, s
     gateway.set("database main", **LEAST, route_column="via")
     assert "1 of these would be passed over" in gateway.command("check").stdout
     gateway.start()
-    wait_until(lambda: database.value("SELECT COUNT(*) FROM texts WHERE state = 'delivered'") == 500,
-               "500 rows to be delivered")
+    delivered = "SELECT COUNT(*) FROM texts WHERE state = 'delivered'"
+    wait_until(lambda: database.value(delivered) == 500, "500 rows to be delivered")
     assert sorted(part["text"] for part in simulator.air()) == sorted(keys[::3])
 
 
