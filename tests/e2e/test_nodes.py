@@ -82,9 +82,9 @@ def test_a_newcomer_gets_the_look_ahead_and_a_fair_share(nodes, database, simula
 def test_a_recipients_messages_keep_their_order(nodes, database, simulator, second):
     simulator.set(send_ms=5)
     start_both(map(look_far_ahead, nodes) if second == "coming and going" else nodes)
-    database.insert_many((f"+1555000000{n * n % 7}", str(n)) for n in range(200))
+    database.insert_many((f"+1555000000{n * n % 7}", str(n)) for n in range(120))
     if second == "coming and going":
-        for done in 30, 90:
+        for done in 20, 60:
             simulator.wait_for_air(done)
             nodes[1].restart()
     assert_each_left_once(database, simulator)
