@@ -19,6 +19,20 @@ bool file_exists(const char *path)
 	return exists;
 }
 
+/* Copying can keep the creation time, but not the file's number. */
+int64_t file_birth(const char *path)
+{
+	wchar_t *wide = wide_path(path);
+	HANDLE file = CreateFileW(wide, 0, SHARE_ALL, NULL, OPEN_EXISTING, 0, NULL);
+	BY_HANDLE_FILE_INFORMATION facts;
+	bool known = file != INVALID_HANDLE_VALUE && GetFileInformationByHandle(file, &facts);
+
+	if (file != INVALID_HANDLE_VALUE)
+		CloseHandle(file);
+	free(wide);
+	return known ? (int64_t)((uint64_t)facts.nFileIndexHigh << 32 | facts.nFileIndexLow) : 0;
+}
+
 FILE *file_stream(const char *path, const char *mode)
 {
 	wchar_t *wide = wide_path(path);

@@ -72,7 +72,7 @@ static void close_channel(void)
 
 void rig_reopen(const char *settings)
 {
-	struct channel_events events = { NULL, changed, received, remember, recall };
+	struct channel_events events = { NULL, changed, received, remember, recall, NULL };
 	char device[SIM_DEVICE_SIZE];
 	char text[1024];
 	struct fault why;
