@@ -43,7 +43,7 @@ static void make_room_at_end(struct job_list *list)
 	size_t capacity = 2 * list->count + 16;
 	struct job **block = memory_new(capacity, ITEM);
 
-	if (list->count)
+	if (list->items)
 		memcpy(block, list->items, list->count * ITEM);
 	free(list->block);
 	*list = (struct job_list){ block, list->count, block, capacity };

@@ -28,18 +28,23 @@ static struct outbox_row row_for(const char *recipient, const char *route)
 {
 	return (struct outbox_row){ .recipient = db_text(recipient),
 		                    .route = route,
-		                    .body = db_text("hello"),
 		                    .expires_at = NEVER };
 }
 
-static struct judgement judge(struct outbox_row row)
+static struct judgement judge(struct outbox_row row, size_t length)
 {
 	struct judgement judgement = { 0 };
+	struct row_content content = { 0 };
 
+	buffer_add_text(&content.bytes, "");
+	while (length-- > 0)
+		buffer_add_text(&content.bytes, "x");
+	row.content = &content;
 	job_judge_row(&row, config, "far\n", &judgement);
 	struct job *job = job_new(&row, config, &judgement);
 	job_judge_body(job, config, &judgement);
 	job_free(job);
+	buffer_free(&content.bytes);
 	return judgement;
 }
 
@@ -68,7 +73,7 @@ static void a_row_has_its_lane_or_its_reason(void **state)
 
 	(void)state;
 	for (size_t i = 0; i < COUNT_OF(cases); i++) {
-		struct judgement judgement = judge(row_for(cases[i].recipient, cases[i].route));
+		struct judgement judgement = judge(row_for(cases[i].recipient, cases[i].route), 1);
 
 		assert_string_equal(judgement.error.code, cases[i].code);
 		assert_int_equal(judgement.lane, cases[i].lane);
@@ -93,23 +98,18 @@ static void expires_at_replaces_max_age(void **state)
 
 	(void)state;
 	row.now = 72 * HOUR - 1;
-	assert_int_equal(judge(row).status, ROW_SENDING);
+	assert_int_equal(judge(row, 1).status, ROW_SENDING);
 	row.now++;
-	assert_int_equal(judge(row).status, ROW_EXPIRED);
+	assert_int_equal(judge(row, 1).status, ROW_EXPIRED);
 	row.expires_at = row.now + 1;
-	assert_int_equal(judge(row).status, ROW_SENDING);
+	assert_int_equal(judge(row, 1).status, ROW_SENDING);
 	row.expires_at = row.now = 1;
-	assert_int_equal(judge(row).status, ROW_EXPIRED);
+	assert_int_equal(judge(row, 1).status, ROW_EXPIRED);
 }
 
 static struct judgement judge_length(size_t length, const char *route)
 {
-	struct outbox_row row = row_for("+447700900000", route);
-	char body[500] = "";
-
-	memset(body, 'x', length);
-	row.body = db_text(body);
-	return judge(row);
+	return judge(row_for("+447700900000", route), length);
 }
 
 static void a_body_must_fit_max_parts_and_some_modems_day(void **state)
