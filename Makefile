@@ -15,7 +15,7 @@ LIBRARIES_FOUND = pkg-config --exists $(LIBRARIES)
 PACKAGES = build
 ALL_CPPFLAGS := -D_GNU_SOURCE -Isrc -Idrivers $(CPPFLAGS) \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES) 2>/dev/null))
-ALL_LIBS := -Wl,--as-needed $(shell pkg-config --libs $(LIBRARIES) 2>/dev/null) -lunistring -lm \
+ALL_LIBS := -Wl,--as-needed $(shell pkg-config --libs $(LIBRARIES) 2>/dev/null) -lunistring -lcsv -lm \
 	$(LDLIBS)
 WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat-security \
 	-Wno-format-truncation -Wno-unknown-warning-option
@@ -59,7 +59,7 @@ $(BUILD)/embedded.o: scripts/embed $(EMBEDDED) $(BUILD)/flags
 
 # Touched when the flags change, so that everything is then compiled again.
 $(BUILD)/flags: FORCE
-	@{ $(LIBRARIES_FOUND) && $(COMPILE) -E -include unistr.h -x c /dev/null; } \
+	@{ $(LIBRARIES_FOUND) && $(COMPILE) -E -include unistr.h -include csv.h -x c /dev/null; } \
 		>/dev/null 2>&1 || { echo "Missing packages: $$(scripts/packages missing $(PACKAGES))"; \
 		echo "To install them: scripts/packages install $(PACKAGES)"; exit 1; } >&2
 	@mkdir -p $(@D)

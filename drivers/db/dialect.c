@@ -74,7 +74,7 @@ const struct db_dialect postgres_dialect = {
 	.unique_ref = "client_key", \
 	.schema_lock = "SELECT GET_LOCK(" MYSQL_LOCK ", 600)", \
 	.schema_unlock = "SELECT RELEASE_LOCK(" MYSQL_LOCK ")", \
-	.last_id = "SELECT LAST_INSERT_ID()", \
+	.last_id = "SELECT LAST_INSERT_ID()", .id_step = "SELECT @@auto_increment_increment", \
 	\
 	.table_exists = "SELECT count(*) FROM information_schema.tables" MYSQL_TABLE, \
 	.column_facts = "SELECT CASE WHEN data_type LIKE '%char' THEN character_maximum_length " \

@@ -32,6 +32,8 @@ struct db_dialect {
 	const char *schema_lock;    /* gives 1 once this session alone may migrate; may be NULL */
 	const char *schema_unlock;
 	const char *last_id; /* where there is no RETURNING */
+	const char
+		*id_step; /* optional: between the keys of one INSERT, whose first is `last_id` */
 
 	/* Questions to the catalogue. Each takes :schema (NULL for the usual one) and :table. */
 	const char *table_exists;

@@ -25,3 +25,14 @@ CREATE TABLE IF NOT EXISTS sms_leases (
     outbox VARCHAR(128) NOT NULL PRIMARY KEY,
     node   VARCHAR(64) NOT NULL
 ) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4;
+
+-- The client_ref of each row that came through the API with one.
+CREATE TABLE IF NOT EXISTS sms_refs (
+    client_ref VARCHAR(255) COLLATE utf8mb4_bin NOT NULL,
+    outbox     VARCHAR(128) NOT NULL,
+    row_key    VARCHAR(80) COLLATE utf8mb4_bin NOT NULL,
+    created_ms BIGINT NOT NULL,
+    PRIMARY KEY (client_ref, outbox),
+    KEY sms_refs_row (row_key),
+    KEY sms_refs_age (created_ms)
+) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4;

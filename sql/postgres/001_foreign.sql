@@ -25,3 +25,14 @@ CREATE TABLE sms_leases (
     outbox text NOT NULL PRIMARY KEY,
     node   text NOT NULL
 );
+
+-- The client_ref of each row that came through the API with one.
+CREATE TABLE sms_refs (
+    client_ref text NOT NULL,
+    outbox     text NOT NULL,
+    row_key    text NOT NULL,
+    created_ms bigint NOT NULL,
+    PRIMARY KEY (client_ref, outbox)
+);
+CREATE INDEX sms_refs_row ON sms_refs (row_key);
+CREATE INDEX sms_refs_age ON sms_refs (created_ms);

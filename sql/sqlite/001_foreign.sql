@@ -25,3 +25,14 @@ CREATE TABLE sms_leases (
     outbox TEXT NOT NULL PRIMARY KEY,
     node   TEXT NOT NULL
 );
+
+-- The client_ref of each row that came through the API with one.
+CREATE TABLE sms_refs (
+    client_ref TEXT NOT NULL,
+    outbox     TEXT NOT NULL,
+    row_key    TEXT NOT NULL,
+    created_ms INTEGER NOT NULL,
+    PRIMARY KEY (client_ref, outbox)
+);
+CREATE INDEX sms_refs_row ON sms_refs (row_key);
+CREATE INDEX sms_refs_age ON sms_refs (created_ms);

@@ -122,3 +122,18 @@ size_t io_write_some(io_handle handle, const void *bytes, size_t length)
 {
 	return (size_t)greatest(socket_write(handle, bytes, length), 0);
 }
+
+void net_hang_up(io_handle socket)
+{
+	socket_break(socket);
+}
+
+void net_name_peer(const void *socket_address, char *name, size_t size)
+{
+	const struct sockaddr *peer = socket_address;
+	socklen_t length = peer->sa_family == AF_INET6 ? sizeof(struct sockaddr_in6)
+	                                               : sizeof(struct sockaddr_in);
+
+	if (getnameinfo(peer, length, name, (socklen_t)size, NULL, 0, NI_NUMERICHOST) != 0)
+		snprintf(name, size, "an unknown address");
+}

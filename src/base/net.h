@@ -13,11 +13,19 @@ struct net_address {
 MUST_USE bool net_parse_address(const char *text, int usual_port, struct net_address *address,
                                 struct fault *why);
 
+/* By its spelling alone: an address and no name; a name or an address of this machine only. */
+bool net_is_numeric(const char *host);
+bool net_is_loopback(const char *host);
+
 /* Both give NO_HANDLE on failure. Port 0 listens on a free one, and `address` is updated. */
 io_handle net_connect(const struct net_address *address, struct deadline by, struct fault *why);
 io_handle net_listen(struct net_address *address, struct fault *why);
 /* NO_HANDLE when nobody is waiting. */
 io_handle net_accept(io_handle listener);
+/* Any thread: ends the connection, and so every wait on it. The handle stays open. */
+void net_hang_up(io_handle socket);
+/* The address in a struct sockaddr, without the port. */
+void net_name_peer(const void *socket_address, char *name, size_t size);
 
 /*
  * For sockets and devices alike. A read takes what is there: `*length` may be 0. False means that

@@ -23,3 +23,14 @@ bool net_parse_address(const char *text, int usual_port, struct net_address *add
 	address->port = (int)port;
 	return true;
 }
+
+bool net_is_numeric(const char *host)
+{
+	return strchr(host, ':') || !host[strspn(host, "0123456789.")];
+}
+
+bool net_is_loopback(const char *host)
+{
+	return text_alike(host, "localhost") || text_equal(host, "::1") ||
+	       (text_starts_with(host, "127.") && net_is_numeric(host));
+}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/clock.h"
+#include "base/fault.h"
 
 /* Call first. */
 void process_init(void);
@@ -22,3 +23,6 @@ enum process_request process_wait(struct deadline until);
 void process_report_ready(void);
 
 void process_host_name(char *name, size_t size);
+
+/* As root, becomes the owner of `folder` for good, so that what is created there is theirs. */
+MUST_USE bool process_act_as_owner(const char *folder, struct fault *why);

@@ -7,6 +7,7 @@
 #include <signal.h>
 #include <sodium.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 void process_init(void)
@@ -75,4 +76,14 @@ void process_host_name(char *name, size_t size)
 
 	gethostname(host, sizeof host - 1);
 	text_copy(name, size, host[0] ? host : "host");
+}
+
+bool process_act_as_owner(const char *folder, struct fault *why)
+{
+	struct stat facts;
+
+	if (geteuid() != 0 || stat(folder, &facts) != 0 || facts.st_uid == 0)
+		return true;
+	return (setgid(facts.st_gid) == 0 && setuid(facts.st_uid) == 0) ||
+	       fault_set(why, "cannot act as the owner of %s", folder);
 }

@@ -6,3 +6,5 @@
 
 /* Whether a person, and not a file or a pipe, is at the other end. */
 bool is_terminal(FILE *stream);
+/* Whether what is typed at standard input is shown. */
+void terminal_echo(bool shown);

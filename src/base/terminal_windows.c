@@ -11,3 +11,13 @@ bool is_terminal(FILE *stream)
 
 	return GetConsoleMode((HANDLE)_get_osfhandle(_fileno(stream)), &mode);
 }
+
+void terminal_echo(bool shown)
+{
+	HANDLE input = GetStdHandle(STD_INPUT_HANDLE);
+	DWORD mode = 0;
+
+	if (GetConsoleMode(input, &mode))
+		SetConsoleMode(input,
+		               shown ? mode | ENABLE_ECHO_INPUT : mode & ~(DWORD)ENABLE_ECHO_INPUT);
+}

@@ -91,6 +91,8 @@ extern const struct command resume_command;
 extern const struct command reset_command;
 extern const struct command ussd_command;
 extern const struct command config_command;
+extern const struct command user_command;
+extern const struct command token_command;
 extern const struct command simulate_command;
 extern const struct command service_command;
 

@@ -14,6 +14,8 @@ const struct command *const commands[] = {
 	&resume_command,
 	&reset_command,
 	&ussd_command,
+	&user_command,
+	&token_command,
 	&scan_command,
 	&simulate_command,
 #ifdef _WIN32

@@ -5,6 +5,8 @@
 #include "base/terminal.h"
 #include "base/text.h"
 #include "cli/access.h"
+#include "cli/demo_traffic.h"
+#include "http/accounts.h"
 #include "http/control.h"
 #include "http/listeners.h"
 #include "sim/sim.h"
@@ -16,17 +18,23 @@
 #define CONFIG_FILE "demo.conf"
 #define DATABASE_FILE "demo.db"
 #define STATE_FOLDER "demo-state"
+#define USER "demo"
 #define RECIPIENT "+15555550123"
 #define LOOK_INTERVAL (SECOND / 20)
 #define PATIENCE MINUTE
 
 enum {
-	MODEMS = 2
+	MODEMS = 3
 };
 
 struct demo {
 	char *folder;
 	bool stays; /* until Ctrl-C */
+	bool lively;
+	const char *listen;
+	int port;
+	char password[17];
+	struct traffic traffic;
 	struct config *config;
 	struct gateway *gateway;
 	struct database *database;
@@ -36,15 +44,17 @@ struct demo {
 	bool quiet;
 };
 
-static bool write_config(const char *path, struct sim *sim, struct fault *why)
+static bool write_config(const char *path, const char *listen, struct sim *sim, struct fault *why)
 {
 	struct buffer text = { 0 };
 	char device[SIM_DEVICE_SIZE];
 
-	buffer_add_text(&text, "# Written afresh by each 'smsbridge demo'.\n\n"
-	                       "[service]\nstate_dir = " STATE_FOLDER "\nlog_level = warning\n\n"
-	                       "[http]\nlisten = off\n\n"
-	                       "[database main]\nurl = sqlite:" DATABASE_FILE "\n");
+	buffer_format(&text,
+	              "# Written afresh by each 'smsbridge demo'.\n\n"
+	              "[service]\nstate_dir = " STATE_FOLDER "\nlog_level = error\n\n"
+	              "[http]\nlisten = %s\n\n"
+	              "[database main]\nurl = sqlite:" DATABASE_FILE "\n",
+	              listen);
 	for (int i = 0; i < MODEMS; i++) {
 		sim_device(sim, i, device);
 		buffer_format(&text, "\n[modem sim%d]\ndevice = %s\n", i + 1, device);
@@ -84,7 +94,8 @@ static void show_changes(struct demo *demo)
 {
 	struct db_query query = {
 		.sql = "SELECT * FROM (SELECT id, status, recipient, modem, error_text "
-		       "FROM sms_outbox ORDER BY id DESC LIMIT 1000) ORDER BY id",
+		       "FROM sms_outbox WHERE id > (SELECT max(id) - 1000 FROM sms_outbox) AND "
+		       "COALESCE(client_ref, '') NOT LIKE '" TRAFFIC_MARK "%') ORDER BY id",
 		.on_row = show_row,
 		.context = demo,
 	};
@@ -158,10 +169,13 @@ static void invite(const struct demo *demo)
 	       buffer_text(&insert));
 	if (demo->stays)
 		printf("Commands such as status and send work too, with --config %s\n"
-		       "Rows are shown here as they change. Ctrl-C ends the demo.\n\n",
-		       buffer_text(&config));
+		       "Your rows are shown here as they change. Ctrl-C ends the demo.\n\n"
+		       "The console is at  http://127.0.0.1:%d/\n"
+		       "Sign in as  " USER "  with the password  %s\n\n",
+		       buffer_text(&config), demo->port, demo->password);
 	else
-		printf("This one ends now. At a terminal, or with --stay, it keeps running.\n");
+		printf("This one ends now. At a terminal, or with --stay, it keeps running,\n"
+		       "and has the console, with simulated traffic.\n");
 	fflush(stdout);
 	buffer_free(&insert);
 	buffer_free(&config);
@@ -179,6 +193,8 @@ static bool watch(struct demo *demo, struct fault *why)
 			delivered = true;
 			invite(demo);
 		}
+		if (delivered && demo->lively)
+			traffic_tend(&demo->traffic);
 		if (gateway_failed(demo->gateway, why))
 			return false;
 		if (!delivered && deadline_passed(by))
@@ -188,15 +204,35 @@ static bool watch(struct demo *demo, struct fault *why)
 	return true;
 }
 
+/* With a new password each time, since other people may use this machine. */
+static bool add_user(struct demo *demo, struct fault *why)
+{
+	const char *state_dir = demo->config->service.state_dir;
+	struct account user = { ACCOUNT_USER, USER, .role = ROLE_ADMIN };
+	char secret[ACCOUNT_SECRET_SIZE];
+
+	secret_new(secret);
+	TEXT_COPY(demo->password, secret);
+	return account_set_password(&user, demo->password, why) &&
+	       accounts_change(state_dir,
+	                       accounts_find_user(state_dir, USER).role ? ACCOUNT_NEW_SECRET
+	                                                                : ACCOUNT_ADD,
+	                       &user, why);
+}
+
 static bool run_gateway(struct demo *demo, struct fault *why)
 {
-	demo->gateway = gateway_start(demo->config, why);
+	demo->gateway =
+		!demo->stays || add_user(demo, why) ? gateway_start(demo->config, why) : NULL;
 	if (!demo->gateway)
 		return false;
 
 	struct listeners *listeners = listeners_start(demo->gateway, demo->config);
 	command_say("Queued a message. Its row in sms_outbox:");
-	bool shown = watch(demo, why);
+	demo->port = listeners_port(listeners);
+	bool shown = demo->stays && !demo->port
+	                     ? fault_set(why, "there is no console; choose another --port")
+	                     : watch(demo, why);
 
 	listeners_stop(listeners);
 	gateway_stop(demo->gateway);
@@ -207,11 +243,12 @@ static bool run_on(struct demo *demo, struct sim *sim, struct fault *why)
 {
 	char *path = path_from(demo->folder, CONFIG_FILE);
 
-	demo->config = write_config(path, sim, why) ? config_load(path, why) : NULL;
+	demo->config = write_config(path, demo->listen, sim, why) ? config_load(path, why) : NULL;
 	free(path);
 	if (!demo->config)
 		return false;
 	demo->database = access_open(demo->config->databases, why);
+	demo->traffic = (struct traffic){ sim, MODEMS, .database = demo->database };
 	log_set_level((enum log_level)demo->config->service.log_level);
 	command_say("smsbridge on SQLite with %d simulated modems, in %s", MODEMS, demo->folder);
 
@@ -237,8 +274,9 @@ static bool folder_is_free(const char *folder, struct fault *why)
 
 static bool run_in_folder(struct demo *demo, struct fault *why)
 {
-	static const char *const pace[] = { "set send_ms=400 report_ms=600", NULL };
-	struct sim_options options = { .modems = MODEMS, .setup = pace };
+	struct sim_options options = { .modems = MODEMS,
+		                       .model = "quectel,simcom,huawei",
+		                       .setup = traffic_setup };
 
 	if (!folder_create(demo->folder, why) || !folder_is_free(demo->folder, why))
 		return false;
@@ -257,8 +295,15 @@ static enum exit_status run_demo(const struct invocation *call)
 	const char *given = option_text(call, "folder");
 	struct demo demo = { .stays = option_given(call, "stay") ||
 		                      (is_terminal(stdout) && !option_given(call, "once")) };
+	int64_t port = 0;
+	char listen[32];
 	struct fault why;
 
+	if (!option_number(call, "port", 1, 65535, &port))
+		return EXIT_USAGE;
+	snprintf(listen, sizeof listen, "127.0.0.1:%d", (int)port);
+	demo.listen = demo.stays ? listen : "off";
+	demo.lively = demo.stays && !option_given(call, "no-traffic");
 	if (option_given(call, "stay") && option_given(call, "once"))
 		return command_misused(call, "give --once or --stay, not both");
 	process_catch_requests();
@@ -275,15 +320,19 @@ static const struct command_option options[] = {
 	{ "folder", "FOLDER", "keep its files here, not in a temporary folder" },
 	{ "once", NULL, "end after the first message, even at a terminal" },
 	{ "stay", NULL, "keep running, even without a terminal" },
+	{ "port", "NUMBER", "the console's, on loopback (default: a free one)" },
+	{ "no-traffic", NULL, "send and receive nothing by itself" },
 	{ 0 },
 };
 
 const struct command demo_command = {
 	.name = "demo",
 	.summary = "Try it out, on SQLite with simulated modems",
-	.details = "It needs no configuration, and touches no real modem. At a terminal it keeps "
-		   "running\n"
-		   "until Ctrl-C; otherwise it ends once its first message is delivered.\n",
+	.details =
+		"It needs no configuration, and touches no real modem. At a terminal it keeps "
+		"running\n"
+		"until Ctrl-C, with the console and simulated traffic; otherwise it ends once its\n"
+		"first message is delivered.\n",
 	.options = options,
 	.run = run_demo,
 };

@@ -22,7 +22,7 @@ static void say_lines(const char *text)
 static json_t *ask(const struct invocation *call, const json_t *body)
 {
 	struct service_call request = { "POST", call->operands[0], call->command->name, body,
-		                        PATIENCE };
+		                        .timeout = PATIENCE };
 	struct fault why;
 	json_t *answer = NULL;
 	char *state_dir = config_load_state_dir(command_config_path(call), &why);

@@ -1,10 +1,11 @@
+#include "base/file.h"
+#include "base/json.h"
 #include "base/terminal.h"
 #include "base/text.h"
 #include "cli/access.h"
 #include "config/duration.h"
-#include "http/control.h"
-#include "sms/number.h"
-#include "sms/split.h"
+#include "http/client.h"
+#include "store/browse.h"
 #include "store/messages.h"
 #include "store/schema.h"
 
@@ -12,6 +13,8 @@
 #include <string.h>
 
 #define USUAL_TIMEOUT (5 * MINUTE)
+#define API_TIMEOUT (30 * SECOND)
+#define USUAL_URL "http://127.0.0.1:8160"
 #define LONGEST_PAUSE (SECOND / 2)
 
 /* More than the longest message holds, in any alphabet. */
@@ -21,6 +24,8 @@ struct order {
 	struct new_message message;
 	bool wait;
 	msec timeout;
+	struct api_place api;      /* used if it has a token */
+	struct database *database; /* used otherwise */
 };
 
 /* Leaves out what an editor or `echo` adds: a byte order mark, and the last line's end. */
@@ -50,27 +55,6 @@ static char *read_input(struct fault *why)
 	return NULL;
 }
 
-static bool check_message(const struct new_message *message, const struct sending_config *rules,
-                          struct fault *why)
-{
-	struct sms_content content = { .bytes = message->body,
-		                       .length = strlen(message->body),
-		                       .language = (sms_language)rules->language };
-	struct sms_number number;
-	struct sms_plan plan;
-
-	if (!number_parse(message->recipient, strlen(message->recipient), &number, why))
-		return fault_within(why, "bad recipient");
-	if (!content.length)
-		return fault_set(why, "the text is empty");
-	if (!sms_plan(&content, &plan, why))
-		return false;
-	if (plan.parts > (unsigned)rules->max_parts)
-		return fault_set(why, "the text needs %u parts, and max_parts is %d", plan.parts,
-		                 rules->max_parts);
-	return true;
-}
-
 static bool queue(struct database *database, const struct database_config *settings,
                   const struct new_message *message, struct row_key *key, struct fault *why)
 {
@@ -97,13 +81,33 @@ static void note_obstacles(const struct config *config, const char *route)
 		             route);
 }
 
+static bool look_through_api(const struct api_place *api, const struct row_key *key,
+                             struct message_state *state, struct fault *why)
+{
+	json_t *row = api_ask(api,
+	                      &(struct service_call){ "GET", .action = "messages",
+	                                              .timeout = API_TIMEOUT, .item = key->text },
+	                      why);
+
+	if (!row)
+		return false;
+	state->status = row_status_named(json_text_at(row, "status"));
+	TEXT_COPY(state->error_code, json_text_at(row, "error_code"));
+	TEXT_COPY(state->error_text.text, json_text_at(row, "error_text"));
+	json_decref(row);
+	return true;
+}
+
 /* Leaves `state` as it was if the database is away. */
-static bool look(struct database *database, const struct row_key *key, struct message_state *state,
+static bool look(const struct order *order, const struct row_key *key, struct message_state *state,
                  struct fault *why)
 {
+	if (order->api.token)
+		return look_through_api(&order->api, key, state, why);
+
 	struct session session = { 0 };
 	struct message_state found;
-	bool seen = session_borrow(&session, database);
+	bool seen = session_borrow(&session, order->database);
 
 	if (seen) {
 		seen = message_state(&session, key, &found);
@@ -121,19 +125,18 @@ static bool is_under_way(const struct message_state *state, bool want_report)
 	                         (state->status == ROW_SENT && want_report));
 }
 
-static enum exit_status await(struct database *database, const struct row_key *key,
-                              const struct order *order)
+static enum exit_status await(const struct row_key *key, const struct order *order)
 {
 	struct message_state state = { .exists = true, .status = ROW_QUEUED };
 	struct deadline by = deadline_after(order->timeout);
 	bool want_report = order->message.want_report;
 	struct fault why;
-	bool seen = look(database, key, &state, &why);
+	bool seen = look(order, key, &state, &why);
 
 	for (msec pause = 10; is_under_way(&state, want_report) && !deadline_passed(by);
 	     pause = least(pause * 3 / 2, LONGEST_PAUSE)) {
 		clock_sleep(least(pause, deadline_left(by)));
-		seen = look(database, key, &state, &why);
+		seen = look(order, key, &state, &why);
 	}
 	if (!state.exists)
 		return command_fail("message %s was deleted", key->text);
@@ -152,15 +155,16 @@ static enum exit_status await(struct database *database, const struct row_key *k
 	                    state.error_text.text, state.error_code);
 }
 
-static enum exit_status carry_out(const struct order *order, const struct config *config,
+static enum exit_status carry_out(struct order *order, const struct config *config,
                                   const struct database_config *settings)
 {
 	enum exit_status status = EXIT_DONE;
+	struct message_check check;
 	struct row_key key;
 	struct fault why;
 
-	if (!check_message(&order->message, &config->sending, &why))
-		return command_fail("%s", why.text);
+	if (!message_check(&order->message, &config->sending, &check))
+		return command_fail("%s", check.error.why.text);
 
 	struct database *database = access_open_to_write(config, settings, &why);
 	if (!database)
@@ -168,8 +172,9 @@ static enum exit_status carry_out(const struct order *order, const struct config
 	if (queue(database, settings, &order->message, &key, &why)) {
 		command_say("%s", key.text);
 		note_obstacles(config, order->message.route);
+		order->database = database;
 		if (order->wait)
-			status = await(database, &key, order);
+			status = await(&key, order);
 	} else {
 		status = command_fail("%s", why.text);
 	}
@@ -197,30 +202,84 @@ static bool read_options(const struct invocation *call, struct order *order)
 	return option_duration(call, "timeout", &order->timeout);
 }
 
-static enum exit_status send_in(const struct invocation *call, const struct config *config)
+static enum exit_status send_to_database(const struct invocation *call, struct order *order)
 {
-	const struct database_config *settings = access_choose(call, config);
-	struct order order;
+	struct config *config = command_config(call);
+	const struct database_config *settings = config ? access_choose(call, config) : NULL;
+	enum exit_status status = config ? EXIT_USAGE : EXIT_FAILED;
+
+	if (settings)
+		status = carry_out(order, config, settings);
+	config_release(config);
+	return status;
+}
+
+static enum exit_status send_through_api(const struct order *order)
+{
+	const struct new_message *message = &order->message;
+	json_t *fields = json_pack("{ss ss ss? ss? si sb sb}", "recipient", message->recipient,
+	                           "body", message->body, "route", message->route, "client_ref",
+	                           message->client_ref, "priority", message->priority,
+	                           "want_report", message->want_report, "flash", message->flash);
+	struct service_call call = { "POST", NULL, "messages", fields, .timeout = API_TIMEOUT };
+	struct row_key key;
 	struct fault why;
 
-	if (!settings || !read_options(call, &order))
-		return EXIT_USAGE;
-	if (order.message.body && !text_equal(order.message.body, "-"))
-		return carry_out(&order, config, settings);
+	if (!fields)
+		return command_fail("the message is not UTF-8");
 
-	char *input = read_input(&why);
-	if (!input)
+	json_t *row = api_ask(&order->api, &call, &why);
+	bool queued = row && (browse_key(json_object_get(row, "id"), &key) ||
+	                      fault_set(&why, "the answer names no message"));
+	json_decref(row);
+	json_decref(fields);
+	if (!queued)
+		return command_fail("%s: %s", order->api.url, why.text);
+	command_say("%s", key.text);
+	return order->wait ? await(&key, order) : EXIT_DONE;
+}
+
+/* No option takes the token itself, because other users can read a command line. */
+static enum exit_status find_api(const struct invocation *call, struct buffer *token,
+                                 struct api_place *api)
+{
+	const char *path = option_text(call, "token-file");
+	const char *inherited = getenv("SMSBRIDGE_TOKEN");
+	const char *url =
+		option_given(call, "url") ? option_text(call, "url") : getenv("SMSBRIDGE_URL");
+	struct fault why;
+
+	if (path && !file_read(path, token, &why))
 		return command_fail("%s", why.text);
-	order.message.body = input;
-
-	enum exit_status status = carry_out(&order, config, settings);
-	free(input);
-	return status;
+	if (!path && inherited)
+		buffer_add_text(token, inherited);
+	buffer_cut(token, strcspn(buffer_text(token), " \r\n"));
+	if (!token->length && (path || option_given(call, "url")))
+		return command_misused(call,
+		                       "the API needs a token, in --token-file or SMSBRIDGE_TOKEN");
+	*api = (struct api_place){ url ? url : USUAL_URL, token->length ? token->bytes : NULL,
+		                   option_text(call, "ca-file"), option_text(call, "database") };
+	return EXIT_DONE;
 }
 
 static enum exit_status send_message(const struct invocation *call)
 {
-	return command_with_config(call, send_in);
+	struct buffer token = { .ceiling = 4096 };
+	struct order order;
+	struct fault why;
+	char *input = NULL;
+	enum exit_status status =
+		read_options(call, &order) ? find_api(call, &token, &order.api) : EXIT_USAGE;
+
+	if (status == EXIT_DONE && (!order.message.body || text_equal(order.message.body, "-")) &&
+	    !(order.message.body = input = read_input(&why)))
+		status = command_fail("%s", why.text);
+	if (status == EXIT_DONE)
+		status =
+			order.api.token ? send_through_api(&order) : send_to_database(call, &order);
+	free(input);
+	buffer_free(&token);
+	return status;
 }
 
 static const struct command_option options[] = {
@@ -232,13 +291,18 @@ static const struct command_option options[] = {
 	{ "flash", NULL, "show it on the phone's screen at once" },
 	{ "client-ref", "TEXT", "a key that makes it safe to repeat the command" },
 	{ "database", "NAME", "which one, if there are several" },
+	{ "token-file", "FILE", "go through the API, with the token in this file" },
+	{ "url", "URL", "the API's (default $SMSBRIDGE_URL, or " USUAL_URL ")" },
+	{ "ca-file", "FILE", "certificates to trust there, in place of the system's" },
 	{ 0 },
 };
 
 const struct command send_command = {
 	.name = "send",
 	.summary = "Queue a message, and print its id",
-	.details = "Without TEXT, or with -, the text comes from standard input.\n",
+	.details = "Without TEXT, or with -, the text comes from standard input. With a token, in\n"
+		   "--token-file or $SMSBRIDGE_TOKEN, it needs no configuration and no database "
+		   "rights.\n",
 	.operands = "RECIPIENT [TEXT]",
 	.least_operands = 1,
 	.most_operands = 2,

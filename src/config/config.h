@@ -23,10 +23,27 @@ struct service_config {
 	int log_level; /* enum log_level */
 	msec stop_timeout;
 	msec node_timeout;
+	msec trouble_after;
 };
 
 struct http_config {
 	char *listen; /* HOST:PORT; NULL for off */
+	char *certificate;
+	char *key;
+	bool allow_plain;
+	struct text_list host_names;
+	msec session_timeout;
+	msec request_timeout;
+};
+
+struct webhook_config {
+	char *name;
+	char *url;
+	char *secret;
+	struct text_list events;
+	char *database; /* NULL for all */
+	char *ca_file;
+	msec timeout;
 };
 
 enum doubt_policy {
@@ -196,6 +213,8 @@ struct config {
 	size_t modem_count;
 	struct group_config *groups;
 	size_t group_count;
+	struct webhook_config *webhooks;
+	size_t webhook_count;
 };
 
 /*

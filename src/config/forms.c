@@ -7,6 +7,7 @@
 #include "sms/number.h"
 
 #include <ctype.h>
+#include <curl/curl.h>
 #include <string.h>
 #include <strings.h>
 
@@ -129,6 +130,35 @@ static void mask_url(const char *kept, struct buffer *shown)
 const struct text_form form_url = {
 	.name = "a URL", .comments = COMMENT_AFTER_URL, .read = read_url, .mask = mask_url
 };
+
+static bool read_web_url(const char *text, const char *folder, struct buffer *kept,
+                         struct fault *why)
+{
+	CURLU *url = curl_url();
+	bool valid = (starts_alike(text, "http://") || starts_alike(text, "https://")) &&
+	             curl_url_set(url, CURLUPART_URL, text, 0) == CURLUE_OK;
+
+	curl_url_cleanup(url);
+	return valid ? read_url(text, folder, kept, why)
+	             : fault_set(why, "write https://host/path, or http://host/path");
+}
+
+/* Its path may be a secret too. */
+const struct text_form form_web_url = {
+	.name = "a URL", .comments = COMMENT_AFTER_URL, .read = read_web_url, .mask = mask_whole
+};
+
+static bool read_event(const char *text, const char *folder, struct buffer *kept, struct fault *why)
+{
+	if (!text_equal(text, "status") && !text_equal(text, "received") &&
+	    !text_equal(text, "trouble"))
+		return fault_set(why, "an event is status, received or trouble");
+	return read_text(text, folder, kept, why);
+}
+
+const struct text_form form_event = { .name = "status, received or trouble",
+	                              .separators = COMMAS " \t",
+	                              .read = read_event };
 
 static bool read_listen(const char *text, const char *folder, struct buffer *kept,
                         struct fault *why)

@@ -1,4 +1,5 @@
 /* The rules that span several settings. */
+#include "base/net.h"
 #include "base/text.h"
 #include "config/draft.h"
 #include "config/duration.h"
@@ -240,10 +241,45 @@ static bool relate_backups(struct draft *draft, const struct group_config *group
 	return true;
 }
 
+static bool relate_http(struct draft *draft, const struct http_config *http, struct fault *why)
+{
+	struct net_address address;
+
+	if (!http->certificate != !http->key)
+		return refuse(draft, http, http->key ? "key" : "certificate", why,
+		              "TLS needs both certificate and key");
+	if (!http->listen || http->certificate || http->allow_plain ||
+	    (net_parse_address(http->listen, -1, &address, why) && net_is_loopback(address.host)))
+		return true;
+	return refuse(
+		draft, http, "listen", why,
+		"listen: beyond loopback, passwords and texts would cross the network readably; "
+		"set certificate and key, or allow_plain = yes");
+}
+
+static bool relate_webhook(struct draft *draft, const struct webhook_config *webhook,
+                           struct fault *why)
+{
+	enum {
+		SHORTEST_SECRET = 16
+	};
+
+	if (!webhook->url)
+		return refuse(draft, webhook, "url", why, "[webhook %s] needs its url",
+		              webhook->name);
+	if (!webhook->secret || strlen(webhook->secret) < SHORTEST_SECRET)
+		return refuse(draft, webhook, "secret", why,
+		              "[webhook %s] needs a secret of at least %d characters, to sign with",
+		              webhook->name, SHORTEST_SECRET);
+	if (webhook->database && !resolve(draft->config, SECTION_DATABASE, webhook->database, why))
+		return refuse(draft, webhook, "database", why, "database: %s", why->text);
+	return true;
+}
+
 bool draft_relate(struct draft *draft, struct fault *why)
 {
 	struct config *config = draft->config;
-	bool valid = relate_timeouts(draft, why);
+	bool valid = relate_timeouts(draft, why) && relate_http(draft, &config->http, why);
 
 	for (size_t i = 0; valid && i < config->database_count; i++)
 		valid = relate_database(draft, &config->databases[i], why);
@@ -254,5 +290,7 @@ bool draft_relate(struct draft *draft, struct fault *why)
 		valid = relate_group(draft, &config->groups[i], why);
 	for (size_t i = 0; valid && i < config->group_count; i++)
 		valid = relate_backups(draft, &config->groups[i], why);
+	for (size_t i = 0; valid && i < config->webhook_count; i++)
+		valid = relate_webhook(draft, &config->webhooks[i], why);
 	return valid;
 }

@@ -52,6 +52,8 @@ static const struct setting service_settings[] = {
 	{ DURATION(node_timeout, 3 * SECOND, DAY), .preset = "60s",
 	  .help = "The silence after which other nodes call this one dead. It must be longer "
 	          "than `look_ahead`." },
+	{ DURATION(trouble_after, 0, DAY), .preset = "30s",
+	  .help = "How long a problem must last before webhooks hear of it." },
 	{ 0 },
 };
 #undef OWNER
@@ -59,8 +61,24 @@ static const struct setting service_settings[] = {
 #define OWNER struct http_config
 static const struct setting http_settings[] = {
 	{ TEXT(listen, form_listen), .preset = "127.0.0.1:8160", RESTART,
-	  .help = "Where `GET /healthz` is served. Port 0 takes a free one. If the port is "
-	          "taken, the service logs that and goes on sending." },
+	  .help = "Where the console, the API and the metrics are served. Port 0 takes a free one. "
+	          "If the port is taken, the service logs that and goes on sending. An address "
+	          "beyond loopback needs `certificate`, or `allow_plain`." },
+	{ TEXT(certificate, form_path), RESTART,
+	  .help = "A PEM file with the certificate and its chain. With it, the port speaks "
+	          "HTTPS." },
+	{ TEXT(key, form_path), RESTART, .help = "The PEM file with the certificate's key." },
+	{ SWITCH(allow_plain), .preset = "no", RESTART,
+	  .help = "Whether to listen beyond loopback without TLS, so that passwords, tokens and "
+	          "texts cross the network readably." },
+	{ LIST(host_names, form_name),
+	  .help = "Names by which browsers reach a port without TLS, or a proxy in front of it. "
+	          "Addresses and `localhost` always work." },
+	{ DURATION(session_timeout, SECOND, YEAR), .preset = "12h",
+	  .help = "How long a sign-in lasts." },
+	{ DURATION(request_timeout, SECOND, HOUR), .preset = "10s",
+	  .help = "How long a client may take to send a request, or to read the answer, besides a "
+	          "second for each 64 KB." },
 	{ 0 },
 };
 #undef OWNER
@@ -278,6 +296,20 @@ static const struct setting group_settings[] = {
 };
 #undef OWNER
 
+#define OWNER struct webhook_config
+static const struct setting webhook_settings[] = {
+	{ TEXT(url, form_web_url), .secret = true, .help = "Required: where events are posted." },
+	{ TEXT(secret, form_password), .secret = true,
+	  .help = "Required: the key with which they are signed, of at least 16 characters." },
+	{ LIST(events, form_event), .preset = "status, received, trouble",
+	  .help = "Which events it hears of." },
+	{ TEXT(database, form_name), .help = "If set, it hears only of this database." },
+	{ TEXT(ca_file, form_path), .help = "Certificates to trust, in place of the system's." },
+	{ DURATION(timeout, 1, HOUR), .preset = "10s", .help = "The longest wait for its answer." },
+	{ 0 },
+};
+#undef OWNER
+
 _Static_assert(COUNT_OF(modem_settings) <= SECTION_MAX_SETTINGS, "the longest table must fit");
 
 #define SINGLE(field) .name = #field, .offset = offsetof(struct config, field)
@@ -290,7 +322,7 @@ const struct section sections[SECTION_COUNT] = {
 	[SECTION_SERVICE] = { SINGLE(service), .settings = service_settings,
 	                      .help = "The process and its own files." },
 	[SECTION_HTTP] = { SINGLE(http), .settings = http_settings,
-	                   .help = "The port for monitoring." },
+	                   .help = "The port for the console, the API and monitoring." },
 	[SECTION_SENDING] = { SINGLE(sending), .settings = sending_settings,
 	                      .help = "Rules for all outgoing messages." },
 	[SECTION_RECEIVING] = { SINGLE(receiving), .settings = receiving_settings,
@@ -304,4 +336,7 @@ const struct section sections[SECTION_COUNT] = {
 	[SECTION_GROUP] = { NAMED(group, 256), .settings = group_settings,
 	                    .help = "Modems that share a route. A row's `route` names a modem or a "
 	                            "group, so no group may have a modem's name." },
+	[SECTION_WEBHOOK] = { NAMED(webhook, 64), .settings = webhook_settings,
+	                      .help = "An address that is told of statuses, received messages and "
+	                              "trouble." },
 };

@@ -13,19 +13,31 @@ static size_t take_piece(char *bytes, size_t size, size_t count, void *context)
 	return received->overflowed ? 0 : size * count;
 }
 
-static char *url_of(CURL *curl, const struct control *control, const struct service_call *call)
+static void add_escaped(struct buffer *url, CURL *curl, const char *before, const char *text)
 {
-	char *modem = call->modem ? curl_easy_escape(curl, call->modem, 0) : NULL;
-	char *place = call->modem ? text_format("modems/%s/", modem ? modem : "") : text_new("");
-	char *url = text_format("http://" CONTROL_HOST ":%d/api/v1/%s%s", control->port, place,
-	                        call->action);
+	char *escaped = text ? curl_easy_escape(curl, text, 0) : NULL;
 
-	free(place);
-	curl_free(modem);
-	return url;
+	if (escaped)
+		buffer_format(url, "%s%s", before, escaped);
+	curl_free(escaped);
 }
 
-static CURLcode perform(const struct control *control, const struct service_call *call,
+static char *url_of(CURL *curl, const struct api_place *place, const struct service_call *call)
+{
+	struct buffer url = { 0 };
+
+	buffer_add_text(&url, place->url);
+	while (url.length && url.bytes[url.length - 1] == '/')
+		buffer_cut(&url, url.length - 1);
+	buffer_add_text(&url, "/api/v1");
+	add_escaped(&url, curl, "/modems/", call->modem);
+	buffer_format(&url, "/%s", call->action);
+	add_escaped(&url, curl, "/", call->item);
+	add_escaped(&url, curl, "?database=", place->database);
+	return url.bytes;
+}
+
+static CURLcode perform(const struct api_place *place, const struct service_call *call,
                         struct buffer *received, long *status)
 {
 	CURL *curl = curl_easy_init();
@@ -33,7 +45,7 @@ static CURLcode perform(const struct control *control, const struct service_call
 	if (!curl)
 		return CURLE_FAILED_INIT;
 
-	char *url = url_of(curl, control, call);
+	char *url = url_of(curl, place, call);
 	char *body = call->body ? json_dumps(call->body, JSON_COMPACT) : NULL;
 	struct curl_slist *headers = curl_slist_append(NULL, "Content-Type: application/json");
 
@@ -43,10 +55,12 @@ static CURLcode perform(const struct control *control, const struct service_call
 	curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, call->method);
 	curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
 	curl_easy_setopt(curl, CURLOPT_HTTPAUTH, (long)CURLAUTH_BEARER);
-	curl_easy_setopt(curl, CURLOPT_XOAUTH2_BEARER, control->token);
+	curl_easy_setopt(curl, CURLOPT_XOAUTH2_BEARER, place->token);
 	curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS, (long)call->timeout);
 	curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, take_piece);
 	curl_easy_setopt(curl, CURLOPT_WRITEDATA, received);
+	if (place->ca_file)
+		curl_easy_setopt(curl, CURLOPT_CAINFO, place->ca_file);
 	if (body)
 		curl_easy_setopt(curl, CURLOPT_POSTFIELDS, body);
 
@@ -59,20 +73,12 @@ static CURLcode perform(const struct control *control, const struct service_call
 	return code;
 }
 
-enum service_result service_ask(const char *state_dir, const struct service_call *call,
-                                json_t **answer, struct fault *why)
+json_t *api_ask(const struct api_place *place, const struct service_call *call, struct fault *why)
 {
-	struct control control;
 	struct buffer received = { 0 };
 	long status = 0;
-	enum service_result found = control_find(state_dir, &control, why);
-
-	*answer = NULL;
-	if (found != SERVICE_OK)
-		return found;
-
-	CURLcode code = perform(&control, call, &received, &status);
-	json_t *body = json_loads(buffer_text(&received), 0, NULL);
+	CURLcode code = perform(place, call, &received, &status);
+	json_t *body = json_loads(buffer_text(&received), JSON_ALLOW_NUL, NULL);
 	const char *error = json_string_value(json_object_get(body, "error"));
 
 	buffer_free(&received);
@@ -83,8 +89,24 @@ enum service_result service_ask(const char *state_dir, const struct service_call
 	else if (status / 100 != 2 || !json_is_object(body))
 		fault_format(why, "the service gave an answer that cannot be read (%ld)", status);
 	else
-		*answer = json_incref(body);
+		return body;
 	json_decref(body);
+	return NULL;
+}
+
+enum service_result service_ask(const char *state_dir, const struct service_call *call,
+                                json_t **answer, struct fault *why)
+{
+	struct control control;
+	enum service_result found = control_find(state_dir, &control, why);
+
+	*answer = NULL;
+	if (found != SERVICE_OK)
+		return found;
+
+	char *url = text_format("http://" CONTROL_HOST ":%d", control.port);
+	*answer = api_ask(&(struct api_place){ url, .token = control.token }, call, why);
+	free(url);
 	return *answer ? SERVICE_OK : SERVICE_FAILED;
 }
 

@@ -2,65 +2,85 @@
 
 #include "base/text.h"
 #include "http/control.h"
+#include "http/pulse.h"
 #include "http/server.h"
+#include "http/webhooks.h"
 
 #include <string.h>
 
 struct listeners {
-	char *state_dir;
+	struct api api;
 	io_handle control_lock;
 	struct http_server *for_commands;
 	struct http_server *for_all;
+	int port;
 };
 
-static void listen_for_commands(struct listeners *listeners, struct gateway *gateway)
+static void listen_for_commands(struct listeners *listeners)
 {
 	struct net_address address = { .host = CONTROL_HOST };
 	struct control control;
 	struct fault why;
 
 	control_make_token(&control);
-	listeners->for_commands = http_start(&address, gateway, control.token, &why);
+	listeners->for_commands =
+		http_start(&address, &listeners->api,
+	                   &(struct http_options){ .control_token = control.token }, &why);
 	control.port = address.port;
 	if (listeners->for_commands)
-		listeners->control_lock = control_publish(listeners->state_dir, &control, &why);
+		listeners->control_lock = control_publish(listeners->api.state_dir, &control, &why);
 	if (listeners->control_lock == NO_HANDLE)
 		log_error("commands such as status cannot reach this service: %s", why.text);
 }
 
-static void listen_for_all(struct listeners *listeners, struct gateway *gateway, const char *place)
+static void listen_for_all(struct listeners *listeners, const struct http_config *http)
 {
+	struct http_options options = { .certificate = http->certificate, .key = http->key };
+	const char *place = http->listen;
 	struct net_address address;
 	struct fault why;
 
 	if (net_parse_address(place, -1, &address, &why))
-		listeners->for_all = http_start(&address, gateway, NULL, &why);
-	if (listeners->for_all)
-		log_info("http: listening on %.*s:%d", (int)(strrchr(place, ':') - place), place,
-		         address.port);
-	else
-		log_error("http: cannot listen on %s; sending goes on, but to serve /healthz free "
-		          "the port or change listen, and restart",
+		listeners->for_all = http_start(&address, &listeners->api, &options, &why);
+	if (!listeners->for_all) {
+		log_error("http: cannot listen on %s; sending goes on, but for the console and the "
+		          "API "
+		          "mend that, and restart",
 		          why.text);
+		return;
+	}
+	listeners->port = address.port;
+	log_info("http: listening on %.*s:%d%s", (int)(strrchr(place, ':') - place), place,
+	         address.port, http->certificate ? ", with TLS" : "");
 }
 
 struct listeners *listeners_start(struct gateway *gateway, const struct config *config)
 {
 	struct listeners *listeners = memory_new(1, sizeof *listeners);
+	char *state_dir = text_new(config->service.state_dir);
 
-	listeners->state_dir = text_new(config->service.state_dir);
+	listeners->api = (struct api){ gateway, state_dir, sign_ins_new(state_dir),
+		                       pulse_start(gateway), webhooks_start(gateway) };
 	listeners->control_lock = NO_HANDLE;
 	if (config->http.listen)
-		listen_for_all(listeners, gateway, config->http.listen);
-	listen_for_commands(listeners, gateway);
+		listen_for_all(listeners, &config->http);
+	listen_for_commands(listeners);
 	return listeners;
+}
+
+int listeners_port(const struct listeners *listeners)
+{
+	return listeners->port;
 }
 
 void listeners_stop(struct listeners *listeners)
 {
-	control_withdraw(listeners->state_dir, listeners->control_lock);
+	control_withdraw(listeners->api.state_dir, listeners->control_lock);
 	http_stop(listeners->for_all);
 	http_stop(listeners->for_commands);
-	free(listeners->state_dir);
+	webhooks_stop(listeners->api.webhooks);
+	pulse_stop(listeners->api.pulse);
+	sign_ins_free(listeners->api.sign_ins);
+	free(listeners->api.state_dir);
 	free(listeners);
 }

@@ -1,114 +1,85 @@
 #include "http/routes.h"
 
-#include "base/json.h"
 #include "base/text.h"
 
-#include <microhttpd.h>
 #include <string.h>
 
-struct reply reply_error(unsigned status, const char *sentence)
-{
-	return (struct reply){ status, json_pack("{s:o}", "error", json_text("%s", sentence)) };
-}
+#define API "/api/v1"
+#define DATABASE .parameters = "database"
+#define WHOLE(filters) .parameters = "database " filters
+#define PAGED(filters) .parameters = "database after limit " filters
+#define INBOX_FILTERS "sender text modem since until"
+#define AUDITED .audited = true
 
-static struct reply reply_outcome(bool done, const struct fault *why)
-{
-	if (!done)
-		return reply_error(MHD_HTTP_CONFLICT, why->text);
-	return (struct reply){ MHD_HTTP_OK, json_object() };
-}
-
-static struct reply get_health(const struct request *request)
-{
-	json_t *status = gateway_status(request->gateway);
-	bool healthy = json_is_true(json_object_get(status, "healthy"));
-
-	json_decref(status);
-	return (struct reply){ healthy ? MHD_HTTP_OK : MHD_HTTP_SERVICE_UNAVAILABLE,
-		               json_pack("{s:b}", "healthy", healthy) };
-}
-
-static struct reply get_status(const struct request *request)
-{
-	return (struct reply){ MHD_HTTP_OK, gateway_status(request->gateway) };
-}
-
-static struct reply post_reload(const struct request *request)
-{
-	struct fault why;
-
-	return reply_outcome(gateway_reload(request->gateway, &why), &why);
-}
-
-static struct reply set_paused(const struct request *request, bool paused)
-{
-	const char *modem = request->name[0] ? request->name : NULL;
-	struct fault why;
-
-	return reply_outcome(gateway_pause(request->gateway, modem, paused, &why), &why);
-}
-
-static struct reply post_pause(const struct request *request)
-{
-	return set_paused(request, true);
-}
-
-static struct reply post_resume(const struct request *request)
-{
-	return set_paused(request, false);
-}
-
-static struct reply post_reset(const struct request *request)
-{
-	struct fault why;
-
-	return reply_outcome(gateway_reset(request->gateway, request->name, &why), &why);
-}
-
-static struct reply post_ussd(const struct request *request)
-{
-	const char *code = json_string_value(json_object_get(request->body, "code"));
-	struct buffer text = { 0 };
-	struct reply reply = { .status = MHD_HTTP_OK };
-	struct fault why;
-
-	if (!code || !*code)
-		return reply_error(MHD_HTTP_BAD_REQUEST, "code must be a text such as *100#");
-	if (gateway_ussd(request->gateway, request->name, code, &text, &why))
-		reply.body = json_pack("{s:s}", "reply", buffer_text(&text));
-	else
-		reply = reply_outcome(false, &why);
-	buffer_free(&text);
-	return reply;
-}
-
+/* The first that matches is taken. */
 static const struct route routes[] = {
-	{ "GET", "/healthz", ROLE_ANYONE, get_health },
-	{ "GET", "/api/v1/status", ROLE_WATCHER, get_status },
-	{ "POST", "/api/v1/reload", ROLE_ADMINISTRATOR, post_reload },
-	{ "POST", "/api/v1/pause", ROLE_ADMINISTRATOR, post_pause },
-	{ "POST", "/api/v1/resume", ROLE_ADMINISTRATOR, post_resume },
-	{ "POST", "/api/v1/modems/*/pause", ROLE_ADMINISTRATOR, post_pause },
-	{ "POST", "/api/v1/modems/*/resume", ROLE_ADMINISTRATOR, post_resume },
-	{ "POST", "/api/v1/modems/*/reset", ROLE_ADMINISTRATOR, post_reset },
-	{ "POST", "/api/v1/modems/*/ussd", ROLE_ADMINISTRATOR, post_ussd },
+	{ "GET", "/healthz", ROLE_ANYONE, .handle = get_health },
+	{ "GET", "/metrics", ROLE_WATCHER, .handle = get_metrics },
+	{ "GET", "/", ROLE_ANYONE, .handle = get_console },
+	{ "GET", "/login", ROLE_ANYONE, .handle = get_login },
+	{ "GET", "/*", ROLE_ANYONE, .handle = get_asset },
+	{ "GET", API "/openapi.json", ROLE_WATCHER, .handle = get_openapi },
+	{ "POST", API "/session", ROLE_ANYONE, .handle = post_session },
+	{ "GET", API "/session", ROLE_WATCHER, .handle = get_session },
+	{ "DELETE", API "/session", ROLE_WATCHER, .handle = delete_session },
+
+	{ "GET", API "/status", ROLE_WATCHER, .handle = get_status },
+	{ "GET", API "/overview", ROLE_WATCHER, get_overview, .parameters = "range" },
+	{ "POST", API "/reload", ROLE_ADMIN, post_reload, AUDITED },
+	{ "POST", API "/pause", ROLE_ADMIN, post_pause, AUDITED },
+	{ "POST", API "/resume", ROLE_ADMIN, post_resume, AUDITED },
+	{ "POST", API "/modems/*/pause", ROLE_ADMIN, post_pause, AUDITED },
+	{ "POST", API "/modems/*/resume", ROLE_ADMIN, post_resume, AUDITED },
+	{ "POST", API "/modems/*/reset", ROLE_ADMIN, post_reset, AUDITED },
+	{ "POST", API "/modems/*/ussd", ROLE_ADMIN, post_ussd, AUDITED },
+	{ "GET", API "/modems/*/dialogue", ROLE_ADMIN, .handle = get_dialogue },
+
+	{ "POST", API "/messages", ROLE_SENDER, post_message, DATABASE },
+	{ "POST", API "/messages/batch", ROLE_SENDER, post_batch, DATABASE, .large = true },
+	{ "POST", API "/count", ROLE_SENDER, .handle = post_count },
+	{ "POST", API "/import/preview", ROLE_SENDER, post_import_preview, DATABASE,
+	  .large = true },
+	{ "POST", API "/import", ROLE_SENDER, post_import, DATABASE, AUDITED, .large = true },
+	{ "POST", API "/alertmanager", ROLE_SENDER, post_alerts, WHOLE("to route priority"),
+	  .large = true },
+
+	{ "POST", API "/messages/cancel", ROLE_SENDER, post_cancel_many, DATABASE, AUDITED,
+	  .large = true },
+	{ "POST", API "/messages/resend", ROLE_SENDER, post_resend_many, DATABASE, AUDITED,
+	  .large = true },
+	{ "GET", API "/messages/*", ROLE_WATCHER, get_message, DATABASE },
+	{ "GET", API "/messages/*/attempts", ROLE_WATCHER, get_attempts, DATABASE },
+	{ "POST", API "/messages/*/cancel", ROLE_SENDER, post_cancel, DATABASE, AUDITED },
+	{ "POST", API "/messages/*/resend", ROLE_SENDER, post_resend, DATABASE, AUDITED },
+	{ "POST", API "/blocklist", ROLE_SENDER, post_block, DATABASE, AUDITED },
+	{ "DELETE", API "/blocklist", ROLE_ADMIN, delete_block, WHOLE("number"), AUDITED },
+
+	{ "GET", API "/messages", ROLE_WATCHER, get_messages, PAGED(MESSAGE_FILTERS) },
+	{ "GET", API "/inbox", ROLE_WATCHER, get_inbox, PAGED(INBOX_FILTERS) },
+	{ "GET", API "/blocklist", ROLE_WATCHER, get_blocklist, PAGED("number") },
+	{ "GET", API "/export/messages.csv", ROLE_WATCHER, export_messages, WHOLE(MESSAGE_FILTERS),
+	  AUDITED },
+	{ "GET", API "/export/inbox.csv", ROLE_WATCHER, export_inbox, WHOLE(INBOX_FILTERS),
+	  AUDITED },
+	{ "GET", API "/export/blocklist.csv", ROLE_WATCHER, export_blocklist, WHOLE("number"),
+	  AUDITED },
 };
 
-static bool path_matches(const char *pattern, const char *path, char name[static NAME_SIZE])
+static bool path_matches(const char *pattern, const char *path, struct request *request)
 {
 	size_t fixed = strcspn(pattern, "*");
 
-	name[0] = '\0';
+	request->name[0] = '\0';
 	if (!pattern[fixed])
 		return text_equal(pattern, path);
 	if (strncmp(pattern, path, fixed) != 0)
 		return false;
 
 	size_t length = strcspn(path + fixed, "/");
-	if (!length || length >= NAME_SIZE)
+	if (!length || length >= sizeof request->name)
 		return false;
-	memcpy(name, path + fixed, length);
-	name[length] = '\0';
+	memcpy(request->name, path + fixed, length);
+	request->name[length] = '\0';
 	return text_equal(pattern + fixed + 1, path + fixed + length);
 }
 
@@ -119,7 +90,7 @@ const struct route *route_find(const char *method, const char *path, struct requ
 		method = "GET";
 	*path_known = false;
 	for (const struct route *route = routes; route < routes + COUNT_OF(routes); route++) {
-		if (!path_matches(route->path, path, request->name))
+		if (!path_matches(route->path, path, request))
 			continue;
 		*path_known = true;
 		if (text_equal(route->method, method))

@@ -1,36 +1,47 @@
-/* What the service answers over HTTP: one table of routes, whose handlers take and give JSON. */
+/* What the service answers over HTTP. docs/openapi.json describes the same routes. */
 #pragma once
 
-#include "scheduler/gateway.h"
+#include "http/request.h"
 
-/* Each may do all that those before it may. */
-enum role {
-	ROLE_ANYONE,
-	ROLE_WATCHER,
-	ROLE_ADMINISTRATOR
-};
-
-struct request {
-	struct gateway *gateway;
-	char name[NAME_SIZE]; /* what stood for the * in the route's path */
-	json_t *body;         /* an object; NULL if none came */
-};
-
-struct reply {
-	unsigned status;
-	json_t *body; /* the receiver releases it */
-};
+/* Runs on any thread, may wait, and leaves a reply in the request. */
+typedef void route_handler(struct request *request);
 
 struct route {
 	const char *method;
 	const char *path; /* a * stands for one segment */
 	enum role role;
-	struct reply (*handle)(const struct request *request); /* on any thread; it may wait */
+	route_handler *handle;
+	const char *parameters; /* those that its query may have, with spaces between */
+	bool audited;
+	bool large; /* its body may be */
 };
 
 /* NULL if there is none; `*path_known` then says whether only the method was wrong. */
 const struct route *route_find(const char *method, const char *path, struct request *request,
                                bool *path_known);
 
-/* { "error": sentence } */
-struct reply reply_error(unsigned status, const char *sentence);
+#define MESSAGE_FILTERS "status recipient text modem client_ref since until"
+
+/* gateway_status, with the problems of webhooks. */
+json_t *api_status(struct api *api);
+
+/* console.c */
+route_handler get_console, get_login, get_asset, get_openapi;
+route_handler post_session, get_session, delete_session;
+/* node.c */
+route_handler get_health, get_status, get_overview, post_reload, post_pause, post_resume,
+	post_reset, post_ussd, get_dialogue;
+/* metrics.c */
+route_handler get_metrics;
+/* sending.c */
+route_handler post_message, post_batch, post_count;
+/* import.c */
+route_handler post_import, post_import_preview;
+/* alertmanager.c */
+route_handler post_alerts;
+/* lists.c */
+route_handler get_messages, get_inbox, get_blocklist, export_messages, export_inbox,
+	export_blocklist;
+/* actions.c */
+route_handler get_message, get_attempts, post_cancel, post_resend, post_cancel_many,
+	post_resend_many, post_block, delete_block;

@@ -1,7 +1,7 @@
 /* The AT dialogue as people may see it: without PINs, PDUs, USSD strings or message text. */
 #pragma once
 
-#include "base/base.h"
+#include "base/clock.h"
 
 enum trace_kind {
 	TRACE_SENT,
@@ -12,5 +12,10 @@ enum trace_kind {
 
 /* Every line in either direction passes through here. */
 void at_trace(const char *modem, enum trace_kind kind, const char *line);
+
+/* The modem's latest lines, oldest first. Any thread. */
+void at_trace_recall(const char *modem,
+                     void (*on_line)(void *context, msec at, bool sent, const char *text),
+                     void *context);
 
 void at_mask(const char *line, char *masked, size_t size);

@@ -1,5 +1,6 @@
 /* The modems, as operators see them. */
 #include "base/json.h"
+#include "scheduler/problem.h"
 #include "scheduler/state.h"
 
 static const char *state_of(const struct seat *seat, struct fault *reason)
@@ -25,6 +26,12 @@ static const char *state_of(const struct seat *seat, struct fault *reason)
 	return channel_state_name(seat->info.state);
 }
 
+static bool is_mild(const char *state)
+{
+	return text_equal(state, "paused") || text_equal(state, "limited") ||
+	       text_equal(state, channel_state_name(CHANNEL_STARTING));
+}
+
 static json_t *describe_seat(const struct seat *seat, json_t *problems)
 {
 	const struct channel_info *info = &seat->info;
@@ -46,6 +53,7 @@ static json_t *describe_seat(const struct seat *seat, json_t *problems)
 	json_t *spent = json_object();
 	json_t *limits = json_object();
 	json_t *modem = json_object();
+	char code[32];
 
 	for (size_t i = 0; i < COUNT_OF(texts); i++)
 		json_object_set_new(modem, texts[i][0], json_text("%s", texts[i][1]));
@@ -61,9 +69,13 @@ static json_t *describe_seat(const struct seat *seat, json_t *problems)
 	                                        (json_int_t)seat->parts_failed, "parts_received",
 	                                        (json_int_t)seat->parts_received, "spent", spent,
 	                                        "limits", limits));
+	snprintf(code, sizeof code, "modem_%s", state);
 	if (!text_equal(state, channel_state_name(CHANNEL_READY)))
-		json_array_append_new(problems, json_text("modem %s is %s%s%s", seat->name, state,
-		                                          reason.text[0] ? ": " : "", reason.text));
+		problem_add(problems,
+		            (struct problem){ code, is_mild(state), "modem", seat->name,
+		                              .detail = reason.text },
+		            "modem %s is %s%s%s", seat->name, state, reason.text[0] ? ": " : "",
+		            reason.text);
 	return modem;
 }
 
@@ -89,7 +101,8 @@ bool scheduler_describe(struct scheduler *scheduler, json_t *status, json_t *pro
 		can_send |= seat && is_working(seat);
 	}
 	if (!scheduler->config->modem_count)
-		json_array_append_new(problems, json_string("no modem is configured"));
+		problem_add(problems, (struct problem){ .code = "no_modem" },
+		            "no modem is configured");
 	json_object_set_new(status, "paused", json_boolean(scheduler->paused));
 	pthread_mutex_unlock(&scheduler->lock);
 	json_object_set_new(status, "modems", modems);

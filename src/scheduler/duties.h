@@ -50,6 +50,7 @@ struct feeder {
 	struct doorbell *doorbell;
 	struct waker *waker;
 	struct source *source;
+	struct visitors *visitors;
 	pthread_t thread;
 	_Atomic bool retiring;
 	msec started_at;

@@ -1,7 +1,9 @@
 #include "base/json.h"
 #include "base/log.h"
 #include "scheduler/duties.h"
+#include "scheduler/problem.h"
 #include "scheduler/routes.h"
+#include "scheduler/visit.h"
 
 static const msec RECONNECT_PAUSE = 100;
 static const msec FAILURE_PAUSE = SECOND;
@@ -245,6 +247,7 @@ struct feeder *feeder_start(struct scheduler *scheduler, struct journal *journal
 	feeder->database = database;
 	feeder->doorbell = doorbell_new(database, settings->poll_interval);
 	feeder->waker = waker_new();
+	feeder->visitors = visitors_new();
 	feeder->source = source_open(scheduler, settings->name, feeder->waker);
 	feeder->started_at = clock_now();
 	feeder->outbox = (struct outbox){ &feeder->session, journal_node(journal),
@@ -274,6 +277,7 @@ void feeder_retire(struct feeder *feeder)
 void feeder_join(struct feeder *feeder)
 {
 	pthread_join(feeder->thread, NULL);
+	visitors_free(feeder->visitors);
 	source_close(feeder->source);
 	doorbell_free(feeder->doorbell);
 	database_close(feeder->database);
@@ -302,23 +306,30 @@ json_t *feeder_describe(struct feeder *feeder, json_t *problems, bool *working)
 	json_t *nodes = json_deep_copy(feeder->nodes);
 
 	if (!connected)
-		json_array_append_new(problems,
-		                      json_text("database %s is not in use: %s", name,
-		                                reason.text[0] ? reason.text : "connecting"));
+		problem_add(problems,
+		            (struct problem){ "database_down", false, "database", name,
+		                              .detail = reason.text },
+		            "database %s is not in use: %s", name,
+		            reason.text[0] ? reason.text : "connecting");
 	for (enum duty duty = 0; connected && duty < DUTY_COUNT; duty++)
 		if (feeder->problems[duty].text[0])
-			json_array_append_new(problems, json_text("database %s: %s: %s", name,
-			                                          duties[duty].name,
-			                                          feeder->problems[duty].text));
+			problem_add(problems,
+			            (struct problem){ "database_error", false, "database", name,
+			                              .detail = feeder->problems[duty].text },
+			            "database %s: %s: %s", name, duties[duty].name,
+			            feeder->problems[duty].text);
 	if (clock_now() - feeder->refused_at < REFUSAL_MEMORY)
-		json_array_append_new(problems, json_text("database %s refuses to update %s", name,
-		                                          feeder->refusal.text));
+		problem_add(problems,
+		            (struct problem){ "database_refuses", true, "database", name,
+		                              .detail = feeder->refusal.text },
+		            "database %s refuses to update %s", name, feeder->refusal.text);
 	if (feeder->abandoned)
-		json_array_append_new(
-			problems,
-			json_text("database %s: %lld row(s) were left in flight by another "
-		                  "gateway, and are not sent; see `smsbridge check`",
-		                  name, (long long)feeder->abandoned));
+		problem_add(problems,
+		            (struct problem){ "rows_abandoned", true, "database", name,
+		                              .count = feeder->abandoned },
+		            "database %s: %lld row(s) were left in flight by another "
+		            "gateway, and are not sent; see `smsbridge check`",
+		            name, (long long)feeder->abandoned);
 	json_object_set_new(description, "standing_by_for",
 	                    feeder->leader[0] ? json_text("%s", feeder->leader) : json_null());
 	*working |= connected && !feeder->problems[DUTY_CLAIM].text[0] &&

@@ -4,8 +4,11 @@
 #include "base/log.h"
 #include "base/thread.h"
 #include "base/version.h"
+#include "journal/history.h"
 #include "journal/incoming.h"
+#include "journal/notices.h"
 #include "scheduler/feeder.h"
+#include "scheduler/problem.h"
 #include "scheduler/worker.h"
 
 #include <stdio.h>
@@ -148,6 +151,10 @@ static bool apply(struct gateway *gateway, struct config *config, struct fault *
 
 	if (!databases)
 		return false;
+	/* Before anything is sent, so that a new webhook misses nothing. */
+	if (!journal_keep_webhooks(gateway->journal, config) ||
+	    !journal_start_tallies(gateway->journal))
+		log_warning("the journal cannot be written");
 	struct crew leavers = swap_crew(gateway, config);
 	log_set_level((enum log_level)config->service.log_level);
 	/* First, so that nothing more is received for a database that is leaving. */
@@ -238,11 +245,10 @@ static void describe_orphans(struct gateway *gateway, const struct config *confi
 	int64_t orphans = 0;
 
 	if (journal_count_orphans(gateway->journal, config, &orphans) && orphans)
-		json_array_append_new(
-			problems,
-			json_text("%lld received message(s) wait for a [database] that is no "
-		                  "longer configured; give it its name back",
-		                  (long long)orphans));
+		problem_add(problems, (struct problem){ "inbox_orphans", true, .count = orphans },
+		            "%lld received message(s) wait for a [database] that is no "
+		            "longer configured; give it its name back",
+		            (long long)orphans);
 }
 
 json_t *gateway_status(struct gateway *gateway)
@@ -259,9 +265,10 @@ json_t *gateway_status(struct gateway *gateway)
 	bool can_journal = !journal_trouble(gateway->journal, &damaged, &why);
 
 	if (!can_journal)
-		json_array_append_new(problems, json_text("nothing is sent, because the journal in "
-		                                          "state_dir cannot be written: %s",
-		                                          why.text));
+		problem_add(problems, (struct problem){ "journal_failing", .detail = why.text },
+		            "nothing is sent, because the journal in "
+		            "state_dir cannot be written: %s",
+		            why.text);
 	bool can_send = scheduler_describe(gateway->scheduler, status, problems);
 
 	pthread_rwlock_rdlock(&gateway->crew_lock);
@@ -274,7 +281,8 @@ json_t *gateway_status(struct gateway *gateway)
 	pthread_rwlock_unlock(&gateway->crew_lock);
 
 	json_object_set_new(status, "healthy", json_boolean(can_journal && can_send && can_claim));
-	json_object_set_new(status, "problems", problems);
+	json_object_set_new(status, "attention", problems);
+	problems_spell_out(status);
 	json_object_set_new(status, "databases", databases);
 	return status;
 }
@@ -363,4 +371,43 @@ bool gateway_ussd(struct gateway *gateway, const char *modem, const char *code,
 	bool answered = worker && worker_ussd(worker, code, reply, why);
 	pthread_rwlock_unlock(&gateway->crew_lock);
 	return answered;
+}
+
+struct config *gateway_config(struct gateway *gateway)
+{
+	return scheduler_config(gateway->scheduler);
+}
+
+struct journal *gateway_journal(struct gateway *gateway)
+{
+	return gateway->journal;
+}
+
+/* Call with the crew's lock held. */
+static struct feeder *feeder_named(const struct crew *crew, const char *name)
+{
+	const struct database_config *database = config_database(crew->config, name);
+
+	return database ? crew->feeders[database - crew->config->databases] : NULL;
+}
+
+bool gateway_visit(struct gateway *gateway, const char *database, struct visit *visit)
+{
+	*visit = (struct visit){ .session.status = DB_BUSY };
+	pthread_rwlock_rdlock(&gateway->crew_lock);
+	struct feeder *feeder = feeder_named(&gateway->crew, database);
+	if (feeder)
+		visit_announce(visit, feeder);
+	pthread_rwlock_unlock(&gateway->crew_lock);
+	return feeder ? visit_begin(visit, feeder)
+	              : fault_set(&visit->session.why, "it is being reconfigured");
+}
+
+int64_t gateway_written_sequence(struct gateway *gateway, const char *database)
+{
+	pthread_rwlock_rdlock(&gateway->crew_lock);
+	struct feeder *feeder = feeder_named(&gateway->crew, database);
+	int64_t written = feeder ? feeder_written_sequence(feeder) : 0;
+	pthread_rwlock_unlock(&gateway->crew_lock);
+	return written;
 }

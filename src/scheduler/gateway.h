@@ -3,6 +3,7 @@
 
 #include "base/buffer.h"
 #include "config/config.h"
+#include "scheduler/visit.h"
 
 #include <jansson.h>
 
@@ -19,6 +20,7 @@ bool gateway_failed(struct gateway *gateway, struct fault *why);
 
 /*
  * { "node", "version", "uptime_seconds", "paused", "healthy", "problems": [sentence],
+ *   "attention": [the same, as problem.h makes them],
  *   "modems": [{ "name", "state", "reason", "device", "family", "model", "imei", "iccid",
  *                "number", "operator", "technology", "roaming", "signal_dbm",
  *                "parts_sent", "parts_failed", "parts_received",
@@ -39,3 +41,12 @@ MUST_USE bool gateway_reset(struct gateway *gateway, const char *modem, struct f
 /* Waits for the network's reply. */
 MUST_USE bool gateway_ussd(struct gateway *gateway, const char *modem, const char *code,
                            struct buffer *reply, struct fault *why);
+
+/* The current one. The caller releases it. */
+struct config *gateway_config(struct gateway *gateway);
+struct journal *gateway_journal(struct gateway *gateway);
+
+/* Borrows a session, until visit_end. On failure `visit->session` says why. */
+MUST_USE bool gateway_visit(struct gateway *gateway, const char *database, struct visit *visit);
+/* The last of the journal's changes that this database shows; 0 if that is not known. */
+int64_t gateway_written_sequence(struct gateway *gateway, const char *database);

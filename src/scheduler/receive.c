@@ -2,8 +2,10 @@
  * Received messages, from the journal to the inbox. The transaction that inserts them also stores
  * the last one's mark in sms_nodes, so after a lost reply or a crash none is inserted again.
  */
+#include "base/json.h"
 #include "base/log.h"
 #include "journal/incoming.h"
+#include "journal/notices.h"
 #include "scheduler/duties.h"
 #include "sms/fields.h"
 #include "store/blocklist.h"
@@ -157,6 +159,32 @@ static size_t count_inserted(const struct feeder *feeder, const struct inbound_b
 	return count;
 }
 
+static void announce(struct feeder *feeder, const struct inbound *inbound)
+{
+	struct sms_tpdu *tpdus = memory_new(inbound->total, sizeof *tpdus);
+	struct inbox_message message = { 0 };
+	struct buffer data = { 0 };
+
+	decode(inbound, tpdus, &message);
+	respell_sender(feeder, &message);
+	buffer_add_hex(&data, message.content.data.bytes, message.content.data.length);
+
+	json_t *content =
+		json_pack("{so ss so so si sb so so}", "sender",
+	                  json_content(message.sender, strlen(message.sender)), "body",
+	                  buffer_text(&message.content.text), "data", json_word(buffer_text(&data)),
+	                  "modem", json_word(inbound->modem), "parts", message.parts, "complete",
+	                  message.complete, "sent_at", json_stamp(message.sent_at), "received_at",
+	                  json_stamp(inbound->received_at));
+	journal_post(feeder->journal, feeder->config,
+	             json_pack("{so ss ss so}", "id",
+	                       json_sprintf("%016llx", (unsigned long long)inbound->mark), "type",
+	                       "received", "database", feeder->settings->name, "message", content));
+	buffer_free(&data);
+	sms_joined_free(&message.content);
+	free(tpdus);
+}
+
 static bool move_batch(struct feeder *feeder, const struct inbound_batch *batch)
 {
 	size_t done = count_inserted(feeder, batch);
@@ -168,6 +196,9 @@ static bool move_batch(struct feeder *feeder, const struct inbound_batch *batch)
 	bool inserted = !count || insert(feeder, rest, count, FIRST_TRY) ||
 	                (feeder_was_refused(feeder) && insert_singly(feeder, rest, count));
 
+	for (size_t i = 0; feeder->config->webhook_count && i < count_inserted(feeder, batch); i++)
+		if (batch->items[i].total)
+			announce(feeder, &batch->items[i]);
 	if (!journal_forget_inbound(feeder->journal, batch->items, count_inserted(feeder, batch)))
 		return inserted && feeder_journal_failed(feeder);
 	if (inserted && batch->count == INBOUND_BATCH)

@@ -138,3 +138,13 @@ bool blocklist_add(struct session *session, const char *number, const char *reas
 
 	return sql_run(session, &call);
 }
+
+bool blocklist_remove(struct session *session, const char *number, bool *found)
+{
+	struct sql_call call = { "DELETE FROM {own}blocklist WHERE \"number\" = :number",
+		                 .arguments = SQL_ARGUMENTS({ "number", db_text(number) }) };
+	bool removed = sql_run(session, &call);
+
+	*found = call.changed;
+	return removed;
+}

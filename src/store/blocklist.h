@@ -14,4 +14,6 @@ MUST_USE bool blocklist_check(struct session *session, const char *country,
 /* Keys a batch of new rows. `*stamp` changes whenever the list has gained a number. */
 MUST_USE bool blocklist_refresh(struct session *session, int64_t *stamp, bool *more);
 
+/* `number` as the list spells it. */
+MUST_USE bool blocklist_remove(struct session *session, const char *number, bool *found);
 MUST_USE bool blocklist_add(struct session *session, const char *number, const char *reason);

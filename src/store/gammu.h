@@ -10,6 +10,8 @@ void gammu_read_content(const struct db_value *cells, struct row_content *conten
 bool gammu_file_results(const struct outbox *outbox, const struct row_result *const *results,
                         size_t count);
 bool gammu_insert_received(struct session *session, const struct inbox_message *message);
+struct mapping;
+void gammu_describe_view(struct mapping *mapping);
 bool gammu_note_modem(struct session *session, const struct modem_presence *modem);
 
 /* How many of a message's parts `sentitems` had under this ID before, as MySQL may reuse one. */

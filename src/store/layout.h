@@ -8,6 +8,7 @@
 #include "sms/split.h"
 #include "store/database.h"
 #include "store/row.h"
+#include "store/view.h"
 
 struct inbox_message;
 struct outbox;
@@ -116,6 +117,7 @@ struct layout {
 	const char *state;
 	/* -> how many are queued, up to a million; sending; unknown */
 	const char *counts[3];
+	struct outbox_view view;
 
 	/* The rest is for other people's tables, whose claims are kept in a table beside them. */
 	bool foreign;

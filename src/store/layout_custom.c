@@ -30,6 +30,8 @@ bool describe_custom(struct mapping *mapping)
 	mapping_define(mapping, "content",
 	               "CASE WHEN $body IS NULL THEN '' WHEN {bytes {text $body}} <= :body_limit "
 	               "THEN {text $body} END, $want_report, 0");
+	mapping_define(mapping, "wishes", "$want_report want_report, 0 flash");
+	mapping->layout->view.text_keys = true;
 	mapping->layout->read_content = layout_read_text;
 	return mapping_describe_status_table(mapping, &table) &&
 	       mapping_describe_inbox(mapping, names, "", "");

@@ -196,16 +196,16 @@ bool describe_gammu(struct mapping *mapping)
 	define_reading(mapping);
 	define_state(mapping);
 	mapping_describe_outbox(mapping);
+	gammu_describe_view(mapping);
 	layout->read_content = gammu_read_content;
 	layout->file_results = gammu_file_results;
 	layout->note_modem = gammu_note_modem;
 	layout->queue =
 		"INSERT INTO \"outbox\" (\"DestinationNumber\", \"TextDecoded\", \"SenderID\", "
-		"\"Priority\", "
-		"\"Class\", \"DeliveryReport\", \"Coding\", \"CreatorID\") VALUES (:recipient, "
-		":body, :route, "
-		":priority, :flash - 1, CASE WHEN :want_report = 1 THEN 'yes' ELSE 'no' END, "
-		"'Unicode_No_Compression', 'smsbridge')";
+		"\"Priority\", \"Class\", \"DeliveryReport\", \"Coding\", \"CreatorID\", "
+		"\"SendingDateTime\") VALUES (:recipient, :body, :route, :priority, :flash - 1, "
+		"CASE WHEN :want_report = 1 THEN 'yes' ELSE 'no' END, 'Unicode_No_Compression', "
+		"'smsbridge', {local_stamp COALESCE({number :send_at}, {number {now_millis}})})";
 	layout->queue_returning = mapping_format(mapping, "%s RETURNING \"ID\"", layout->queue);
 	return true;
 }

@@ -37,8 +37,13 @@
 
 #define INSERT                                                                                     \
 	"INSERT INTO sms_outbox (recipient, body, route, client_ref, priority, want_report, "      \
-	"flash) "                                                                                  \
-	"VALUES (:recipient, :body, :route, :client_ref, :priority, :want_report, :flash)"
+	"flash, send_at, expires_at) VALUES (:recipient, :body, :route, :client_ref, :priority, "  \
+	":want_report, :flash, {stamp :send_at}, {stamp :expires_at})"
+#define DUE                                                                                        \
+	"SELECT COALESCE({millis requeued_at}, CASE WHEN {millis send_at} > {millis created_at} "  \
+	"THEN {millis send_at} ELSE {millis created_at} END) due_ms FROM "
+/* The sum keeps the planner from walking the whole table in the order of its key. */
+#define NEXT_KEYS " [[AND id + 0 < {number :after}]] ORDER BY id + 0 DESC {limit :limit}"
 #define COUNT(condition)                                                                           \
 	"SELECT count(*) FROM (SELECT 1 one FROM sms_outbox WHERE " condition                      \
 	" {limit 1000000}) counted"
@@ -92,6 +97,26 @@ const struct layout native_layout = {
 		 ":key",
 	.counts = { COUNT("status = 'queued'"), COUNT(HELD " AND status = 'sending'"),
 	            COUNT(HELD " AND status = 'unknown'") },
+	.view = {
+		.sources = { { "o.id", "sms_outbox o WHERE 1 = 1",
+		               "SELECT o.id, recipient, body, status, priority, route, want_report, flash, "
+		               "client_ref, {millis created_at} created_ms, {millis send_at} send_ms, "
+		               "{millis expires_at} expires_ms, {millis sent_at} sent_ms, "
+		               "{millis delivered_at} delivered_ms, node, modem, parts, attempts, "
+		               "error_code, error_text FROM sms_outbox o WHERE 1 = 1" } },
+		.keys_held = "SELECT id FROM sms_outbox WHERE " HELD " AND status = :status" NEXT_KEYS,
+		.keys_queued = "SELECT id FROM " QUEUE NEXT_KEYS,
+		.keys_by_ref = "SELECT client_ref, id FROM sms_outbox WHERE {ref} IN ({list})",
+		.due_queued = DUE QUEUE,
+		.due_sending = DUE "sms_outbox WHERE " HELD " AND status = 'sending'",
+		.cancel = { "UPDATE sms_outbox SET status = 'cancelled' WHERE " LISTED " AND " STATUS
+		            " IN ('queued', 'sending')" },
+		/* Whoever asks for it now wants it sent, however old it is. */
+		.resend = "UPDATE sms_outbox SET status = 'queued', requeued_at = CASE WHEN "
+		          "{time send_at} > {now} THEN NULL ELSE {now_stamp} END, expires_at = CASE WHEN "
+		          "{time expires_at} > {now} THEN expires_at END WHERE " LISTED " AND (" FINISHED
+		          " OR " STATUS " = 'unknown')",
+	},
 	.rights = { { "SELECT, UPDATE", "sms_outbox",
 	              "UPDATE sms_outbox SET status = status WHERE 1 = 0" } },
 };

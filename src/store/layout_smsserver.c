@@ -138,6 +138,7 @@ bool describe_smsserver(struct mapping *mapping)
 	               "\"dst_port\", "
 	               "\"wap_url\", \"wap_signal\", {millis \"wap_expiry_date\"}, {millis "
 	               "\"create_date\"}");
+	mapping_define(mapping, "wishes", "\"status_report\" want_report, \"flash_sms\" flash");
 	mapping->layout->read_content = read_content;
 	mapping->layout->senders_lack_plus = true;
 	if (!mapping_verify(mapping, &outbox, columns, COUNT_OF(columns)) ||

@@ -75,6 +75,12 @@ void mapping_begin(struct mapping *mapping, const struct table *outbox, const ch
  */
 void mapping_describe_outbox(struct mapping *mapping);
 
+/*
+ * Needs $body, $status and $wishes (want_report and flash, so named) too; and $unclaimed_modem and
+ * $unclaimed_sent, for rows that we never had. Defines $claim_columns, which ends such a SELECT.
+ */
+void mapping_describe_view(struct mapping *mapping);
+
 /* An outbox that keeps its rows, and says in one column what became of them. */
 struct status_table {
 	struct table_names names; /* with every status value filled in */

@@ -181,10 +181,39 @@ static void describe_queueing(struct mapping *mapping, const struct table *table
 	insert_into(&insertion, names->priority_column, ":priority");
 	insert_into(&insertion, names->route_column, ":route");
 	insert_into(&insertion, names->created_column, "{local_stamp {now_millis}}");
+	insert_into(&insertion, names->send_at_column,
+	            "{local_stamp COALESCE({number :send_at}, {number {now_millis}})}");
+	insert_into(&insertion, names->expires_column, "{local_stamp :expires_at}");
 	mapping->layout->queue = insertion_sql(mapping, &insertion, table,
 	                                       description->more_columns, description->more_values);
 	mapping->layout->queue_returning = mapping_format(
 		mapping, "%s RETURNING \"%s\"", mapping->layout->queue, names->key_column);
+}
+
+static void describe_view(struct mapping *mapping, const struct table *table,
+                          const struct table_names *names)
+{
+	struct outbox_view *view = &mapping->layout->view;
+
+	mapping_define_as(mapping, "body",
+	                  about(mapping, table, names->body_column, "{text $column}", ""));
+	mapping_define_as(
+		mapping, "unclaimed_modem",
+		about(mapping, table, names->modem_column, "NULLIF({text $column}, '*')", "NULL"));
+	mapping_define_as(mapping, "unclaimed_sent",
+	                  about(mapping, table, names->sent_at_column, "{millis $column}", "NULL"));
+	mapping_describe_view(mapping);
+	mapping_define_as(mapping, "cancelled_value",
+	                  mapping_literal(mapping, names->statuses[ROW_CANCELLED - ROW_SENDING]));
+	view->cancel[0] = about(mapping, table, names->status_column,
+	                        "UPDATE $table SET $target = $cancelled_value WHERE $listed AND "
+	                        "$status IN ('queued', 'sending')",
+	                        "");
+	view->cancel[1] =
+		mapping_sql(mapping, "UPDATE {own}claims SET status = 'cancelled' WHERE "
+	                             "$listed_claims AND status IN ('queued', 'sending')");
+	view->resend = mapping_sql(mapping, "UPDATE $table SET $release WHERE $listed AND "
+	                                    "$status NOT IN ('queued', 'sending', 'other')");
 }
 
 static bool survey_index(struct mapping *mapping, const struct table *table,
@@ -256,6 +285,7 @@ bool mapping_describe_status_table(struct mapping *mapping, const struct status_
 	mapping_describe_outbox(mapping);
 	describe_writing(mapping, &table, description, &error);
 	describe_queueing(mapping, &table, description);
+	describe_view(mapping, &table, names);
 	return true;
 }
 

@@ -3,42 +3,6 @@
 #include "store/layout.h"
 #include "store/sql.h"
 
-bool message_queue(struct session *session, const struct new_message *message, struct row_key *key)
-{
-	const struct db_dialect *dialect = session->dialect;
-	struct sql_call call = { .arguments = SQL_ARGUMENTS(
-					 { "recipient", db_text(message->recipient) },
-					 { "body", db_text(message->body) },
-					 { "route", sql_text_or_null(message->route) },
-					 { "client_ref", sql_text_or_null(message->client_ref) },
-					 { "priority", db_number(message->priority) },
-					 { "want_report", db_number(message->want_report) },
-					 { "flash", db_number(message->flash) }),
-		                 .on_row = row_key_read,
-		                 .context = key };
-
-	*key = (struct row_key){ "" };
-	if (!session_find_layout(session))
-		return false;
-	if (session->layout->foreign && message->client_ref && message->client_ref[0]) {
-		session->status = DB_REFUSED;
-		return fault_set(&session->why, "table %s has no client_ref",
-		                 session->layout->outbox);
-	}
-	call.text = dialect->returning ? session->layout->queue_returning : session->layout->queue;
-	if (sql_run(session, &call)) {
-		call.text = dialect->last_id;
-		return dialect->returning || sql_run(session, &call);
-	}
-	if (session->status != DB_DUPLICATE || session->layout->foreign)
-		return false;
-
-	struct fault duplicate = session->why;
-	call.text = "SELECT id FROM sms_outbox WHERE {ref} = :client_ref";
-	return sql_run(session, &call) &&
-	       (key->text[0] || fault_set(&session->why, "%s", duplicate.text));
-}
-
 static void read_state(void *context, const struct db_value *cells)
 {
 	struct message_state *state = context;

@@ -1,6 +1,8 @@
 /* The outbox as an application sees it: queue a message, and ask what became of it. */
 #pragma once
 
+#include "sms/number.h"
+#include "sms/split.h"
 #include "store/database.h"
 #include "store/row.h"
 
@@ -12,6 +14,31 @@ struct new_message {
 	int priority;
 	bool want_report;
 	bool flash;
+	msec send_at; /* 0 for none */
+	msec expires_at;
+};
+
+struct message_check {
+	struct sms_number number;
+	struct sms_plan plan;
+	const char *field; /* these two say what is wrong */
+	struct row_error error;
+};
+
+/* Whether it could ever be sent. */
+bool message_check(const struct new_message *message, const struct sending_config *rules,
+                   struct message_check *check);
+bool message_check_body(const char *body, const struct sending_config *rules,
+                        struct message_check *check);
+
+struct queueing {
+	const struct new_message *messages;
+	size_t count;
+	json_t *rows; /* optional: an object for browse_listed */
+	/* Out: */
+	struct row_key *keys; /* `count` of them */
+	size_t repeated;
+	const char *lacking; /* after a failure: a field that the table has no column for */
 };
 
 struct message_state {
@@ -29,7 +56,8 @@ struct queue_counts {
 	int64_t unknown;
 };
 
-/* On failure, `session->why` says why. */
+/* On failure, `session->why` says why. Queueing takes one transaction. */
+MUST_USE bool messages_queue(struct session *session, struct queueing *queueing);
 MUST_USE bool message_queue(struct session *session, const struct new_message *message,
                             struct row_key *key);
 MUST_USE bool message_state(struct session *session, const struct row_key *key,

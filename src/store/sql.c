@@ -265,6 +265,13 @@ bool sql_batch_run(struct sql_batch *batch, struct session *session)
 	return run_and_release(batch, session, &(struct sql_call){ 0 });
 }
 
+bool sql_batch_read(struct sql_batch *batch, struct session *session,
+                    void (*on_row)(void *context, const struct db_value *cells), void *context)
+{
+	return run_and_release(batch, session,
+	                       &(struct sql_call){ .on_row = on_row, .context = context });
+}
+
 struct db_value sql_number_or_null(int64_t number)
 {
 	return number ? db_number(number) : db_text(NULL);

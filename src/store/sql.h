@@ -67,6 +67,10 @@ void sql_batch_add(struct sql_batch *batch, const struct session *session,
                    const struct sql_argument *arguments);
 /* Inside a transaction. Releases the batch. */
 MUST_USE bool sql_batch_run(struct sql_batch *batch, struct session *session);
+/* The same, for a statement that gives rows. */
+MUST_USE bool sql_batch_read(struct sql_batch *batch, struct session *session,
+                             void (*on_row)(void *context, const struct db_value *cells),
+                             void *context);
 
 /* DB_NULL for 0 and for "". */
 struct db_value sql_number_or_null(int64_t number);

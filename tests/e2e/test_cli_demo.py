@@ -6,7 +6,8 @@ import select
 import signal
 import subprocess
 
-from harness import PATIENCE, binary, spawn
+from harness import PATIENCE, binary, spawn, wait_until
+from harness.api import Api
 from harness.databases import SqliteDatabase
 from harness.gateway import smsbridge
 
@@ -36,13 +37,19 @@ def test_at_a_terminal_its_insert_can_be_pasted(tmp_path, cleanup):
         return match[0]
 
     subprocess.run(see(r"sqlite3 .*(?=\r\n)"), shell=True, check=True)
-    see(r"row 2 to \S+ delivered")
+    see(r"row (?!1 )\d+ to \S+ delivered")
+    console = Api(int(see(r"(?<=http://127.0.0.1:)\d+(?=/)")))
+    console.sign_in("demo", see(r"(?<=password  )\w+(?=\r)"))
+    assert "<html" in console.get("/")
+    wait_until(lambda: console.walk("inbox"))
+    wait_until(lambda: len(console.walk("messages", status="delivered")) > 2)
     assert "healthy" in smsbridge("status", "--config", folder / "demo.conf").stdout
     assert "already running" in smsbridge("demo", "--folder", folder, expect=1).stderr
     demo.send_signal(signal.SIGINT)
     assert demo.wait(PATIENCE) == 0
 
     again = smsbridge("demo", "--once", "--folder", folder).stdout
-    assert set(re.findall(r"row (\d+)", again)) == {"3"}
     with SqliteDatabase(folder / "demo.db") as database:
-        assert database.counts() == {"delivered": 3}
+        newest = database.rows()[-1]
+    assert set(re.findall(r"row (\d+)", again)) == {str(newest["id"])}
+    assert newest["status"] == "delivered"

@@ -1,0 +1,24 @@
+/* What a small business might send and receive, so that the demo's console has something to show.
+ */
+#pragma once
+
+#include "sim/sim.h"
+#include "store/database.h"
+
+/* Its rows have a client_ref that starts so. */
+#define TRAFFIC_MARK "traffic-"
+
+/* For sim_options: the modems' pace, and the phones that things go wrong for. */
+extern const char *const traffic_setup[];
+
+/* Start from `{ sim, modems, database }`. */
+struct traffic {
+	struct sim *sim;
+	int modems;
+	struct database *database;
+	msec next_at;
+	int steps;
+};
+
+/* Call often. Failures are left unsaid: they only make for less traffic. */
+void traffic_tend(struct traffic *traffic);

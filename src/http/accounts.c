@@ -1,0 +1,248 @@
+#include "http/accounts.h"
+
+#include "base/file.h"
+#include "base/json.h"
+#include "base/net.h"
+#include "base/path.h"
+#include "base/text.h"
+
+#include <sodium.h>
+#include <stdatomic.h>
+#include <string.h>
+#include <unistr.h>
+
+#define ACCOUNTS_FILE "accounts.json"
+#define LOCK_FILE "accounts.lock"
+#define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._@-"
+
+enum {
+	MOST_ACCOUNTS = 1000 /* of each kind */
+};
+
+_Static_assert(ACCOUNT_HASH_SIZE >= crypto_pwhash_STRBYTES, "an Argon2 hash must fit");
+
+static const char *const role_names[] = { "anyone", "watcher", "sender", "admin" };
+
+const char *role_name(enum role role)
+{
+	return role_names[role];
+}
+
+enum role role_named(const char *name)
+{
+	for (enum role role = ROLE_WATCHER; role <= ROLE_ADMIN; role++)
+		if (text_equal(name, role_names[role]))
+			return role;
+	return ROLE_ANYONE;
+}
+
+const char *account_kind_name(enum account_kind kind)
+{
+	return kind == ACCOUNT_USER ? "user" : "token";
+}
+
+void secret_new(char secret[static ACCOUNT_SECRET_SIZE])
+{
+	unsigned char bytes[ACCOUNT_SECRET_SIZE / 2];
+
+	randombytes_buf(bytes, sizeof bytes);
+	sodium_bin2hex(secret, ACCOUNT_SECRET_SIZE, bytes, sizeof bytes);
+}
+
+bool secret_equal(const char *given, const char *known)
+{
+	return given && known && *known && strlen(given) == strlen(known) &&
+	       sodium_memcmp(given, known, strlen(known)) == 0;
+}
+
+static bool hash_password(char hash[static ACCOUNT_HASH_SIZE], const char *password)
+{
+	return crypto_pwhash_str(hash, password, strlen(password),
+	                         crypto_pwhash_OPSLIMIT_INTERACTIVE,
+	                         crypto_pwhash_MEMLIMIT_INTERACTIVE) == 0;
+}
+
+bool account_set_password(struct account *user, const char *password, struct fault *why)
+{
+	size_t length = strlen(password);
+
+	if (length > PASSWORD_LONGEST || u8_check((const uint8_t *)password, length))
+		return fault_set(why, "a password is UTF-8, of at most %d bytes", PASSWORD_LONGEST);
+	if (u8_mbsnlen((const uint8_t *)password, length) < PASSWORD_SHORTEST)
+		return fault_set(why, "a password needs at least %d characters", PASSWORD_SHORTEST);
+	return hash_password(user->hash, password) ||
+	       fault_set(why, "there is not enough memory to hash the password");
+}
+
+bool account_has_password(const struct account *user, const char *password)
+{
+	char unused[ACCOUNT_HASH_SIZE];
+
+	if (user->hash[0])
+		return crypto_pwhash_str_verify(user->hash, password, strlen(password)) == 0;
+	hash_password(unused, password);
+	return false;
+}
+
+/* A token is random, so a fast hash is enough. */
+void account_set_token(struct account *account, const char *token)
+{
+	unsigned char hash[crypto_generichash_BYTES];
+
+	crypto_generichash(hash, sizeof hash, (const unsigned char *)token, strlen(token), NULL, 0);
+	sodium_bin2hex(account->hash, sizeof account->hash, hash, sizeof hash);
+}
+
+static json_t *read_all(const char *path, struct fault *why)
+{
+	struct buffer content = { 0 };
+
+	if (path_is_absent(path))
+		return json_pack("{s{} s{}}", "user", "token");
+
+	bool read = file_read(path, &content, why);
+	json_t *all = read ? json_loads(buffer_text(&content), 0, NULL) : NULL;
+	buffer_free(&content);
+	if (json_unpack(all, "{s{} s{}}", "user", "token") == 0)
+		return all;
+	if (read)
+		fault_format(why, "%s is damaged; remove it, and add the accounts again", path);
+	json_decref(all);
+	return NULL;
+}
+
+json_t *accounts_list(const char *state_dir, enum account_kind kind, struct fault *why)
+{
+	char *path = path_from(state_dir, ACCOUNTS_FILE);
+	json_t *all = read_all(path, why);
+	json_t *list = json_incref(json_object_get(all, account_kind_name(kind)));
+
+	json_decref(all);
+	free(path);
+	return list;
+}
+
+static bool add_to(json_t *list, const struct account *account, struct fault *why)
+{
+	const char *name = account->name;
+
+	if (!*name || name[strspn(name, NAME_CHARACTERS)])
+		return fault_set(why, "a name is made of letters, digits and . _ @ -");
+	if (json_object_get(list, name))
+		return fault_set(why, "there is a %s named %s already",
+		                 account_kind_name(account->kind), name);
+	if (json_object_size(list) >= MOST_ACCOUNTS)
+		return fault_set(why, "there are %d already, which is the most", MOST_ACCOUNTS);
+	json_object_set_new(list, name,
+	                    json_pack("{ss so so ss}", "role", role_name(account->role), "database",
+	                              json_word(account->database), "created_at",
+	                              json_stamp(clock_wall()), "hash", account->hash));
+	return true;
+}
+
+static bool change_in(json_t *list, enum account_change change, const struct account *account,
+                      struct fault *why)
+{
+	json_t *entry = json_object_get(list, account->name);
+
+	if (change == ACCOUNT_ADD)
+		return add_to(list, account, why);
+	if (!entry)
+		return fault_set(why, "there is no %s named %s", account_kind_name(account->kind),
+		                 account->name);
+	if (change == ACCOUNT_REMOVE)
+		json_object_del(list, account->name);
+	else
+		json_object_set_new(entry, "hash", json_string(account->hash));
+	return true;
+}
+
+static io_handle take_lock(const char *state_dir, struct fault *why)
+{
+	char *path = path_from(state_dir, LOCK_FILE);
+	io_handle lock = folder_create(state_dir, why) ? file_open(path, why) : NO_HANDLE;
+	struct deadline by = deadline_after(30 * SECOND);
+
+	while (lock != NO_HANDLE && !file_lock(lock)) {
+		clock_sleep(10);
+		if (deadline_passed(by)) {
+			fault_format(why, "another command keeps %s locked", path);
+			io_close(lock);
+			lock = NO_HANDLE;
+		}
+	}
+	free(path);
+	return lock;
+}
+
+bool accounts_change(const char *state_dir, enum account_change change,
+                     const struct account *account, struct fault *why)
+{
+	io_handle lock = take_lock(state_dir, why);
+
+	if (lock == NO_HANDLE)
+		return false;
+
+	char *path = path_from(state_dir, ACCOUNTS_FILE);
+	json_t *all = read_all(path, why);
+	json_t *list = json_object_get(all, account_kind_name(account->kind));
+	char *text = list && change_in(list, change, account, why) ? json_dumps(all, JSON_INDENT(2))
+	                                                           : NULL;
+	bool changed = text && file_replace(path, text, strlen(text), why);
+
+	free(text);
+	json_decref(all);
+	free(path);
+	io_close(lock);
+	return changed;
+}
+
+static json_t *list_or_log(const char *state_dir, enum account_kind kind)
+{
+	static _Atomic msec logged_at;
+	struct fault why;
+	json_t *list = accounts_list(state_dir, kind, &why);
+
+	if (!list && clock_now() - logged_at > MINUTE) {
+		logged_at = clock_now();
+		log_error("http: nobody can sign in: %s", why.text);
+	}
+	return list;
+}
+
+static struct account account_of(enum account_kind kind, const char *name, const json_t *entry)
+{
+	struct account account = { .kind = kind, .role = role_named(json_text_at(entry, "role")) };
+
+	if (!account.role)
+		return (struct account){ 0 };
+	TEXT_COPY(account.name, name);
+	TEXT_COPY(account.database, json_text_at(entry, "database"));
+	TEXT_COPY(account.hash, json_text_at(entry, "hash"));
+	return account;
+}
+
+struct account accounts_find_user(const char *state_dir, const char *name)
+{
+	json_t *list = list_or_log(state_dir, ACCOUNT_USER);
+	struct account user = account_of(ACCOUNT_USER, name, json_object_get(list, name));
+
+	json_decref(list);
+	return user;
+}
+
+struct account accounts_find_token(const char *state_dir, const char *token)
+{
+	json_t *list = list_or_log(state_dir, ACCOUNT_TOKEN);
+	struct account found = { 0 };
+	struct account wanted;
+	const char *name = NULL;
+	json_t *entry = NULL;
+
+	account_set_token(&wanted, token);
+	json_object_foreach (list, name, entry)
+		if (secret_equal(json_text_at(entry, "hash"), wanted.hash))
+			found = account_of(ACCOUNT_TOKEN, name, entry);
+	json_decref(list);
+	return found;
+}

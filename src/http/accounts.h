@@ -1,0 +1,68 @@
+/*
+ * Users and tokens, in a private file in state_dir. It holds only hashes. The service reads it for
+ * each request, so a change works at once.
+ */
+#pragma once
+
+#include "config/config.h"
+
+#include <jansson.h>
+
+/* Each may do all that those before it may. */
+enum role {
+	ROLE_ANYONE,
+	ROLE_WATCHER,
+	ROLE_SENDER,
+	ROLE_ADMIN
+};
+
+const char *role_name(enum role role);
+/* ROLE_ANYONE for a name that is none. */
+enum role role_named(const char *name);
+
+enum account_kind {
+	ACCOUNT_USER,
+	ACCOUNT_TOKEN
+};
+
+const char *account_kind_name(enum account_kind kind);
+
+enum {
+	ACCOUNT_HASH_SIZE = 128,
+	ACCOUNT_SECRET_SIZE = 65,
+	PASSWORD_SHORTEST = 10, /* characters */
+	PASSWORD_LONGEST = 1024 /* bytes */
+};
+
+struct account {
+	enum account_kind kind;
+	char name[NAME_SIZE];
+	enum role role;
+	char database[NAME_SIZE]; /* "" for all */
+	char hash[ACCOUNT_HASH_SIZE];
+};
+
+/* 256 random bits, in hex. */
+void secret_new(char secret[static ACCOUNT_SECRET_SIZE]);
+/* Takes as long wherever they differ. */
+bool secret_equal(const char *given, const char *known);
+
+MUST_USE bool account_set_password(struct account *user, const char *password, struct fault *why);
+/* Takes as long for `{ 0 }` as for a real user. */
+bool account_has_password(const struct account *user, const char *password);
+void account_set_token(struct account *account, const char *token);
+
+enum account_change {
+	ACCOUNT_ADD,
+	ACCOUNT_NEW_SECRET,
+	ACCOUNT_REMOVE
+};
+
+MUST_USE bool accounts_change(const char *state_dir, enum account_change change,
+                              const struct account *account, struct fault *why);
+/* { name: { "role", "database", "created_at", "hash" } }; NULL on failure. */
+json_t *accounts_list(const char *state_dir, enum account_kind kind, struct fault *why);
+
+/* Both give `{ 0 }` if there is none. A file that cannot be read is logged, and lets nobody in. */
+struct account accounts_find_user(const char *state_dir, const char *name);
+struct account accounts_find_token(const char *state_dir, const char *token);

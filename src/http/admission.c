@@ -1,0 +1,150 @@
+#include "http/admission.h"
+
+#include "base/net.h"
+#include "base/text.h"
+
+#include <string.h>
+#include <strings.h>
+
+static const char *bearer_of(const struct headers *headers)
+{
+	static const char scheme[] = "Bearer ";
+
+	if (strncasecmp(headers->authorization, scheme, strlen(scheme)) != 0)
+		return NULL;
+	return headers->authorization + strlen(scheme);
+}
+
+static struct account identify(struct request *request, const struct headers *headers,
+                               const char *control_token)
+{
+	const char *token = bearer_of(headers);
+
+	if (control_token && secret_equal(token, control_token))
+		return (struct account){ ACCOUNT_TOKEN, "(command line)", .role = ROLE_ADMIN };
+	if (control_token)
+		return (struct account){ 0 };
+	if (token)
+		return accounts_find_token(request->api->state_dir, token);
+	return sign_in_resume(request->api->sign_ins, headers->cookie, &request->ticket);
+}
+
+/* `place` is HOST or HOST:PORT. */
+static bool is_listed(const struct http_config *http, const char *place)
+{
+	struct net_address address;
+	struct fault why;
+
+	if (!net_parse_address(place, 0, &address, &why))
+		return false;
+	for (size_t i = 0; i < http->host_names.count; i++)
+		if (text_alike(address.host, http->host_names.items[i]))
+			return true;
+	return false;
+}
+
+/* Someone else's name can be made to point here. An address cannot, nor a name with a certificate.
+ */
+static bool is_our_host(const struct http_config *http, const char *place)
+{
+	struct net_address given;
+	struct net_address listening;
+	struct fault why;
+
+	if (http->certificate || is_listed(http, place))
+		return true;
+	return net_parse_address(place, 0, &given, &why) &&
+	       (net_is_numeric(given.host) || net_is_loopback(given.host) ||
+	        (net_parse_address(http->listen, 0, &listening, &why) &&
+	         text_alike(given.host, listening.host)));
+}
+
+static bool is_our_origin(const struct http_config *http, const struct headers *headers)
+{
+	const char *place = strstr(headers->origin, "://");
+
+	return !*headers->origin ||
+	       (place && (text_alike(place + 3, headers->host) || is_listed(http, place + 3)));
+}
+
+/* A bearer token is proof enough. A cookie is not: browsers add it to other sites' requests too. */
+static bool check_browser(struct request *request, const struct headers *headers,
+                          const struct route *route)
+{
+	static const char json[] = "application/json";
+	const struct http_config *http = &request->config->http;
+
+	if (!is_our_host(http, headers->host))
+		return refuse(
+			request, REFUSE_BAD_HOST,
+			"this host name is not known here; add it to host_names under [http]");
+	if (text_equal(route->method, "GET"))
+		return true;
+	if (!is_our_origin(http, headers))
+		return refuse(
+			request, REFUSE_BAD_CSRF,
+			"this comes from another site; if that is your proxy, add its name to "
+			"host_names under [http]");
+	if (route->role == ROLE_ANYONE)
+		return strncasecmp(headers->content_type, json, strlen(json)) == 0 ||
+		       refuse(request, REFUSE_BAD_CSRF, "Content-Type must be %s", json);
+	return secret_equal(headers->csrf_token, request->ticket.csrf) ||
+	       refuse(request, REFUSE_BAD_CSRF, "X-CSRF-Token is missing or wrong");
+}
+
+/* An account that is limited to one database does not learn which others there are. */
+static bool choose_database(struct request *request)
+{
+	const char *own = request->caller.database;
+	const char *name = json_text_at(request->query, "database");
+
+	if (*own && name && !text_alike(name, own))
+		return refuse(request, REFUSE_FORBIDDEN, "this account may use only database %s",
+		              own);
+	name = *own ? own : name;
+	request->database =
+		name ? config_database(request->config, name) : request->config->databases;
+	return request->database ||
+	       refuse_field(query_of(request), "database", "there is none named %s", name);
+}
+
+/* Strangers do not learn which paths exist. */
+static bool check_route(struct request *request, const struct route *route, bool path_known)
+{
+	enum role role = request->caller.role;
+
+	if (role == ROLE_ANYONE && (!route || route->role > role))
+		return refuse(request, REFUSE_UNAUTHORIZED,
+		              "this needs a valid bearer token, or signing in");
+	if (!route && path_known)
+		return refuse(request, REFUSE_WRONG_METHOD, "this path takes another method");
+	if (!route)
+		return refuse(request, REFUSE_NOT_FOUND, "there is nothing of that name");
+	return route->role <= role ||
+	       refuse(request, REFUSE_FORBIDDEN, "this needs the role %s, and this account has %s",
+	              role_name(route->role), role_name(role));
+}
+
+const struct route *admit(struct request *request, const struct headers *headers,
+                          const char *control_token)
+{
+	bool path_known = false;
+	const struct route *route =
+		route_find(headers->method, headers->path, request, &path_known);
+
+	request->secure =
+		request->config->http.certificate || text_starts_with(headers->origin, "https://");
+	if (route && route->handle == get_health)
+		return route;
+	request->caller = identify(request, headers, control_token);
+	if (control_token && !request->caller.role)
+		route = NULL;
+	if (!check_route(request, route, path_known) || !route)
+		return NULL;
+	if (request->caller.kind != ACCOUNT_TOKEN && !check_browser(request, headers, route))
+		return NULL;
+	if (route->role > ROLE_ANYONE && !fields_only(query_of(request), route->parameters))
+		return NULL;
+	return !names_include(route->parameters, "database") || choose_database(request) ? route
+	                                                                                 : NULL;
+}

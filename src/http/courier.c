@@ -1,0 +1,345 @@
+/*
+ * For statuses a webhook is only a cursor among the journal's numbered changes, so sending does
+ * nothing for it, and a dead endpoint piles nothing up.
+ */
+#include "http/courier.h"
+
+#include "base/json.h"
+#include "base/thread.h"
+#include "base/version.h"
+#include "journal/notices.h"
+#include "journal/outgoing.h"
+#include "store/browse.h"
+
+#include <curl/curl.h>
+#include <inttypes.h>
+#include <sodium.h>
+#include <stdatomic.h>
+#include <string.h>
+
+enum {
+	BATCH = 100
+};
+
+static const msec LOOK_INTERVAL = 250;
+static const msec FIRST_RETRY = SECOND;
+static const msec LONGEST_RETRY = 5 * MINUTE;
+
+struct courier {
+	struct gateway *gateway;
+	struct journal *journal;
+	const struct config *config;
+	const struct webhook_config *webhook;
+	pthread_t thread;
+	struct waker *waker;
+	_Atomic bool stopping;
+	CURLM *multi;
+	int64_t *cursors; /* for each database; -1 until it is read */
+	bool more;        /* a batch was full */
+
+	pthread_mutex_t lock;
+	struct fault failure;
+};
+
+static size_t discard(const char *bytes, size_t size, size_t count, void *context)
+{
+	(void)bytes;
+	(void)context;
+	return size * count;
+}
+
+/* The time is signed too, so that a receiver can refuse a replay. */
+static struct curl_slist *signed_headers(const char *secret, const char *body)
+{
+	char *opening = text_format("%" PRId64 ".", clock_wall() / SECOND);
+	unsigned char mac[crypto_auth_hmacsha256_BYTES];
+	char hex[2 * sizeof mac + 1];
+	crypto_auth_hmacsha256_state state;
+
+	crypto_auth_hmacsha256_init(&state, (const unsigned char *)secret, strlen(secret));
+	crypto_auth_hmacsha256_update(&state, (const unsigned char *)opening, strlen(opening));
+	crypto_auth_hmacsha256_update(&state, (const unsigned char *)body, strlen(body));
+	crypto_auth_hmacsha256_final(&state, mac);
+
+	char *signature =
+		text_format("X-Smsbridge-Signature: t=%.*s,v1=%s", (int)strlen(opening) - 1,
+	                    opening, sodium_bin2hex(hex, sizeof hex, mac, sizeof mac));
+	struct curl_slist *headers = curl_slist_append(NULL, signature);
+	headers = curl_slist_append(headers, "Content-Type: application/json");
+	headers = curl_slist_append(headers, "Expect:");
+	free(signature);
+	free(opening);
+	return headers;
+}
+
+/* Through the multi interface, which another thread can interrupt. */
+static CURLcode perform(struct courier *courier, CURL *curl)
+{
+	int running = 0;
+
+	curl_multi_add_handle(courier->multi, curl);
+	while (!courier->stopping && curl_multi_perform(courier->multi, &running) == CURLM_OK &&
+	       running)
+		curl_multi_poll(courier->multi, NULL, 0, (int)SECOND, NULL);
+
+	const CURLMsg *news = curl_multi_info_read(courier->multi, &running);
+	CURLcode code = news ? news->data.result : CURLE_ABORTED_BY_CALLBACK;
+	curl_multi_remove_handle(courier->multi, curl);
+	return code;
+}
+
+static bool post(struct courier *courier, const char *body, struct fault *why)
+{
+	const struct webhook_config *webhook = courier->webhook;
+	CURL *curl = curl_easy_init();
+	long status = 0;
+
+	if (!curl)
+		return fault_set(why, "libcurl does not start");
+
+	struct curl_slist *headers = signed_headers(webhook->secret, body);
+	curl_easy_setopt(curl, CURLOPT_URL, webhook->url);
+	curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
+	curl_easy_setopt(curl, CURLOPT_USERAGENT, "smsbridge/" SMSBRIDGE_VERSION);
+	curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
+	curl_easy_setopt(curl, CURLOPT_POSTFIELDS, body);
+	curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS, (long)webhook->timeout);
+	curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, discard);
+	if (webhook->ca_file)
+		curl_easy_setopt(curl, CURLOPT_CAINFO, webhook->ca_file);
+
+	CURLcode code = perform(courier, curl);
+	curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &status);
+	curl_easy_cleanup(curl);
+	curl_slist_free_all(headers);
+	if (code != CURLE_OK)
+		return fault_set(why, "%s", curl_easy_strerror(code));
+	return status / 100 == 2 || fault_set(why, "it answers with status %ld", status);
+}
+
+static bool deliver(struct courier *courier, json_t *events, struct fault *why)
+{
+	if (!json_array_size(events))
+		return true;
+
+	json_t *letter = json_pack("{so sO}", "node", json_word(journal_node(courier->journal)),
+	                           "events", events);
+	char *body = json_dumps(letter, JSON_COMPACT);
+	bool delivered = body ? post(courier, body, why) : fault_set(why, "out of memory");
+
+	free(body);
+	json_decref(letter);
+	return delivered;
+}
+
+static bool journal_failed(struct fault *why)
+{
+	return fault_set(why, "the journal cannot be written");
+}
+
+static bool deliver_notices(struct courier *courier, struct fault *why)
+{
+	const char *name = courier->webhook->name;
+	json_t *events = json_array();
+	int64_t last = 0;
+	int64_t dropped = 0;
+	bool done = journal_notices(courier->journal, name, BATCH, events, &last, &dropped) ||
+	            journal_failed(why);
+
+	if (done && dropped)
+		log_error("webhook %s: dropped the oldest %" PRId64
+		          " event(s), as only %d are kept",
+		          name, dropped, NOTICES_KEPT);
+	done = done && deliver(courier, events, why) &&
+	       (!last || journal_forget_notices(courier->journal, name, last) ||
+	        journal_failed(why));
+	courier->more |= json_array_size(events) == BATCH;
+	json_decref(events);
+	return done;
+}
+
+struct changes {
+	const char *database;
+	struct journal_change changes[BATCH];
+	struct row_result results[BATCH];
+	size_t count;
+};
+
+/* `row` is NULL if the application has deleted it. */
+static json_t *status_event(const char *database, const struct row_result *result, json_t *row)
+{
+	const char *status = row_status_name(result->status);
+	char *id = text_format("%s-%s-%s", result->claim.token, result->claim.key.text, status);
+	json_t *message = json_pack(
+		"{so sO? sO? ss so si si so so so so}", "id", browse_id(result->claim.key.text),
+		"client_ref", json_object_get(row, "client_ref"), "recipient",
+		json_object_get(row, "recipient"), "status", status, "modem",
+		json_word(result->modem), "parts", result->parts, "attempts", result->attempts,
+		"sent_at", json_stamp(result->sent_at), "delivered_at",
+		json_stamp(result->delivered_at), "error_code", json_word(result->error.code),
+		"error_text", json_word(result->error.why.text));
+	json_t *event = json_pack("{so ss ss so}", "id", json_word(id), "type", "status",
+	                          "database", database, "message", message);
+
+	free(id);
+	return event;
+}
+
+/* False while the database is away, which is no failure of the webhook's. */
+static bool describe_changes(struct courier *courier, const struct changes *batch, json_t *events)
+{
+	struct row_key keys[BATCH];
+	struct visit visit;
+
+	for (size_t i = 0; i < batch->count; i++)
+		keys[i] = batch->results[i].claim.key;
+	if (!gateway_visit(courier->gateway, batch->database, &visit))
+		return false;
+
+	json_t *rows = json_object();
+	bool found = browse_listed(&visit.session, keys, batch->count, rows);
+	visit_end(&visit);
+	for (size_t i = 0; found && i < batch->count; i++)
+		if (batch->results[i].status != ROW_SENDING &&
+		    batch->results[i].status != ROW_QUEUED)
+			json_array_append_new(events,
+			                      status_event(batch->database, &batch->results[i],
+			                                   json_object_get(rows, keys[i].text)));
+	json_decref(rows);
+	return found;
+}
+
+/* Only what the table shows already is told, so a receiver who looks there finds the same. */
+static bool deliver_batch(struct courier *courier, struct changes *batch, int64_t written,
+                          int64_t *cursor, struct fault *why)
+{
+	batch->count = BATCH;
+	if (!journal_changes(courier->journal, batch->database, *cursor, batch->changes,
+	                     batch->results, &batch->count))
+		return journal_failed(why);
+	while (batch->count && batch->changes[batch->count - 1].sequence > written)
+		batch->count--;
+	if (!batch->count)
+		return true;
+
+	int64_t last = batch->changes[batch->count - 1].sequence;
+	json_t *events = json_array();
+	bool described = describe_changes(courier, batch, events);
+	bool done = !described || (deliver(courier, events, why) &&
+	                           (journal_move_cursor(courier->journal, courier->webhook->name,
+	                                                batch->database, last) ||
+	                            journal_failed(why)));
+
+	json_decref(events);
+	if (described && done) {
+		*cursor = last;
+		courier->more |= batch->count == BATCH;
+	}
+	return done;
+}
+
+static bool find_cursor(struct courier *courier, size_t database)
+{
+	int64_t found = courier->cursors[database];
+
+	if (found < 0 && !journal_cursor(courier->journal, courier->webhook->name,
+	                                 courier->config->databases[database].name, &found))
+		return false;
+	courier->cursors[database] = found;
+	return true;
+}
+
+static bool deliver_statuses(struct courier *courier, size_t database, struct fault *why)
+{
+	const char *name = courier->config->databases[database].name;
+	int64_t written = gateway_written_sequence(courier->gateway, name);
+
+	if (!find_cursor(courier, database))
+		return journal_failed(why);
+	if (written <= courier->cursors[database])
+		return true;
+
+	struct changes *batch = memory_new(1, sizeof *batch);
+	batch->database = name;
+	bool done = deliver_batch(courier, batch, written, &courier->cursors[database], why);
+	free(batch);
+	return done;
+}
+
+static bool wants_statuses(const struct courier *courier, size_t database)
+{
+	return webhook_wants(courier->webhook, "status", courier->config->databases[database].name);
+}
+
+static void note_outcome(struct courier *courier, const struct fault *why)
+{
+	if (why->text[0] && !courier->failure.text[0] && !courier->stopping)
+		log_warning("webhook %s fails, and is tried again: %s", courier->webhook->name,
+		            why->text);
+	else if (!why->text[0] && courier->failure.text[0])
+		log_info("webhook %s works again", courier->webhook->name);
+	pthread_mutex_lock(&courier->lock);
+	courier->failure = *why;
+	pthread_mutex_unlock(&courier->lock);
+}
+
+static void *run(void *context)
+{
+	struct courier *courier = context;
+	msec retry = FIRST_RETRY;
+
+	while (!courier->stopping) {
+		struct fault why = { "" };
+
+		courier->more = false;
+		bool done = deliver_notices(courier, &why);
+		for (size_t i = 0; done && i < courier->config->database_count; i++)
+			done = !wants_statuses(courier, i) || deliver_statuses(courier, i, &why);
+		note_outcome(courier, &why);
+		if (!done || !courier->more)
+			wait_for(NO_HANDLE, 0, courier->waker,
+			         deadline_after(done ? LOOK_INTERVAL : retry));
+		retry = done ? FIRST_RETRY : least(2 * retry, LONGEST_RETRY);
+	}
+	return NULL;
+}
+
+struct courier *courier_start(struct gateway *gateway, const struct config *config,
+                              const struct webhook_config *webhook)
+{
+	struct courier *courier = memory_new(1, sizeof *courier);
+
+	courier->gateway = gateway;
+	courier->journal = gateway_journal(gateway);
+	courier->config = config;
+	courier->webhook = webhook;
+	courier->waker = waker_new();
+	courier->multi = curl_multi_init();
+	courier->cursors = memory_new(config->database_count, sizeof *courier->cursors);
+	for (size_t i = 0; i < config->database_count; i++)
+		courier->cursors[i] = -1;
+	pthread_mutex_init(&courier->lock, NULL);
+	courier->thread = thread_start(webhook->name, run, courier);
+	return courier;
+}
+
+void courier_stop(struct courier *courier)
+{
+	courier->stopping = true;
+	curl_multi_wakeup(courier->multi);
+	waker_wake(courier->waker);
+	pthread_join(courier->thread, NULL);
+	curl_multi_cleanup(courier->multi);
+	waker_free(courier->waker);
+	pthread_mutex_destroy(&courier->lock);
+	free(courier->cursors);
+	free(courier);
+}
+
+bool courier_fails(struct courier *courier, struct fault *why)
+{
+	pthread_mutex_lock(&courier->lock);
+	*why = courier->failure;
+	pthread_mutex_unlock(&courier->lock);
+	return why->text[0];
+}

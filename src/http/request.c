@@ -1,0 +1,197 @@
+#include "http/request.h"
+
+#include "base/stamp.h"
+#include "base/text.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistr.h>
+
+static const struct {
+	unsigned status;
+	const char *code;
+} refusals[] = {
+	[REFUSE_BAD_REQUEST] = { 400, "bad_request" },
+	[REFUSE_BAD_FIELD] = { 400, "bad_field" },
+	[REFUSE_UNAUTHORIZED] = { 401, "unauthorized" },
+	[REFUSE_BAD_SIGN_IN] = { 401, "bad_sign_in" },
+	[REFUSE_FORBIDDEN] = { 403, "forbidden" },
+	[REFUSE_BAD_CSRF] = { 403, "bad_csrf" },
+	[REFUSE_BAD_HOST] = { 403, "bad_host" },
+	[REFUSE_NOT_FOUND] = { 404, "not_found" },
+	[REFUSE_WRONG_METHOD] = { 405, "wrong_method" },
+	[REFUSE_CONFLICT] = { 409, "conflict" },
+	[REFUSE_TOO_LARGE] = { 413, "too_large" },
+	[REFUSE_THROTTLED] = { 429, "throttled" },
+	[REFUSE_BUSY] = { 503, "busy" },
+	[REFUSE_DATABASE_DOWN] = { 503, "database_down" },
+	[REFUSE_DATABASE_ERROR] = { 500, "database_error" },
+	[REFUSE_INTERNAL] = { 500, "internal" },
+};
+
+void answer(struct request *request, unsigned status, json_t *json)
+{
+	request->reply.status = status;
+	request->reply.json = json;
+}
+
+bool refuse(struct request *request, enum refusal kind, const char *format, ...)
+{
+	char sentence[600];
+	va_list arguments;
+
+	if (request->reply.status)
+		return false;
+	va_start(arguments, format);
+	vsnprintf(sentence, sizeof sentence, format, arguments);
+	va_end(arguments);
+	answer(request, refusals[kind].status,
+	       json_pack("{so ss}", "error", json_text("%s", sentence), "code",
+	                 refusals[kind].code));
+	return false;
+}
+
+void advise_retry(struct request *request, msec wait)
+{
+	struct reply *reply = &request->reply;
+	int seconds = (int)((wait + SECOND - 1) / SECOND);
+
+	json_object_set_new(reply->json, "retry_after", json_integer(seconds));
+	reply->header = "Retry-After";
+	snprintf(reply->value, sizeof reply->value, "%d", seconds);
+}
+
+bool refuse_field(struct fields fields, const char *name, const char *format, ...)
+{
+	char sentence[400];
+	char place[120];
+	va_list arguments;
+
+	if (fields.request->reply.status)
+		return false;
+	va_start(arguments, format);
+	vsnprintf(sentence, sizeof sentence, format, arguments);
+	va_end(arguments);
+	snprintf(place, sizeof place, "%s%s", fields.prefix ? fields.prefix : "", name);
+	refuse(fields.request, REFUSE_BAD_FIELD, "%s: %s", place, sentence);
+	json_object_set_new(fields.request->reply.json, "field", json_text("%s", place));
+	return false;
+}
+
+bool names_include(const char *names, const char *name)
+{
+	while (names && *names) {
+		size_t length = strcspn(names, " ");
+
+		if (length == strlen(name) && memcmp(names, name, length) == 0)
+			return true;
+		names += length + (names[length] == ' ');
+	}
+	return false;
+}
+
+bool fields_only(struct fields fields, const char *names)
+{
+	const char *name = NULL;
+	json_t *value = NULL;
+
+	json_object_foreach (fields.object, name, value)
+		if (!names_include(names, name))
+			return refuse_field(fields, name, "there is no such field here%s%s",
+			                    names ? "; there are: " : "", names ? names : "");
+	return true;
+}
+
+static const json_t *value_of(struct fields fields, const char *name)
+{
+	const json_t *value = json_object_get(fields.object, name);
+
+	return json_is_null(value) ? NULL : value;
+}
+
+bool take_text(struct fields fields, const char *name, size_t longest, const char **text)
+{
+	const json_t *value = value_of(fields, name);
+	size_t length = json_string_length(value);
+
+	if (!value)
+		return true;
+	if (!json_is_string(value))
+		return refuse_field(fields, name, "it must be a string");
+	*text = json_string_value(value);
+	return length <= longest || u8_mbsnlen((const uint8_t *)*text, length) <= longest ||
+	       refuse_field(fields, name, "it may have at most %zu characters", longest);
+}
+
+bool take_required_text(struct fields fields, const char *name, size_t longest, const char **text)
+{
+	*text = "";
+	return take_text(fields, name, longest, text) &&
+	       (**text || refuse_field(fields, name, "it is required"));
+}
+
+bool take_number(struct fields fields, const char *name, int64_t lowest, int64_t highest,
+                 int64_t *number)
+{
+	const json_t *value = value_of(fields, name);
+
+	if (!value)
+		return true;
+	*number = json_integer_value(value);
+
+	bool whole = fields.object == fields.request->query
+	                     ? text_to_number(json_string_value(value), number)
+	                     : json_is_integer(value);
+	return (whole && *number >= lowest && *number <= highest) ||
+	       refuse_field(fields, name, "it must be a whole number from %lld to %lld",
+	                    (long long)lowest, (long long)highest);
+}
+
+bool take_switch(struct fields fields, const char *name, bool *value)
+{
+	const json_t *given = value_of(fields, name);
+
+	if (given)
+		*value = json_is_true(given);
+	return !given || json_is_boolean(given) ||
+	       refuse_field(fields, name, "it must be true or false");
+}
+
+bool take_time(struct fields fields, const char *name, msec *wall)
+{
+	const json_t *value = value_of(fields, name);
+
+	return !value || (json_is_string(value) && stamp_parse(json_string_value(value), wall)) ||
+	       refuse_field(fields, name,
+	                    "it must be a time with its zone, such as 2030-01-31T09:00:00+08:00");
+}
+
+static bool refuse_for(struct request *request, const struct session *session)
+{
+	const char *name = request->database->name;
+
+	if (session->status == DB_BUSY) {
+		refuse(request, REFUSE_BUSY, "database %s is busy: %s", name, session->why.text);
+		advise_retry(request, SECOND);
+		return false;
+	}
+	if (session->status == DB_LOST || session->status == DB_READ_ONLY)
+		return refuse(request, REFUSE_DATABASE_DOWN, "database %s is away: %s", name,
+		              session->why.text);
+	return refuse(request, REFUSE_DATABASE_ERROR, "database %s: %s", name, session->why.text);
+}
+
+bool request_visit(struct request *request, struct visit *visit)
+{
+	return gateway_visit(request->api->gateway, request->database->name, visit) ||
+	       refuse_for(request, &visit->session);
+}
+
+bool request_leave(struct request *request, struct visit *visit, bool done)
+{
+	if (!done && !request->reply.status)
+		refuse_for(request, &visit->session);
+	visit_end(visit);
+	return done;
+}

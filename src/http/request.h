@@ -1,0 +1,114 @@
+/* What a route's handler takes and gives. */
+#pragma once
+
+#include "base/json.h"
+#include "http/sign_in.h"
+#include "scheduler/gateway.h"
+
+/* What both ports share. */
+struct api {
+	struct gateway *gateway;
+	char *state_dir;
+	struct sign_ins *sign_ins;
+	struct pulse *pulse;
+	struct webhooks *webhooks;
+};
+
+/* A body too large to hold at once. */
+struct stream {
+	/* Adds the next piece, which may be empty, and says if more follows. False: it broke off.
+	 */
+	bool (*read)(struct stream *stream, struct buffer *piece, bool *more);
+	void (*close)(struct stream *stream);
+};
+
+struct reply {
+	unsigned status; /* 0 until there is one */
+	json_t *json;    /* one of these three */
+	struct buffer text;
+	struct stream *stream;
+	const char *type;   /* of a text or a stream */
+	const char *header; /* optional: one more, with `value` */
+	char value[200];
+	char note[120]; /* for the audit log */
+};
+
+struct request {
+	struct api *api;
+	struct config *config;
+	struct account caller; /* `{ 0 }` for a stranger */
+	struct ticket ticket;  /* empty without a session */
+	char address[64];
+	bool secure;    /* the browser uses HTTPS */
+	char name[256]; /* what stood for the * in the route's path */
+	json_t *query;
+	json_t *body;                           /* an object; NULL if none came */
+	const struct database_config *database; /* for routes that take the parameter */
+	struct reply reply;
+};
+
+/* Takes `json`. */
+void answer(struct request *request, unsigned status, json_t *json);
+
+enum refusal {
+	REFUSE_BAD_REQUEST,
+	REFUSE_BAD_FIELD,
+	REFUSE_UNAUTHORIZED,
+	REFUSE_BAD_SIGN_IN,
+	REFUSE_FORBIDDEN,
+	REFUSE_BAD_CSRF,
+	REFUSE_BAD_HOST,
+	REFUSE_NOT_FOUND,
+	REFUSE_WRONG_METHOD,
+	REFUSE_CONFLICT,
+	REFUSE_TOO_LARGE,
+	REFUSE_THROTTLED,
+	REFUSE_BUSY,
+	REFUSE_DATABASE_DOWN,
+	REFUSE_DATABASE_ERROR,
+	REFUSE_INTERNAL
+};
+
+/* Always false. The first reply stands. */
+PRINTF_LIKE(3, 4) bool refuse(struct request *request, enum refusal kind, const char *format, ...);
+/* For a refusal that will pass. */
+void advise_retry(struct request *request, msec wait);
+
+/* The query, the body or an object inside it. A wrong field refuses the request, by its name. */
+struct fields {
+	struct request *request;
+	json_t *object;
+	const char *prefix; /* optional: such as "messages[3]." */
+};
+
+/* Always false. */
+PRINTF_LIKE(3, 4)
+bool refuse_field(struct fields fields, const char *name, const char *format, ...);
+
+/* `names` has spaces between them, and may be NULL. */
+bool names_include(const char *names, const char *name);
+MUST_USE bool fields_only(struct fields fields, const char *names);
+
+/* These leave the result alone if the field is absent or null. `longest` counts characters. */
+MUST_USE bool take_text(struct fields fields, const char *name, size_t longest, const char **text);
+MUST_USE bool take_number(struct fields fields, const char *name, int64_t lowest, int64_t highest,
+                          int64_t *number);
+MUST_USE bool take_switch(struct fields fields, const char *name, bool *value);
+MUST_USE bool take_time(struct fields fields, const char *name, msec *wall);
+MUST_USE bool take_required_text(struct fields fields, const char *name, size_t longest,
+                                 const char **text);
+
+static inline struct fields query_of(struct request *request)
+{
+	return (struct fields){ request, request->query, NULL };
+}
+
+static inline struct fields body_of(struct request *request)
+{
+	return (struct fields){ request, request->body, NULL };
+}
+
+/* Begins a visit to the request's database, or refuses it. */
+MUST_USE bool request_visit(struct request *request, struct visit *visit);
+/* Ends it. Unless `done`, refuses the request with the session's reason. Returns `done`. */
+bool request_leave(struct request *request, struct visit *visit, bool done);

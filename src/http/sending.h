@@ -1,0 +1,23 @@
+/* What the routes that queue messages share. */
+#pragma once
+
+#include "http/routes.h"
+#include "store/messages.h"
+
+#define MESSAGE_OPTIONS "priority send_at expires_at route want_report flash client_ref"
+
+enum {
+	MOST_MESSAGES = 50000, /* in one request */
+	LONGEST_BODY = SMS_MAX_PARTS * SMS_MAX_SEPTETS,
+	LONGEST_CLIENT_REF = 190
+};
+
+/* Sets all but recipient and body. */
+MUST_USE bool read_message_options(struct fields fields, struct new_message *message);
+
+/* Queues them in one transaction, and answers with a Queued of docs/openapi.json. */
+void queue_and_answer(struct request *request, const struct new_message *messages, size_t count,
+                      size_t skipped);
+
+/* Takes a row of browse.h, and gives it back as this caller may see it. */
+json_t *row_for(const struct request *request, json_t *row);

@@ -1,0 +1,142 @@
+/* In the SQL, statuses are the numbers of their enum. */
+#include "journal/history.h"
+
+#include "base/json.h"
+#include "journal/internal.h"
+
+const char *tally_name(enum tally tally)
+{
+	static const char *const names[] = { "parts",       "received", "sent",    "delivered",
+		                             "undelivered", "failed",   "expired", "unknown" };
+
+	return names[tally];
+}
+
+#define BECOMES(statuses) "(NEW.status IN (" statuses ") AND OLD.status NOT IN (" statuses "))"
+
+/* Triggers miss no path and count nothing that is rolled back. Being temporary, they cost no sync.
+ */
+static void start_tallies(struct ledger *ledger, void *context)
+{
+	(void)context;
+	ledger_script(
+		ledger,
+		"CREATE TEMP TABLE IF NOT EXISTS tallies (database TEXT PRIMARY KEY COLLATE "
+		"NOCASE, "
+		"parts DEFAULT 0, received DEFAULT 0, sent DEFAULT 0, delivered DEFAULT 0, "
+		"undelivered DEFAULT 0, failed DEFAULT 0, expired DEFAULT 0, unknown DEFAULT 0) "
+		"WITHOUT ROWID;"
+
+		"CREATE TEMP TRIGGER IF NOT EXISTS tally_sent AFTER UPDATE OF status, parts_done "
+		"ON messages WHEN NOT NEW.retired BEGIN "
+		"INSERT INTO tallies VALUES (NEW.database, max(NEW.parts_done - OLD.parts_done, "
+		"0), "
+		"0, " BECOMES("2, 3, 4") ", " BECOMES("3") ", " BECOMES("4") ", " BECOMES(
+			"5") ", " BECOMES("6") ", " BECOMES("8") ") ON CONFLICT (database) DO "
+								 "UPDATE SET "
+								 "parts = parts + excluded.parts, "
+								 "sent = sent + excluded.sent, "
+								 "delivered = delivered + "
+								 "excluded.delivered, "
+								 "undelivered = undelivered + "
+								 "excluded.undelivered, failed = "
+								 "failed + excluded.failed, "
+								 "expired = expired + "
+								 "excluded.expired, unknown = "
+								 "unknown + excluded.unknown; END;"
+
+								 "CREATE TEMP TRIGGER IF NOT "
+								 "EXISTS tally_received AFTER "
+								 "DELETE ON inbound BEGIN "
+								 "INSERT INTO tallies (database, "
+								 "received) VALUES (OLD.database, "
+								 "1) "
+								 "ON CONFLICT (database) DO UPDATE "
+								 "SET received = received + 1; "
+								 "END");
+}
+
+bool journal_start_tallies(struct journal *journal)
+{
+	return ledger_do(journal->ledger, start_tallies, NULL);
+}
+
+struct tally_reader {
+	void (*on_database)(void *context, const char *database, const struct tallies *tallies);
+	void *context;
+};
+
+static void read_tallies(void *context, const struct db_value *cells)
+{
+	const struct tally_reader *reader = context;
+	struct tallies tallies;
+
+	for (enum tally tally = 0; tally < TALLY_COUNT; tally++)
+		tallies.counts[tally] = db_to_number(&cells[1 + tally]);
+	reader->on_database(reader->context, cells[0].bytes, &tallies);
+}
+
+static void list_tallies(struct ledger *ledger, void *reader)
+{
+	ledger_read(ledger, "SELECT * FROM tallies", NO_VALUES, read_tallies, reader);
+}
+
+bool journal_tallies(struct journal *journal,
+                     void (*on_database)(void *context, const char *database,
+                                         const struct tallies *tallies),
+                     void *context)
+{
+	return ledger_do(journal->ledger, list_tallies,
+	                 &(struct tally_reader){ on_database, context });
+}
+
+struct attempt_list {
+	const char *database;
+	const struct row_key *key;
+	json_t *attempts;
+};
+
+static json_t *number_or_null(const struct db_value *cell)
+{
+	return cell->type == DB_NULL ? json_null() : json_integer(db_to_number(cell));
+}
+
+static void read_attempt(void *context, const struct db_value *cells)
+{
+	static const char *const states[] = { "going",    "failed",    "accepted",
+		                              "doubtful", "delivered", "undelivered" };
+	const struct attempt_list *list = context;
+
+	json_array_append_new(
+		list->attempts,
+		json_pack("{so ss so so so so so so}", "part", number_or_null(&cells[0]), "state",
+	                  states[(size_t)db_to_number(&cells[1]) % COUNT_OF(states)], "at",
+	                  json_stamp(db_to_number(&cells[2])), "modem", json_word(cells[3].bytes),
+	                  "reference", number_or_null(&cells[4]), "report_status",
+	                  number_or_null(&cells[5]), "reported_at",
+	                  json_stamp(db_to_number(&cells[6])), "error_text",
+	                  json_word(cells[7].bytes)));
+}
+
+/* A key may have served another row before, so the latest fingerprint decides. */
+static void list_attempts(struct ledger *ledger, void *context)
+{
+	const struct attempt_list *list = context;
+
+	ledger_read(
+		ledger,
+		"SELECT a.part + 1, a.state, a.at, CASE WHEN a.sim = m.sim THEN m.modem END, "
+		"a.reference, a.report_status, a.reported_at, a.error_text FROM messages m "
+		"INDEXED BY messages_row JOIN attempts a ON a.message = m.id "
+		"WHERE m.row_key = ?2 AND m.database = ?1 AND m.fingerprint = "
+		"(SELECT fingerprint FROM messages INDEXED BY messages_row WHERE row_key = ?2 "
+		"AND database = ?1 ORDER BY id DESC LIMIT 1) ORDER BY m.id, a.serial LIMIT 2000",
+		VALUES(db_text(list->database), db_text(list->key->text)), read_attempt, context);
+}
+
+bool journal_attempts(struct journal *journal, const char *database, const struct row_key *key,
+                      json_t *attempts)
+{
+	return ledger_do(journal->ledger, list_attempts,
+	                 &(struct attempt_list){ database, key, attempts });
+}

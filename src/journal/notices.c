@@ -1,0 +1,171 @@
+#include "journal/notices.h"
+
+#include "base/json.h"
+#include "journal/internal.h"
+
+#include <string.h>
+
+bool webhook_wants(const struct webhook_config *webhook, const char *type, const char *database)
+{
+	if (webhook->database && !text_alike(webhook->database, database))
+		return false;
+	for (size_t i = 0; i < webhook->events.count; i++)
+		if (text_equal(webhook->events.items[i], type))
+			return true;
+	return false;
+}
+
+/* The context is the webhook's name and the event, each with its NUL. */
+static void post(struct ledger *ledger, void *context)
+{
+	const char *webhook = context;
+
+	ledger_write(ledger, "INSERT INTO notices (webhook, event) VALUES (?, ?)",
+	             VALUES(db_text(webhook), db_text(webhook + strlen(webhook) + 1)));
+}
+
+void journal_post(struct journal *journal, const struct config *config, json_t *event)
+{
+	char *text = json_dumps(event, JSON_COMPACT);
+
+	for (size_t i = 0; text && i < config->webhook_count; i++) {
+		const struct webhook_config *webhook = &config->webhooks[i];
+		struct buffer both = { 0 };
+
+		if (!webhook_wants(webhook, json_text_at(event, "type"),
+		                   json_text_at(event, "database")))
+			continue;
+		buffer_add(&both, webhook->name, strlen(webhook->name) + 1);
+		buffer_add(&both, text, strlen(text) + 1);
+		ledger_defer(journal->ledger, post, both.bytes, both.length);
+		buffer_free(&both);
+	}
+	free(text);
+	json_decref(event);
+}
+
+struct notices {
+	const char *webhook;
+	const char *database;
+	int64_t number;
+	size_t limit;
+	json_t *events;
+	int64_t dropped;
+};
+
+static void read_notice(void *context, const struct db_value *cells)
+{
+	struct notices *notices = context;
+
+	notices->number = db_to_number(&cells[0]);
+	json_array_append_new(notices->events, json_loads(cells[1].bytes, JSON_ALLOW_NUL, NULL));
+}
+
+static void list_notices(struct ledger *ledger, void *context)
+{
+	struct notices *notices = context;
+	struct db_value webhook = db_text(notices->webhook);
+
+	notices->dropped = ledger_write(
+		ledger,
+		"DELETE FROM notices WHERE webhook = ?1 AND id <= (SELECT id FROM notices "
+		"WHERE webhook = ?1 ORDER BY id DESC LIMIT 1 OFFSET ?2)",
+		VALUES(webhook, db_number(NOTICES_KEPT)));
+	ledger_read(ledger, "SELECT id, event FROM notices WHERE webhook = ? ORDER BY id LIMIT ?",
+	            VALUES(webhook, db_number((int64_t)notices->limit)), read_notice, notices);
+}
+
+bool journal_notices(struct journal *journal, const char *webhook, size_t limit, json_t *events,
+                     int64_t *last, int64_t *dropped)
+{
+	struct notices notices = { webhook, .limit = limit, .events = events };
+	bool listed = ledger_do(journal->ledger, list_notices, &notices);
+
+	*last = notices.number;
+	*dropped = notices.dropped;
+	return listed;
+}
+
+static void forget_notices(struct ledger *ledger, void *context)
+{
+	const struct notices *notices = context;
+
+	ledger_write(ledger, "DELETE FROM notices WHERE webhook = ? AND id <= ?",
+	             VALUES(db_text(notices->webhook), db_number(notices->number)));
+}
+
+bool journal_forget_notices(struct journal *journal, const char *webhook, int64_t last)
+{
+	return ledger_do(journal->ledger, forget_notices,
+	                 &(struct notices){ webhook, .number = last });
+}
+
+static void find_cursor(struct ledger *ledger, void *context)
+{
+	struct notices *cursor = context;
+	const struct db_value values[] = { db_text(cursor->webhook), db_text(cursor->database),
+		                           db_number(cursor->number) };
+
+	ledger_write(ledger, "INSERT OR IGNORE INTO cursors VALUES (?, ?, ?)", values, 3);
+	cursor->number = ledger_number(
+		ledger, "SELECT sequence FROM cursors WHERE webhook = ? AND database = ?", values,
+		2);
+}
+
+bool journal_cursor(struct journal *journal, const char *webhook, const char *database,
+                    int64_t *sequence)
+{
+	struct notices cursor = { webhook, database, .number = journal_sequence(journal) };
+	bool found = ledger_do(journal->ledger, find_cursor, &cursor);
+
+	*sequence = cursor.number;
+	return found;
+}
+
+static void move_cursor(struct ledger *ledger, void *context)
+{
+	const struct notices *cursor = context;
+
+	ledger_write(ledger, "UPDATE cursors SET sequence = ? WHERE webhook = ? AND database = ?",
+	             VALUES(db_number(cursor->number), db_text(cursor->webhook),
+	                    db_text(cursor->database)));
+}
+
+bool journal_move_cursor(struct journal *journal, const char *webhook, const char *database,
+                         int64_t sequence)
+{
+	return ledger_do(journal->ledger, move_cursor,
+	                 &(struct notices){ webhook, database, .number = sequence });
+}
+
+static void keep_webhooks(struct ledger *ledger, void *context)
+{
+	const struct config *config = *(const struct config **)context;
+	struct buffer all = { 0 };
+	struct buffer following = { 0 };
+
+	for (size_t i = 0; i < config->webhook_count; i++) {
+		const struct webhook_config *webhook = &config->webhooks[i];
+
+		buffer_format(&all, "[%s]", webhook->name);
+		if (webhook_wants(webhook, "status", webhook->database))
+			buffer_format(&following, "[%s]", webhook->name);
+		for (size_t j = 0; j < config->database_count; j++)
+			find_cursor(ledger,
+			            &(struct notices){ webhook->name, config->databases[j].name,
+			                               .number = ledger_sequence(ledger) });
+	}
+	ledger_write(ledger,
+	             "DELETE FROM notices WHERE NOT instr(lower(?), lower('[' || webhook || ']'))",
+	             VALUES(db_text(buffer_text(&all))));
+	ledger_write(ledger,
+	             "DELETE FROM cursors WHERE NOT instr(lower(?), lower('[' || webhook || ']'))",
+	             VALUES(db_text(buffer_text(&following))));
+	buffer_free(&all);
+	buffer_free(&following);
+}
+
+bool journal_keep_webhooks(struct journal *journal, const struct config *config)
+{
+	return ledger_do(journal->ledger, keep_webhooks, (void *)&config);
+}

@@ -1,0 +1,82 @@
+/* Cancelling and resending, as an application would do it on that layout. */
+#include "base/json.h"
+#include "store/browse.h"
+#include "store/layout.h"
+#include "store/sql.h"
+
+static bool allows(enum row_change change, const char *status_name)
+{
+	enum row_status status = row_status_named(status_name);
+	bool waiting = status == ROW_QUEUED || status == ROW_SENDING;
+
+	return change == CHANGE_CANCEL ? waiting : !waiting && status != ROW_FOREIGN;
+}
+
+static bool resend_anew(struct session *session, const struct sql_call *keys, const json_t *rows,
+                        int64_t *changed)
+{
+	for (size_t i = 0; i < keys->list_length; i++) {
+		const char *body = json_text_at(json_object_get(rows, keys->list[i].bytes), "body");
+		struct sql_call call = { session->layout->view.resend_anew,
+			                 .arguments = SQL_ARGUMENTS({ "key", keys->list[i] },
+			                                            { "body", db_text(body) }) };
+
+		if (!sql_run(session, &call))
+			return false;
+		*changed += call.changed;
+	}
+	return true;
+}
+
+static bool run_all(struct session *session, struct sql_call *call, const char *const *texts,
+                    size_t count, int64_t *changed)
+{
+	for (size_t i = 0; i < count && texts[i]; i++) {
+		call->text = texts[i];
+		if (!sql_run(session, call))
+			return false;
+		*changed += i ? 0 : call->changed;
+	}
+	return true;
+}
+
+/* Only keys that came back spelled the same are used, since MySQL takes "7x" for 7. */
+static bool change_some(struct session *session, enum row_change change, const struct row_key *keys,
+                        size_t count, int64_t *changed)
+{
+	const struct outbox_view *view = &session->layout->view;
+	struct db_value list[SQL_MAX_LIST];
+	struct sql_call call = { .list = list };
+	json_t *rows = json_object();
+	bool done = browse_listed(session, keys, count, rows);
+
+	for (size_t i = 0; i < count; i++) {
+		const char *status = json_text_at(json_object_get(rows, keys[i].text), "status");
+
+		if (status && allows(change, status))
+			list[call.list_length++] = db_text(keys[i].text);
+	}
+	if (done && call.list_length && change == CHANGE_CANCEL)
+		done = run_all(session, &call, view->cancel, COUNT_OF(view->cancel), changed);
+	else if (done && call.list_length)
+		done = run_all(session, &call, &view->resend, 1, changed) &&
+		       (!view->resend_anew || resend_anew(session, &call, rows, changed));
+	json_decref(rows);
+	return done;
+}
+
+bool browse_change(struct session *session, enum row_change change, const struct row_key *keys,
+                   size_t count, int64_t *changed)
+{
+	bool done = session_find_layout(session) && session_begin(session);
+
+	*changed = 0;
+	for (size_t i = 0; done && i < count; i += SQL_MAX_LIST)
+		done = change_some(session, change, keys + i,
+		                   (size_t)least(SQL_MAX_LIST, (int64_t)(count - i)), changed);
+	done = done && session_commit(session);
+	session_rollback(session);
+	if (!done)
+		*changed = 0;
+	return done;
+}

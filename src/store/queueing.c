@@ -1,0 +1,300 @@
+/*
+ * New rows. Where the outbox has no client_ref, a table of ours beside it has them; they are
+ * entered there first, so that a repeat is stopped even if the outbox cannot roll back.
+ */
+#include "base/json.h"
+#include "store/browse.h"
+#include "store/layout.h"
+#include "store/messages.h"
+#include "store/sql.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+enum {
+	TRIES = 4,
+	ROWS_A_STATEMENT = 200,
+	BYTES_A_STATEMENT = 256 << 10
+};
+
+static const msec REF_LIFE = 90 * DAY;
+
+bool message_check_body(const char *body, const struct sending_config *rules,
+                        struct message_check *check)
+{
+	struct sms_content content = { .bytes = body,
+		                       .length = strlen(body),
+		                       .language = (sms_language)rules->language };
+	struct fault why;
+
+	check->field = "body";
+	if (!content.length)
+		return row_error_set(&check->error, "empty_body", "the text is empty");
+	if (!sms_plan(&content, &check->plan, &why))
+		return row_error_set(&check->error, "bad_encoding", "%s", why.text);
+	return check->plan.parts <= (unsigned)rules->max_parts ||
+	       row_error_set(&check->error, "too_long",
+	                     "the text needs %u parts, and max_parts is %d", check->plan.parts,
+	                     rules->max_parts);
+}
+
+bool message_check(const struct new_message *message, const struct sending_config *rules,
+                   struct message_check *check)
+{
+	struct fault why;
+
+	check->field = "recipient";
+	if (!number_parse(message->recipient, strlen(message->recipient), &check->number, &why))
+		return row_error_set(&check->error, "bad_recipient", "bad recipient: %s", why.text);
+	return message_check_body(message->body, rules, check);
+}
+
+/* To leave one of these out would send the message at another time, or in another way. */
+static const char *find_lacking(const struct layout *layout, const struct new_message *message)
+{
+	const struct {
+		const char *argument;
+		bool wanted;
+	} options[] = { { ":send_at", message->send_at },
+		        { ":expires_at", message->expires_at },
+		        { ":route", message->route && *message->route },
+		        { ":flash", message->flash } };
+
+	for (size_t i = 0; i < COUNT_OF(options); i++)
+		if (options[i].wanted && !strstr(layout->queue, options[i].argument))
+			return options[i].argument + 1;
+	return NULL;
+}
+
+static const char *ref_of(const struct new_message *message)
+{
+	return message->client_ref && *message->client_ref ? message->client_ref : NULL;
+}
+
+struct attempt {
+	struct session *session;
+	struct queueing *queueing;
+	json_t *known; /* by client_ref: the key of its row, or the place of its first message */
+	size_t *fresh; /* the places of the messages that need a row */
+	size_t fresh_count;
+	size_t keyed; /* how many of those have their key */
+};
+
+static void read_known(void *known, const struct db_value *cells)
+{
+	struct row_key key;
+
+	db_to_text(&cells[1], key.text, sizeof key.text);
+	json_object_set_new_nocheck(known, cells[0].bytes, json_string_nocheck(key.text));
+}
+
+static bool find_known(struct attempt *attempt)
+{
+	const struct queueing *queueing = attempt->queueing;
+	struct db_value list[SQL_MAX_LIST];
+	struct sql_call call = { attempt->session->layout->view.keys_by_ref, .list = list,
+		                 .on_row = read_known, .context = attempt->known };
+
+	for (size_t i = 0; i < queueing->count;) {
+		for (call.list_length = 0; i < queueing->count && call.list_length < SQL_MAX_LIST;
+		     i++)
+			if (ref_of(&queueing->messages[i]))
+				list[call.list_length++] =
+					db_text(queueing->messages[i].client_ref);
+		if (call.list_length && !sql_run(attempt->session, &call))
+			return false;
+	}
+	for (size_t i = 0; i < queueing->count; i++) {
+		const char *ref = ref_of(&queueing->messages[i]);
+
+		if (ref && json_object_get(attempt->known, ref))
+			continue;
+		attempt->fresh[attempt->fresh_count++] = i;
+		if (ref)
+			json_object_set_new_nocheck(attempt->known, ref,
+			                            json_integer((json_int_t)i));
+	}
+	return true;
+}
+
+static bool note_refs(struct attempt *attempt, const char *text)
+{
+	struct sql_batch batch = { .text = text };
+	const struct layout *layout = attempt->session->layout;
+
+	for (size_t i = 0; layout->foreign && i < attempt->fresh_count; i++) {
+		const char *ref = ref_of(&attempt->queueing->messages[attempt->fresh[i]]);
+		const char *key = attempt->queueing->keys[attempt->fresh[i]].text;
+
+		if (ref)
+			sql_batch_add(&batch, attempt->session,
+			              SQL_ARGUMENTS({ "ref", db_text(ref) },
+			                            { "key", db_text(key) },
+			                            { "outbox", db_text(layout->outbox) }));
+	}
+	return sql_batch_run(&batch, attempt->session);
+}
+
+/* Whoever adds references also drops those that are too old to be repeated. */
+static bool drop_old_refs(struct session *session, const struct new_message *first)
+{
+	return !session->layout->foreign || !ref_of(first) ||
+	       sql_run(session,
+	               &(struct sql_call){
+			       "DELETE FROM {own}refs WHERE created_ms < :oldest",
+			       .arguments = SQL_ARGUMENTS(
+				       { "oldest", db_number(clock_wall() - REF_LIFE) }) });
+}
+
+static void read_new_key(void *context, const struct db_value *cells)
+{
+	struct attempt *attempt = context;
+
+	if (attempt->keyed < attempt->fresh_count)
+		row_key_read(&attempt->queueing->keys[attempt->fresh[attempt->keyed++]], cells);
+}
+
+static void add_message(struct sql_batch *batch, const struct session *session,
+                        const struct new_message *message)
+{
+	sql_batch_add(batch, session,
+	              SQL_ARGUMENTS({ "recipient", db_text(message->recipient) },
+	                            { "body", db_text(message->body) },
+	                            { "route", sql_text_or_null(message->route) },
+	                            { "client_ref", sql_text_or_null(message->client_ref) },
+	                            { "priority", db_number(message->priority) },
+	                            { "send_at", sql_number_or_null(message->send_at) },
+	                            { "expires_at", sql_number_or_null(message->expires_at) },
+	                            { "want_report", db_number(message->want_report) },
+	                            { "flash", db_number(message->flash) }));
+}
+
+/* Makes one INSERT with many rows out of a batch of them. */
+static void merge_rows(struct sql_batch *batch)
+{
+	char *row = text_new(strstr(buffer_text(&batch->sql), " VALUES ") + strlen(" VALUES "));
+
+	for (; batch->repeat > 1; batch->repeat--)
+		buffer_format(&batch->sql, ", %s", row);
+	free(row);
+}
+
+/* The rows of one statement get their keys in one run, of which the server names the first. */
+static bool find_new_keys(struct attempt *attempt, size_t count)
+{
+	const struct db_dialect *dialect = attempt->session->dialect;
+	int64_t first = 0;
+	int64_t step = 1;
+
+	if (!sql_number(attempt->session, dialect->last_id, NULL, &first) ||
+	    (count > 1 && !sql_number(attempt->session, dialect->id_step, NULL, &step)))
+		return false;
+	for (size_t i = 0; i < count; i++) {
+		struct db_value key = db_number(first + (int64_t)i * step);
+
+		read_new_key(attempt, &key);
+	}
+	return true;
+}
+
+static bool insert_some(struct attempt *attempt)
+{
+	struct session *session = attempt->session;
+	const struct db_dialect *dialect = session->dialect;
+	struct sql_batch batch = { .text = dialect->returning ? session->layout->queue_returning
+		                                              : session->layout->queue };
+	size_t first = attempt->keyed;
+	size_t most = dialect->returning || dialect->id_step ? ROWS_A_STATEMENT : 1;
+	size_t count = 0;
+
+	for (size_t bytes = 0;
+	     count < most && first + count < attempt->fresh_count && bytes < BYTES_A_STATEMENT;) {
+		const struct new_message *message =
+			&attempt->queueing->messages[attempt->fresh[first + count++]];
+
+		add_message(&batch, session, message);
+		bytes += strlen(message->body);
+	}
+	if (dialect->id_step)
+		merge_rows(&batch);
+	return sql_batch_read(&batch, session, read_new_key, attempt) &&
+	       (dialect->returning || find_new_keys(attempt, count)) &&
+	       (attempt->keyed == first + count ||
+	        fault_set(&session->why, "table %s did not take the rows",
+	                  session->layout->outbox));
+}
+
+static bool insert_all(struct attempt *attempt)
+{
+	while (attempt->keyed < attempt->fresh_count)
+		if (!insert_some(attempt))
+			return false;
+	return true;
+}
+
+static void key_repeats(const struct attempt *attempt)
+{
+	struct queueing *queueing = attempt->queueing;
+
+	for (size_t i = 0; i < queueing->count; i++) {
+		const char *ref = ref_of(&queueing->messages[i]);
+		const json_t *known = ref ? json_object_get(attempt->known, ref) : NULL;
+
+		if (json_is_string(known))
+			TEXT_COPY(queueing->keys[i].text, json_string_value(known));
+		else if (known)
+			queueing->keys[i] = queueing->keys[json_integer_value(known)];
+	}
+	queueing->repeated = queueing->count - attempt->fresh_count;
+}
+
+static bool try_queueing(struct session *session, struct queueing *queueing)
+{
+	struct attempt attempt = { session, queueing, json_object(),
+		                   .fresh = memory_new(queueing->count, sizeof(size_t)) };
+
+	memset(queueing->keys, 0, queueing->count * sizeof *queueing->keys);
+
+	bool queued = session_begin(session) && find_known(&attempt) &&
+	              note_refs(&attempt,
+	                        "INSERT INTO {own}refs (client_ref, outbox, row_key, created_ms) "
+	                        "VALUES (:ref, :outbox, '-', {now_millis})") &&
+	              insert_all(&attempt) &&
+	              note_refs(&attempt, "UPDATE {own}refs SET row_key = :key WHERE client_ref = "
+	                                  ":ref AND outbox = :outbox");
+	if (queued)
+		key_repeats(&attempt);
+	queued = queued &&
+	         (!queueing->rows ||
+	          browse_listed(session, queueing->keys, queueing->count, queueing->rows)) &&
+	         session_commit(session);
+	session_rollback(session);
+	json_decref(attempt.known);
+	free(attempt.fresh);
+	return queued;
+}
+
+bool messages_queue(struct session *session, struct queueing *queueing)
+{
+	if (!session_find_layout(session))
+		return false;
+	for (size_t i = 0; i < queueing->count; i++)
+		if ((queueing->lacking = find_lacking(session->layout, &queueing->messages[i]))) {
+			session->status = DB_REFUSED;
+			return fault_set(&session->why, "table %s has no column for %s",
+			                 session->layout->outbox, queueing->lacking);
+		}
+	if (!drop_old_refs(session, queueing->messages))
+		return false;
+	/* A duplicate means that someone has entered one of the references meanwhile. */
+	for (int tries = 1; !try_queueing(session, queueing); tries++)
+		if (session->status != DB_DUPLICATE || tries == TRIES)
+			return false;
+	return true;
+}
+
+bool message_queue(struct session *session, const struct new_message *message, struct row_key *key)
+{
+	return messages_queue(session, &(struct queueing){ message, 1, .keys = key });
+}

@@ -1,0 +1,166 @@
+"""Webhooks, against a receiver on loopback."""
+import hashlib
+import hmac
+import json
+import re
+import sqlite3
+import threading
+import time
+from contextlib import closing
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+from harness import PATIENCE, wait_until
+
+pytestmark = pytest.mark.engines("sqlite")
+
+PHONE = "+15555550123"
+SECRET = "a long enough secret"
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        body = self.rfile.read(int(self.headers["Content-Length"]))
+        at, mac = re.fullmatch(r"t=(\d+),v1=(\w+)", self.headers["X-Smsbridge-Signature"]).groups()
+        signed = hmac.new(SECRET.encode(), at.encode() + b"." + body, hashlib.sha256).hexdigest()
+        status = self.server.status if mac == signed and abs(int(at) - time.time()) < 300 else 401
+        self.server.tries += 1
+        if status is None:
+            self.server.closing.wait(PATIENCE)
+            return
+        if status == 200:
+            self.server.events += json.loads(body)["events"]
+        self.send_response(status)
+        self.send_header("Location", "/elsewhere")
+        self.end_headers()
+
+    def log_message(self, *_):
+        pass
+
+
+class Receiver(ThreadingHTTPServer):
+    """Answers with `status`; never, if that is None."""
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.status, self.tries, self.events, self.closing = 200, 0, [], threading.Event()
+        self.settings = dict(url=f"http://127.0.0.1:{self.server_port}/hook", secret=SECRET)
+        threading.Thread(target=self.serve_forever, args=(0.02,)).start()
+
+    def server_close(self):
+        self.closing.set()
+        self.shutdown()
+        super().server_close()
+
+    def wait(self, kind, condition=bool, count=1):
+        def found():
+            events = [event for event in self.events if event["type"] == kind and condition(event)]
+            return len(events) >= count and events
+
+        return wait_until(found, lambda: f"{count} of {kind} among {self.events[-5:]}")
+
+
+@pytest.fixture
+def receiver(gateway, cleanup):
+    server = cleanup.enter_context(Receiver())
+    gateway.set("webhook app", **server.settings).environment["no_proxy"] = "*"
+    return server
+
+
+def is_delivered(event):
+    return event["message"]["status"] == "delivered"
+
+
+def test_statuses_messages_and_trouble_are_told(gateway, database, simulator, receiver):
+    gateway.set("service", trouble_after="0s").start().wait_modems()
+    id = database.insert(PHONE, "private", client_ref="order-1")
+    database.insert("nobody", "x")
+    [event] = receiver.wait("status", is_delivered)
+    assert database.row(id)["status"] == "delivered" and "private" not in str(receiver.events)
+    assert event["database"] == "main" and event["message"].items() \
+        >= dict(id=id, client_ref="order-1", recipient=PHONE, modem="m0", parts=1).items()
+    receiver.wait("status", lambda event: event["message"]["error_code"] == "bad_recipient")
+    simulator.receive("Grüße " * 40, sender=PHONE)
+    [event] = receiver.wait("received")
+    assert (event["message"]["sender"], event["message"]["body"]) == (PHONE, "Grüße " * 40)
+
+    wait_until(lambda: len([each for each in receiver.events if "state" in each]) % 2 == 0)
+    receiver.events.clear()
+    simulator.unplug()
+    [began] = receiver.wait("trouble")
+    assert (began["state"], began["problem"]["modem"]) == ("began", "m0")
+    gateway.stop()
+    simulator.plug()
+    gateway.start()
+    receiver.wait("trouble", lambda event: event["state"] == "ended")
+    assert not any(event["type"] != "trouble" for event in receiver.events)
+
+
+def test_events_outlast_failures_and_a_crash(gateway, database, simulator, receiver):
+    receiver.status = 302
+    gateway.start()
+    database.insert_many([(PHONE, f"text {n}") for n in range(250)])
+    simulator.receive("hello")
+    database.wait_all("delivered")
+    database.wait_inbox(1)
+    status = gateway.wait_status(lambda status: status["attention"] and receiver.tries > 1)
+    assert [(each["code"], each["webhook"]) for each in status["attention"]] \
+        == [("webhook_failing", "app")]
+    assert status["healthy"] and SECRET not in gateway.command("config").stdout + gateway.log()
+    gateway.kill()
+    receiver.status = 200
+    gateway.start()
+    events = receiver.wait("status", is_delivered, 250)
+    assert sorted(event["message"]["id"] for event in events) == list(range(1, 251))
+    assert len({event["id"] for event in events}) == 250 and len(receiver.wait("received")) == 1
+
+
+def test_a_silent_endpoint_holds_up_nothing(gateway, database, receiver, cleanup):
+    other = cleanup.enter_context(Receiver())
+    receiver.status = None
+    gateway.set("webhook app", timeout="1h").start()
+    database.insert(PHONE, "before")
+    database.wait_all("delivered")
+    wait_until(lambda: receiver.tries)
+    gateway.set("webhook other", **other.settings, events="status").command("reload")
+    id = database.insert(PHONE, "after")
+    assert [event["message"]["id"] for event in other.wait("status", is_delivered)] == [id]
+    gateway.stop()
+
+
+def test_a_webhook_hears_only_of_its_database(gateway, database, make_database, simulator,
+                                              receiver):
+    theirs = make_database("sqlite")
+    gateway.set("database theirs", url=theirs.url).set("modem m0", inbox="main")
+    gateway.set("webhook app", database="theirs").start()
+    simulator.receive("ours")
+    database.wait_inbox(1)
+    database.wait_status(database.insert(PHONE, "ours"), "delivered")
+    theirs.insert(PHONE, "theirs")
+    receiver.wait("status", is_delivered)
+    assert {event["database"] for event in receiver.events} == {"theirs"}
+
+
+def test_what_waits_is_bounded_and_goes_with_its_webhook(gateway, receiver):
+    def journal(sql):
+        with closing(sqlite3.connect(gateway.state_dir / "journal.db")) as link, link:
+            return link.execute(sql).fetchall()
+
+    receiver.status = 500
+    gateway.start().stop()
+    journal("WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 10005) "
+            "INSERT INTO notices (webhook, event) SELECT 'app', json_object('id', i) FROM n")
+    gateway.start().wait_log("dropped the oldest 5 ")
+    gateway.stop()
+    assert journal("SELECT count(*), min(id) FROM notices") == [(10000, 6)]
+    gateway.remove("webhook app").start().stop()
+    assert journal("SELECT * FROM notices") == journal("SELECT * FROM cursors") == []
+
+
+def test_mistakes_in_the_settings_are_named(gateway):
+    for settings, word in [(dict(url="file:///x", secret=SECRET), "https://"),
+                           (dict(url="http://127.0.0.1:1/", secret="short"), "16 characters"),
+                           (dict(secret=SECRET, events="sent"), "status, received or trouble"),
+                           (dict(events=None, database="mian"), "did you mean main")]:
+        assert word in gateway.set("webhook app", **settings).command("config", expect=1).stderr
