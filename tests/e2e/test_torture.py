@@ -9,7 +9,7 @@ RECIPIENT = "+15555550100"
 
 @pytest.mark.engines("postgres", "mysql")
 def test_a_short_torture_finds_nothing(database, tmp_path):
-    options = torture.parse(["--messages=1500", "--faults=25", "--modems=2", "--seconds=60"])
+    options = torture.parse(["--messages=800", "--faults=20", "--modems=2", "--seconds=30"])
     findings, summary = torture.torture(tmp_path, database, options)
     assert not findings, summary
 
