@@ -96,7 +96,7 @@ static bool fetch_what_was_cut(struct row *row)
 		if (mysql_stmt_fetch_column(row->statement, bind, i, 0) != 0)
 			return false;
 	}
-	return mysql_stmt_bind_result(row->statement, row->binds) == 0;
+	return true;
 }
 
 static bool holds_bytes(const MYSQL_FIELD *field)
@@ -137,6 +137,9 @@ static bool read_rows(struct row *row, const struct db_query *query, int64_t *co
 		if (query->on_row)
 			query->on_row(query->context, row->cells);
 		++*count;
+		/* Buffers have moved. Not sooner: some library versions clear the lengths here. */
+		if (step != 0 && mysql_stmt_bind_result(row->statement, row->binds) != 0)
+			return false;
 	}
 	return true;
 }
