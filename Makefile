@@ -8,6 +8,7 @@ JOBS ?= $(shell nproc)
 PYTHON ?= /usr/bin/python3
 FUZZ_SECONDS ?= 30
 BENCH ?= $(patsubst tests/bench/bench_%.py,%,$(sort $(wildcard tests/bench/bench_*.py)))
+VERSION := $(shell cut -s -d '"' -f 2 src/base/version.h)
 MAKEFLAGS += --no-print-directory
 
 LIBRARIES = libpq libmariadb sqlite3 libserialport jansson inih libsodium libmicrohttpd libcurl
@@ -128,7 +129,7 @@ bench:
 # Style and static checks
 
 C_FILES = $(wildcard src/*/*.[ch] drivers/*/*.[ch] tests/*/*.[ch] tests/*/*/*.[ch])
-SCRIPTS = $(wildcard scripts/* .ci/run packaging/windows/libraries)
+SCRIPTS = $(wildcard scripts/* .ci/run packaging/linux/manual packaging/windows/libraries)
 LINTERS = lint-format lint-python lint-shell
 TIDY = $(patsubst %,tidy/%,$(filter-out $(FOREIGN),$(filter %.c,$(C_FILES))))
 
@@ -157,6 +158,6 @@ clean:
 
 .PHONY: demo asan test test-slow torture fuzz bench lint $(LINTERS) $(TIDY) format clean FORCE
 .DELETE_ON_ERROR:
-include $(wildcard tests/bench/*/*.mk) packaging/windows/windows.mk
+include $(wildcard tests/bench/*/*.mk) packaging/linux/linux.mk packaging/windows/windows.mk
 -include $(wildcard $(BUILD)/src/*/*.d $(BUILD)/drivers/*/*.d $(BUILD)/tests/*/*.d \
 	$(BUILD)/tests/*/*/*.d)

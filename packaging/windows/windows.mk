@@ -3,8 +3,7 @@
 WINDOWS = $(BUILD)/windows
 WINDOWS_CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/smsbridge/windows
 WINDOWS_PREFIX = $(WINDOWS_CACHE)/prefix
-WINDOWS_VERSION := $(shell cut -s -d '"' -f 2 src/base/version.h)
-MSI = $(BUILD)/smsbridge-$(WINDOWS_VERSION)-x64.msi
+MSI = $(BUILD)/smsbridge-$(VERSION)-x64.msi
 
 MINGW = x86_64-w64-mingw32
 MINGW_CC = $(MINGW)-gcc-posix
@@ -29,7 +28,7 @@ windows:
 
 msi: windows
 	@scripts/packages install msi
-	@packaging/windows/make-msi $(WINDOWS) $(WINDOWS_PREFIX)/licences $(WINDOWS_VERSION) $(MSI)
+	@packaging/windows/make-msi $(WINDOWS) $(WINDOWS_PREFIX)/licences $(VERSION) $(MSI)
 
 # Wine makes a COM port of each serial port that it sees, so it gets a /dev without any.
 test-windows: msi
@@ -51,7 +50,7 @@ $(BUILD)/resources.o: $(addprefix packaging/windows/,smsbridge.rc smsbridge.mani
 		src/base/version.h $(BUILD)/flags
 	$(MINGW)-windmc -h $(BUILD) -r $(BUILD) packaging/windows/events.mc
 	$(MINGW)-windres --preprocessor=$(MINGW)-cpp-posix -Isrc -I$(BUILD) -Ipackaging/windows \
-		-DVERSION_NUMBERS=$(subst .,$(comma),$(WINDOWS_VERSION)) -o $@ $<
+		-DVERSION_NUMBERS=$(subst .,$(comma),$(VERSION)) -o $@ $<
 
 # Compiles every source for Windows without building the libraries: their headers are portable,
 # so this machine's serve, in a folder that has none of its C library's.

@@ -21,6 +21,8 @@ MUST_USE bool file_read(const char *path, struct buffer *content, struct fault *
 MUST_USE bool file_replace(const char *path, const void *bytes, size_t length, struct fault *why);
 MUST_USE bool file_rename(const char *from, const char *to, struct fault *why);
 void file_remove(const char *path);
+/* Lets the group of its folder read it, if that folder hands its group on (the service's does). */
+void file_share_with_folder(const char *path);
 
 /* Opens a file for file_overwrite, creating it if need be. Release with io_close. */
 io_handle file_open(const char *path, struct fault *why);

@@ -74,6 +74,16 @@ bool file_replace(const char *path, const void *bytes, size_t length, struct fau
 	return done;
 }
 
+void file_share_with_folder(const char *path)
+{
+	char *copy = text_new(path);
+	struct stat folder;
+
+	if (stat(dirname(copy), &folder) == 0 && folder.st_mode & S_ISGID)
+		chmod(path, 0640);
+	free(copy);
+}
+
 void file_remove(const char *path)
 {
 	unlink(path);

@@ -96,6 +96,12 @@ bool file_replace(const char *path, const void *bytes, size_t length, struct fau
 	return done;
 }
 
+/* The service can read every private file already. */
+void file_share_with_folder(const char *path)
+{
+	(void)path;
+}
+
 void file_remove(const char *path)
 {
 	wchar_t *wide = wide_path(path);

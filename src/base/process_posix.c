@@ -6,8 +6,11 @@
 #include <malloc.h>
 #include <signal.h>
 #include <sodium.h>
+#include <string.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/un.h>
 #include <unistd.h>
 
 void process_init(void)
@@ -66,8 +69,34 @@ enum process_request process_wait(struct deadline until)
 	return caught == SIGHUP ? PROCESS_RELOAD : PROCESS_STOP;
 }
 
+/* One datagram, as sd_notify(3) documents it. */
+static void notify_systemd(const char *news)
+{
+	const char *name = getenv("NOTIFY_SOCKET");
+	struct sockaddr_un address = { .sun_family = AF_UNIX };
+	size_t length = name ? strlen(name) : 0;
+
+	if (!length || length >= sizeof address.sun_path)
+		return;
+	memcpy(address.sun_path, name, length);
+	if (name[0] == '@')
+		address.sun_path[0] = '\0';
+	int fd = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+	if (fd < 0)
+		return;
+	sendto(fd, news, strlen(news), MSG_DONTWAIT, (const struct sockaddr *)&address,
+	       (socklen_t)(offsetof(struct sockaddr_un, sun_path) + length));
+	close(fd);
+}
+
 void process_report_ready(void)
 {
+	notify_systemd("READY=1");
+}
+
+void process_report_alive(void)
+{
+	notify_systemd("WATCHDOG=1");
 }
 
 void process_host_name(char *name, size_t size)

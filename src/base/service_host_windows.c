@@ -61,6 +61,11 @@ void process_report_ready(void)
 		enter(SERVICE_RUNNING);
 }
 
+/* Windows keeps no such watch. */
+void process_report_alive(void)
+{
+}
+
 static DWORD WINAPI on_control(DWORD control, DWORD kind, void *details, void *context)
 {
 	(void)kind;

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "base/process.h"
 #include "base/text.h"
 
 #include <string.h>
@@ -48,7 +49,9 @@ struct database *access_open_to_write(const struct config *config,
 	const char *file = access_missing_file(settings);
 	const char *state_dir = config->service.state_dir;
 
-	if (file && text_starts_with(file, state_dir) && !folder_create(state_dir, why))
+	/* A file that root created there would be closed to the service. */
+	if (file && text_starts_with(file, state_dir) &&
+	    !(folder_create(state_dir, why) && process_act_as_owner(state_dir, why)))
 		return NULL;
 	return access_open(settings, why);
 }

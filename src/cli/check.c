@@ -227,9 +227,7 @@ static void check_configured(struct checker *checker)
 		bool good = check_database(checker, &config->databases[i], &finding, &notes);
 
 		tell(checker, good, "database", config->databases[i].name, finding.text);
-		for (const char *line = buffer_text(&notes), *end; (end = strchr(line, '\n'));
-		     line = end + 1)
-			command_say("      %.*s", (int)(end - line), line);
+		command_say_lines("      ", buffer_text(&notes));
 		buffer_free(&notes);
 	}
 	if (!config->modem_count)

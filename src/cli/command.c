@@ -91,6 +91,12 @@ void command_say(const char *format, ...)
 	va_end(arguments);
 }
 
+void command_say_lines(const char *lead, const char *lines)
+{
+	for (const char *end; (end = strchr(lines, '\n')); lines = end + 1)
+		command_say("%s%.*s", lead, (int)(end - lines), lines);
+}
+
 void command_note(const char *format, ...)
 {
 	va_list arguments;

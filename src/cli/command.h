@@ -66,6 +66,9 @@ PRINTF_LIKE(1, 2) void command_note(const char *format, ...);
 /* Writes a line to standard output at once, with control characters escaped. */
 PRINTF_LIKE(1, 2) void command_say(const char *format, ...);
 
+/* The same for each of several lines that end with \n, with `lead` before it. */
+void command_say_lines(const char *lead, const char *lines);
+
 /* --config, else $SMSBRIDGE_CONFIG, else the usual file. */
 const char *command_config_path(const struct invocation *call);
 /* Loads that file. NULL, once reported, is a failure. */
@@ -79,6 +82,7 @@ enum exit_status command_with_config(const struct invocation *call,
 enum exit_status command_invoke(const struct command *command, int count, char **words);
 
 extern const struct command run_command;
+extern const struct command init_command;
 extern const struct command demo_command;
 extern const struct command check_command;
 extern const struct command scan_command;

@@ -2,6 +2,7 @@
 #include "cli/command.h"
 
 const struct command *const commands[] = {
+	&init_command,
 	&run_command,
 	&demo_command,
 	&check_command,

@@ -1,13 +1,29 @@
 #include "base/process.h"
+#include "base/watchdog.h"
 #include "cli/command.h"
 #include "http/listeners.h"
+
+static void report_progress(bool *was_content)
+{
+	struct fault why;
+	bool content = watchdog_is_content(&why);
+
+	if (content)
+		process_report_alive();
+	else if (*was_content)
+		log_error("%s", why.text);
+	*was_content = content;
+}
 
 static enum exit_status serve(struct gateway *gateway)
 {
 	struct fault why;
 
+	bool content = true;
+
 	process_report_ready();
 	while (!gateway_failed(gateway, &why)) {
+		report_progress(&content);
 		switch (process_wait(deadline_after(SECOND))) {
 		case PROCESS_NOTHING:
 			break;

@@ -1,6 +1,7 @@
+#include "cli/scan.h"
+
 #include "base/text.h"
 #include "cli/command.h"
-#include "modem/finder.h"
 #include "modem/identity.h"
 
 enum {
@@ -50,34 +51,40 @@ static bool is_further_port(const struct sighting *all, size_t index)
 	return false;
 }
 
-static void print_section(const struct sighting *sighting, size_t number)
+static void add_section(struct scan *scan, const struct sighting *sighting)
 {
 	const struct channel_info *info = &sighting->info;
+	char model[4 * sizeof info->model];
 
-	if (number > 1)
-		command_say("%s", "");
-	command_say("# %s (%s), IMEI %s", info->model[0] ? info->model : "unknown model",
-	            info->family, info->imei[0] ? info->imei : "unknown");
-	command_say("[modem modem%zu]", number);
-	command_say("device = %s", sighting->port.device);
+	log_escape(model, sizeof model, info->model[0] ? info->model : "unknown model");
+	buffer_format(&scan->sections, "%s# %s (%s), IMEI %s\n", scan->modems ? "\n" : "", model,
+	              info->family, info->imei[0] ? info->imei : "unknown");
+	buffer_format(&scan->sections, "[modem modem%zu]\ndevice = %s\n%s", ++scan->modems,
+	              sighting->port.device, scan->more_settings);
 	if (sighting->settings.baud != USUAL_BAUD)
-		command_say("baud = %d", sighting->settings.baud);
+		buffer_format(&scan->sections, "baud = %d\n", sighting->settings.baud);
 }
 
-static size_t print_modems(const struct sighting *all, size_t count)
+void scan_ports(struct scan *scan, const struct port_list *ports)
 {
-	size_t modems = 0;
+	struct sighting *all = memory_new(ports->count + 1, sizeof *all);
 
-	for (size_t i = 0; i < count; i++) {
+	for (size_t i = 0; i < ports->count; i++)
+		all[i] = (struct sighting){ .port = ports->entries[i],
+			                    .settings.baud = scan->baud ? scan->baud : USUAL_BAUD };
+	finder_look(all, ports->count, scan->patience);
+	for (size_t i = 1; i < COUNT_OF(speeds) && !scan->baud; i++)
+		look_again(all, ports->count, speeds[i], scan->patience);
+	for (size_t i = 0; i < ports->count; i++) {
 		if (!answered(&all[i]))
 			command_note("%s: %s", all[i].port.device, all[i].info.reason.text);
 		else if (is_further_port(all, i))
 			command_note("%s: a further port of the modem with IMEI %s",
 			             all[i].port.device, all[i].info.imei);
 		else
-			print_section(&all[i], ++modems);
+			add_section(scan, &all[i]);
 	}
-	return modems;
+	free(all);
 }
 
 static void list_ports(const struct invocation *call, struct port_list *ports)
@@ -93,26 +100,21 @@ static void list_ports(const struct invocation *call, struct port_list *ports)
 static enum exit_status run_scan(const struct invocation *call)
 {
 	struct port_list ports = { 0 };
-	int64_t baud = USUAL_BAUD;
-	msec patience = SECOND;
+	struct scan scan = { .patience = SECOND, .more_settings = "" };
+	int64_t baud = 0;
 
 	if (!option_number(call, "baud", 300, 4000000, &baud) ||
-	    !option_duration(call, "timeout", &patience))
+	    !option_duration(call, "timeout", &scan.patience))
 		return EXIT_USAGE;
+	scan.baud = (int)baud;
 	list_ports(call, &ports);
+	scan_ports(&scan, &ports);
+	command_say_lines("", buffer_text(&scan.sections));
 
-	struct sighting *all = memory_new(ports.count + 1, sizeof *all);
-	for (size_t i = 0; i < ports.count; i++)
-		all[i] = (struct sighting){ .port = ports.entries[i], .settings.baud = (int)baud };
-	finder_look(all, ports.count, patience);
-	for (size_t i = 1; i < COUNT_OF(speeds) && !option_given(call, "baud"); i++)
-		look_again(all, ports.count, speeds[i], patience);
-
-	size_t modems = print_modems(all, ports.count);
 	bool any_port = ports.count > 0;
-	free(all);
+	buffer_free(&scan.sections);
 	port_list_free(&ports);
-	if (modems)
+	if (scan.modems)
 		return EXIT_DONE;
 	if (any_port)
 		return command_fail("no modem found");

@@ -1,5 +1,6 @@
 #include "base/json.h"
 #include "base/log.h"
+#include "base/watchdog.h"
 #include "scheduler/duties.h"
 #include "scheduler/problem.h"
 #include "scheduler/routes.h"
@@ -220,6 +221,8 @@ static void *feed(void *context)
 	struct feeder *feeder = context;
 
 	while (!feeder->retiring) {
+		watchdog_check_in(feeder->settings->name, feeder->settings->migrate_timeout +
+		                                                  100 * feeder->settings->timeout);
 		follow_config(feeder);
 		if (deadline_passed(next_duty(feeder)))
 			perform_due(feeder);
@@ -228,6 +231,7 @@ static void *feed(void *context)
 		else if (doorbell_wait(feeder->doorbell, feeder->waker, next_duty(feeder)))
 			feeder_schedule(feeder, DUTY_CLAIM, 0);
 	}
+	watchdog_leave();
 	source_retire(feeder->source);
 	follow_config(feeder);
 	take_leave(feeder);

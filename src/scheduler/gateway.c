@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "base/thread.h"
 #include "base/version.h"
+#include "base/watchdog.h"
 #include "journal/history.h"
 #include "journal/incoming.h"
 #include "journal/notices.h"
@@ -14,6 +15,7 @@
 #include <stdio.h>
 
 static const msec TICK = 200;
+static const msec LONGEST_TICK = 30 * SECOND;
 
 /* Threads, each at the place of its section in one configuration. A place may be empty. */
 struct crew {
@@ -183,9 +185,11 @@ static void *tick(void *context)
 	struct gateway *gateway = context;
 
 	while (!wait_for(NO_HANDLE, 0, gateway->stop_ticking, deadline_after(TICK))) {
+		watchdog_check_in("the journal and the scheduler", LONGEST_TICK);
 		journal_flush(gateway->journal);
 		scheduler_tick(gateway->scheduler);
 	}
+	watchdog_leave();
 	return NULL;
 }
 

@@ -161,16 +161,16 @@ static void read_candidate(void *context, const struct outbox_row *found)
 
 static bool read_page(const struct turn *turn, const struct level *level, struct page *page)
 {
-	const struct outbox_position *from = NULL;
+	bool found = false;
 
 	for (int lane = 0; lane < turn->lanes; lane++) {
 		const struct outbox_position *after = &level->cursors[lane].after[page->stream];
 
-		if (turn->room[lane] && (!from || outbox_position_compare(after, from) < 0))
-			from = after;
+		if (turn->room[lane] && (!found || outbox_position_compare(after, &page->from) < 0))
+			page->from = *after;
+		found |= turn->room[lane] > 0;
 	}
-	page->from = *from;
-	return outbox_scan(&turn->feeder->outbox, level->priority, page->stream, from,
+	return outbox_scan(&turn->feeder->outbox, level->priority, page->stream, &page->from,
 	                   turn->page_size, (struct outbox_reader){ read_candidate, page });
 }
 

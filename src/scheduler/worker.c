@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "base/thread.h"
+#include "base/watchdog.h"
 #include "journal/incoming.h"
 #include "journal/spending.h"
 #include "scheduler/seat.h"
@@ -241,10 +242,14 @@ static void serve_ussd(struct worker *worker)
 static void *work(void *context)
 {
 	struct worker *worker = context;
+	const struct modem_config *settings = worker->settings;
 	struct assignment assignment;
 	struct deadline until;
 
 	for (;;) {
+		watchdog_check_in(settings->name, 3 * settings->send_timeout +
+		                                          100 * settings->command_timeout +
+		                                          5 * MINUTE);
 		if (worker->sim_name[0] && !worker->sim)
 			look_up_sim(worker);
 		if (atomic_exchange(&worker->reset_wanted, false))
@@ -262,6 +267,7 @@ static void *work(void *context)
 		}
 		worker->driver->tend(worker->channel, until);
 	}
+	watchdog_leave();
 	pthread_mutex_lock(&worker->lock);
 	worker->stopped = true;
 	pthread_cond_broadcast(&worker->changed);

@@ -1,14 +1,19 @@
-"""Runs the real libserialport on the simulator's ptys."""
+"""Runs the real libserialport on the simulator's ptys, and other things that need preloading."""
 import os
 import subprocess
 
 from . import ROOT
 
 
-def uart_environment(folder):
-    """Builds the interposer in `folder`. With these variables, "serial:PTY" is a serial port."""
-    library = folder / "pty_as_uart.so"
+def preloading(name, folder):
+    """Builds that interposer in `folder`, and gives the variables that load it."""
+    library = folder / f"{name}.so"
     subprocess.run(["cc", "-D_GNU_SOURCE", "-shared", "-fPIC", "-o", library,
-                    ROOT / "tests/e2e/interposer/pty_as_uart.c"], check=True)
+                    ROOT / f"tests/e2e/interposer/{name}.c"], check=True)
     return {"LD_PRELOAD": str(library),
             "ASAN_OPTIONS": os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0"}
+
+
+def uart_environment(folder):
+    """With these variables, "serial:PTY" is a serial port."""
+    return preloading("pty_as_uart", folder)
