@@ -11,7 +11,7 @@ BENCH ?= $(patsubst tests/bench/bench_%.py,%,$(sort $(wildcard tests/bench/bench
 VERSION := $(shell cut -s -d '"' -f 2 src/base/version.h)
 MAKEFLAGS += --no-print-directory
 
-LIBRARIES = libpq libmariadb sqlite3 libserialport jansson inih libsodium libmicrohttpd libcurl
+LIBRARIES = libpq libmariadb sqlite3 libserialport jansson inih libsodium libmicrohttpd libcurl odbc
 LIBRARIES_FOUND = pkg-config --exists $(LIBRARIES)
 PACKAGES = build
 ALL_CPPFLAGS := -D_GNU_SOURCE -Isrc -Idrivers $(CPPFLAGS) \

@@ -1,5 +1,7 @@
 #include "db/dialect.h"
 
+#include "base/text.h"
+
 #define POSTGRES_TABLE                                                                             \
 	"to_regclass(COALESCE(quote_ident(:schema) || '.', '') || quote_ident(:table))"
 
@@ -132,3 +134,15 @@ const struct db_dialect sqlite_dialect = {
 
 	.returning = true,
 };
+
+const struct db_dialect *dialect_named(const char *name)
+{
+	static const struct db_dialect *const dialects[] = { &postgres_dialect, &mysql_dialect,
+		                                             &sqlite_dialect, &mssql_dialect,
+		                                             &oracle_dialect };
+
+	for (size_t i = 0; i < COUNT_OF(dialects); i++)
+		if (text_equal(dialects[i]->name, name))
+			return dialects[i];
+	return NULL;
+}

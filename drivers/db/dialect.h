@@ -1,4 +1,5 @@
-/* How one engine spells the few things that SQL leaves open. In a pattern, @ is the operand. */
+/* How one engine spells the few things that SQL leaves open. In a pattern, @ is the operand,
+ * and @@ is an @. */
 #pragma once
 
 #include "base/base.h"
@@ -11,8 +12,8 @@ struct db_dialect {
 	const char *quoted; /* a name that holds no quote */
 	const char *as_text;
 	const char *as_number;
-	const char *byte_length;
-	const char *limit; /* follows an ORDER BY */
+	const char *byte_length; /* in UTF-8, or less */
+	const char *limit;       /* follows an ORDER BY */
 
 	const char *now;            /* the server's clock, comparable with `time_key` */
 	const char *now_millis;     /* since 1970; right also in the hour that a zone repeats */
@@ -22,8 +23,8 @@ struct db_dialect {
 	const char *to_stamp;       /* a `time_key`, fit for storing */
 	const char *local_now;      /* `now`, rounded as a column of whole seconds rounds it */
 	const char *to_local_stamp; /* from milliseconds, to whole seconds in the session's zone */
-	const char *time_of_day;
-	const char *weekday; /* Monday is 0 */
+	const char *time_of_day;    /* this and the next are NULL where Gammu has no tables */
+	const char *weekday;        /* Monday is 0 */
 
 	const char *use_index;      /* follows a table's name, where the planner needs telling */
 	const char *skip_duplicate; /* ends an INSERT; @ is a column of the unique key */
@@ -43,6 +44,28 @@ struct db_dialect {
 	const char *lacks_transactions; /* NULL where every table has them */
 	const char *narrowed; /* :text as character set @ can hold it; NULL where none is named */
 
+	/* The rest is for engines that stray from the usual spelling; see sql.h. */
+	const char *as_key;
+	const char *key_length; /* of an `as_key`: in UTF-8, or more */
+	const char *as_name;
+	const char *substring;
+	const char *trimmed;
+	const char *filled;
+	const char *typed;
+	const char *any_rows;
+	const char *any_time; /* a column with or without a zone, as a `time_key` */
+	const char *lock_hint;
+	const char *pass_hint;
+	const char *before_insert; /* these three make an INSERT give its key, or leave it for
+	                              `last_id` */
+	const char *before_values;
+	const char *after_insert;
+	const char *script_start; /* in place of "BEGIN;" */
+	bool exact_in_millis;     /* a `time_key` travels as a number, not as text */
+	bool marks_unicode;       /* N'...' */
+	bool capitalises;         /* a name that has no capitals stands for the one in capitals */
+	bool empty_is_null;
+
 	char account_quote; /* 0 where there are no accounts */
 	bool returning;
 	bool nulls_need_order; /* `x IS NULL` uses an index's order only with x in the ORDER BY */
@@ -52,3 +75,8 @@ extern const struct db_dialect postgres_dialect;
 extern const struct db_dialect mysql_dialect;
 extern const struct db_dialect old_mysql_dialect; /* without SKIP LOCKED */
 extern const struct db_dialect sqlite_dialect;
+extern const struct db_dialect mssql_dialect;
+extern const struct db_dialect oracle_dialect;
+
+/* NULL if there is none. */
+const struct db_dialect *dialect_named(const char *name);

@@ -120,7 +120,7 @@ struct db_driver {
 	bool (*hung_up)(void *connection);
 	/* DB_OK, DB_READ_ONLY or DB_LOST. */
 	enum db_status (*probe)(void *connection, struct deadline by, struct fault *why);
-	/* `connection` may be NULL, for the engine's current dialect. */
+	/* `connection` may be NULL, for the engine's current dialect; NULL if that is open. */
 	const struct db_dialect *(*dialect)(void *connection);
 
 	/* Prepares a statement once a connection where that is safe. `why` never quotes a value. */
@@ -141,3 +141,4 @@ struct db_driver {
 extern const struct db_driver postgres_driver;
 extern const struct db_driver mysql_driver;
 extern const struct db_driver sqlite_driver;
+extern const struct db_driver odbc_driver;

@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 #define USUAL_USER "smsbridge"
+#define ENGINES "mssql, oracle, postgres, mysql or sqlite"
 
 static bool bring_up_to_date(struct session *session, const struct database_config *settings)
 {
@@ -64,6 +65,7 @@ static enum exit_status print(const struct invocation *call, const struct databa
 {
 	struct database_config settings = *chosen;
 	const char *user = option_text(call, "user");
+	const char *engine = option_text(call, "engine");
 	struct buffer sql = { 0 };
 	struct fault why;
 	int64_t from = -1;
@@ -77,7 +79,11 @@ static enum exit_status print(const struct invocation *call, const struct databa
 		return command_fail("database %s: %s", settings.name, why.text);
 	struct schema_request request = { .config = &settings, .user = user ? user : USUAL_USER };
 	request.from = from < 0 ? version_in(database, &settings, &request.layout) : (int)from;
-	request.dialect = database_dialect(database);
+	request.dialect = engine ? dialect_named(engine) : database_dialect(database);
+	if (!request.dialect) {
+		database_close(database);
+		return command_misused(call, "--engine must name the server's kind: " ENGINES);
+	}
 	int latest = schema_latest(request.dialect);
 	if (request.from <= latest)
 		schema_print(&request, &sql);
@@ -110,8 +116,9 @@ static enum exit_status migrate_in(const struct invocation *call, const struct c
 static enum exit_status migrate(const struct invocation *call)
 {
 	if (!option_given(call, "print") &&
-	    (option_given(call, "user") || option_given(call, "from")))
-		return command_misused(call, "--user and --from go with --print");
+	    (option_given(call, "user") || option_given(call, "from") ||
+	     option_given(call, "engine")))
+		return command_misused(call, "--user, --from and --engine go with --print");
 	return command_with_config(call, migrate_in);
 }
 
@@ -120,6 +127,7 @@ static const struct command_option options[] = {
 	{ "print", NULL, "change nothing; print the SQL and the least grants" },
 	{ "user", "NAME", "with --print: who gets the grants (default " USUAL_USER ")" },
 	{ "from", "VERSION", "with --print: start here, without asking the database" },
+	{ "engine", "NAME", "with --print: " ENGINES },
 	{ 0 },
 };
 

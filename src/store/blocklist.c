@@ -31,10 +31,11 @@ static bool mark_listed(struct session *session, const struct sms_number *number
 {
 	struct db_value keys[SQL_MAX_LIST];
 	struct lookup lookup = { numbers, keys, count, blocked };
-	struct sql_call call = { "SELECT number FROM {own}blocklist WHERE match_key IN ({list}) "
-		                 "UNION ALL SELECT number FROM {own}blocklist WHERE unkeyed = 1",
-		                 .list = keys, .list_length = count, .on_row = compare,
-		                 .context = &lookup };
+	struct sql_call call = {
+		"SELECT \"number\" FROM {own}blocklist WHERE match_key IN ({list}) "
+		"UNION ALL SELECT \"number\" FROM {own}blocklist WHERE unkeyed = 1",
+		.list = keys, .list_length = count, .on_row = compare, .context = &lookup
+	};
 
 	for (size_t i = 0; i < count; i++)
 		keys[i] = db_number(number_key(&numbers[i]));
@@ -87,13 +88,13 @@ static struct db_value key_of(struct db_value typed)
 static bool key_some(struct session *session, bool *more)
 {
 	struct unkeyed unkeyed = { .count = 0 };
-	struct sql_call call = { "SELECT number FROM {own}blocklist WHERE unkeyed = 1 "
-		                 "{limit :limit} {lock}",
+	struct sql_call call = { "SELECT \"number\" FROM {own}blocklist {locking} WHERE unkeyed = "
+		                 "1 {some :limit} {lock}",
 		                 SQL_ARGUMENTS({ "limit", db_number(SQL_MAX_LIST) }),
 		                 .on_row = read_unkeyed, .context = &unkeyed };
 	struct sql_batch batch = { .text = "UPDATE {own}blocklist SET match_key = :key, "
-		                           "keyed_number = number, keyed_at = {now_stamp} "
-		                           "WHERE number = :number" };
+		                           "keyed_number = \"number\", keyed_at = {now_stamp} "
+		                           "WHERE \"number\" = :number" };
 	bool read = session_begin(session) && sql_run(session, &call);
 
 	for (size_t i = 0; read && i < unkeyed.count; i++) {
@@ -130,8 +131,9 @@ bool blocklist_refresh(struct session *session, int64_t *stamp, bool *more)
 bool blocklist_add(struct session *session, const char *number, const char *reason)
 {
 	struct sql_call call = {
-		.text = "INSERT INTO {own}blocklist (number, reason) VALUES (:number, :reason) "
-			"{once number}",
+		.text = "INSERT INTO {own}blocklist (\"number\", reason) SELECT :number, :reason "
+			"FROM {own}schema WHERE version = 1 AND NOT EXISTS (SELECT 1 FROM "
+			"{own}blocklist b WHERE b.\"number\" = :number) {once number}",
 		.arguments =
 			SQL_ARGUMENTS({ "number", db_text(number) }, { "reason", db_text(reason) })
 	};

@@ -484,7 +484,7 @@ static bool count_due(struct session *session, const char *rows, const char *flo
 {
 	char *text = text_format(
 		"SELECT count(*), sum(CASE WHEN due_ms > {now_millis} + 1000 THEN 1 ELSE 0 END), "
-		"{now_millis} - min(due_ms) FROM (%s {limit %d}) q",
+		"{now_millis} - min(due_ms) FROM (%s {some %d}) q",
 		rows, MOST_COUNTED);
 	bool counted = sql_run(
 		session,

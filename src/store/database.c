@@ -56,6 +56,7 @@ struct database *database_open(const struct database_config *config, struct faul
 
 	database->config = config;
 	database->driver = url->driver;
+	database->dialect = url->driver->dialect(NULL);
 	database->pool = database_pool_open(config, url);
 	if (find_hosts(database, url, why))
 		return database;
@@ -75,7 +76,7 @@ void database_close(struct database *database)
 
 const struct db_dialect *database_dialect(const struct database *database)
 {
-	return database->driver->dialect(NULL);
+	return database->dialect;
 }
 
 static json_t *describe_host(const struct host_report *host)
@@ -115,6 +116,7 @@ static json_t *describe_pool(struct pool *pool)
 
 json_t *database_describe(struct database *database)
 {
+	const struct db_dialect *dialect = database_dialect(database);
 	size_t count = 0;
 	struct host_report *reports = pool_report_hosts(database->pool, &count);
 	json_t *hosts = json_array();
@@ -122,6 +124,6 @@ json_t *database_describe(struct database *database)
 	for (size_t i = 0; i < count; i++)
 		json_array_append_new(hosts, describe_host(&reports[i]));
 	free(reports);
-	return json_pack("{s:s, s:o, s:o}", "engine", database_dialect(database)->name, "hosts",
+	return json_pack("{s:s, s:o, s:o}", "engine", dialect ? dialect->name : "odbc", "hosts",
 	                 hosts, "pool", describe_pool(database->pool));
 }

@@ -12,7 +12,7 @@ struct database;
 struct database *database_open(const struct database_config *config, struct fault *why);
 void database_close(struct database *database);
 
-/* The engine's current dialect, known without connecting. */
+/* Without connecting. Through ODBC it is NULL until a session has been borrowed. */
 const struct db_dialect *database_dialect(const struct database *database);
 
 /*

@@ -7,6 +7,7 @@
 struct database {
 	const struct database_config *config;
 	const struct db_driver *driver;
+	const struct db_dialect *_Atomic dialect;
 	struct pool *pool;
 	struct host_source *host_source;
 	struct layout *_Atomic layout; /* NULL until a session has found it */

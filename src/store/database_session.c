@@ -18,6 +18,8 @@ bool session_borrow_within(struct session *session, struct database *database, m
 	session->link = lease->item;
 	session->link->lease = lease;
 	session->dialect = database->driver->dialect(session->link->connection);
+	if (database->dialect != session->dialect)
+		database->dialect = session->dialect;
 	session->status = DB_OK;
 	return true;
 }

@@ -8,10 +8,11 @@
 #include <stdio.h>
 #include <string.h>
 
-#define SAMPLE_URLS "postgresql://user@host/name, mysql://user@host/name or sqlite:PATH"
+#define SAMPLE_URLS                                                                                \
+	"postgresql://user@host/name, mysql://user@host/name, sqlite:PATH or odbc:DSN=NAME"
 
-static const struct db_driver *const DRIVERS[] = { &postgres_driver, &mysql_driver,
-	                                           &sqlite_driver };
+static const struct db_driver *const DRIVERS[] = { &postgres_driver, &mysql_driver, &sqlite_driver,
+	                                           &odbc_driver };
 
 static void list_add(struct text_list *list, char *text)
 {

@@ -7,9 +7,9 @@ void layout_read_text(const struct db_value *cells, struct row_content *content)
 	if (cells[0].bytes)
 		buffer_add(&content->bytes, cells[0].bytes, cells[0].length);
 	else
-		content->bytes.overflowed = true;
-	content->want_report = db_to_number(&cells[1]);
-	content->flash = db_to_number(&cells[2]);
+		content->bytes.overflowed = db_to_number(&cells[1]);
+	content->want_report = db_to_number(&cells[2]);
+	content->flash = db_to_number(&cells[3]);
 }
 
 void layout_add_hex(const struct db_value *cell, struct row_content *content)
@@ -35,6 +35,12 @@ struct layout *layout_build(struct session *session, const struct database_confi
 		[LAYOUT_GAMMU] = describe_gammu,
 		[LAYOUT_CUSTOM] = describe_custom,
 	};
+	if (config->layout == LAYOUT_GAMMU && !session->dialect->time_of_day) {
+		session->status = DB_REFUSED;
+		fault_format(&session->why, "layout = gammu works on PostgreSQL, MySQL and SQLite, "
+		                            "for which Gammu has tables");
+		return NULL;
+	}
 	struct layout *layout = memory_new(1, sizeof *layout);
 	struct mapping mapping = { .session = session, .names = &config->tables, .layout = layout };
 

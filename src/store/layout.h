@@ -44,7 +44,7 @@ struct row_content {
 	int pieces_missing;
 };
 
-/* Takes a body (NULL if longer than :body_limit bytes), want_report and flash. */
+/* Takes a body (NULL if longer than :body_limit bytes), its length, want_report and flash. */
 void layout_read_text(const struct db_value *cells, struct row_content *content);
 /* Adds hex digits to the content as bytes, or refuses it. */
 void layout_add_hex(const struct db_value *cell, struct row_content *content);
@@ -104,7 +104,8 @@ struct layout {
 	/* {list} */
 	const char *give_back[2];
 
-	/* :after_key, :limit -> key, finished, four times (the latest counts), now, has text */
+	/* :after_key, :limit -> key, finished, four times (the latest counts), now, its text's
+	 * length */
 	const char *aged;
 	/* {list} */
 	const char *delete_finished;

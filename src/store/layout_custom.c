@@ -28,8 +28,8 @@ bool describe_custom(struct mapping *mapping)
 	mapping_define_as(mapping, "body", mapping_column(mapping, &outbox, names->body_column));
 	mapping_define(mapping, "want_report", want_report ? "1" : "0");
 	mapping_define(mapping, "content",
-	               "CASE WHEN $body IS NULL THEN '' WHEN {bytes {text $body}} <= :body_limit "
-	               "THEN {text $body} END, $want_report, 0");
+	               "CASE WHEN {bytes {text $body}} <= :body_limit "
+	               "THEN {text $body} END, {bytes {text $body}}, $want_report, 0");
 	mapping_define(mapping, "wishes", "$want_report want_report, 0 flash");
 	mapping->layout->view.text_keys = true;
 	mapping->layout->read_content = layout_read_text;

@@ -2,14 +2,16 @@
 #include "store/layout.h"
 
 #define ROW                                                                                        \
-	"id, claim_token, substr(recipient, 1, 255), substr(route, 1, 255), priority, "            \
-	"{time send_at}, {millis send_at}, {millis created_at}, {millis requeued_at}, "            \
+	"id, claim_token, {substr recipient, 1, 255}, {substr route, 1, 255}, priority, "          \
+	"{exact send_at}, {millis send_at}, {millis created_at}, {millis requeued_at}, "           \
 	"{millis expires_at}, {now_millis}, "                                                      \
-	"(send_at IS NOT NULL AND {millis send_at} IS NULL) OR "                                   \
-	"(expires_at IS NOT NULL AND {millis expires_at} IS NULL)"
-#define WHOLE_ROW ROW ", CASE WHEN {bytes body} <= :body_limit THEN body END, want_report, flash"
+	"{flag (send_at IS NOT NULL AND {millis send_at} IS NULL) OR "                             \
+	"(expires_at IS NOT NULL AND {millis expires_at} IS NULL)}"
+#define WHOLE_ROW                                                                                  \
+	ROW ", CASE WHEN {bytes body} <= :body_limit THEN body END, {bytes body}, want_report, "   \
+	    "flash"
 
-#define QUEUE "sms_outbox {index sms_outbox_queued} WHERE status = 'queued'"
+#define QUEUE "sms_outbox {index sms_outbox_queued} {passing} WHERE status = 'queued'"
 #define LEVEL "SELECT " ROW " FROM " QUEUE " AND priority = :priority"
 
 /*
@@ -21,7 +23,7 @@
 #define FINISHED STATUS " IN ('sent', 'delivered', 'undelivered', 'failed', 'expired', 'cancelled')"
 
 #define CLAIMABLE                                                                                  \
-	"SELECT id FROM sms_outbox WHERE " LISTED " AND " STATUS " = 'queued' AND "                \
+	"SELECT id FROM sms_outbox {locking} WHERE " LISTED " AND " STATUS " = 'queued' AND "      \
 	"({time send_at} IS NULL OR {time send_at} <= {now}) {lock}"
 
 /* requeued_at comes first, because MySQL lets later assignments see earlier ones. */
@@ -33,11 +35,13 @@
 	"attempts = 0, sent_at = NULL, delivered_at = NULL, error_code = NULL, error_text = NULL"
 
 #define HELD "status IN ('sending', 'unknown')"
-#define STATE "SELECT id, claim_token, status FROM sms_outbox WHERE "
+#define STATE "SELECT id, claim_token, status FROM sms_outbox "
 
 #define INSERT                                                                                     \
-	"INSERT INTO sms_outbox (recipient, body, route, client_ref, priority, want_report, "      \
-	"flash, send_at, expires_at) VALUES (:recipient, :body, :route, :client_ref, :priority, "  \
+	"{keyed} INSERT INTO sms_outbox (recipient, body, route, client_ref, priority, "           \
+	"want_report, "                                                                            \
+	"flash, send_at, expires_at) {keyed_values id} VALUES (:recipient, :body, :route, "        \
+	":client_ref, :priority, "                                                                 \
 	":want_report, :flash, {stamp :send_at}, {stamp :expires_at})"
 #define DUE                                                                                        \
 	"SELECT COALESCE({millis requeued_at}, CASE WHEN {millis send_at} > {millis created_at} "  \
@@ -46,7 +50,7 @@
 #define NEXT_KEYS " [[AND id + 0 < {number :after}]] ORDER BY id + 0 DESC {limit :limit}"
 #define COUNT(condition)                                                                           \
 	"SELECT count(*) FROM (SELECT 1 one FROM sms_outbox WHERE " condition                      \
-	" {limit 1000000}) counted"
+	" {some 1000000}) counted"
 
 const struct layout native_layout = {
 	.outbox = "sms_outbox",
@@ -55,25 +59,27 @@ const struct layout native_layout = {
 			 " [[AND priority < :below]] ORDER BY priority DESC {limit 1}",
 	.unscheduled = LEVEL " AND {time send_at} IS NULL [[AND id > :after_key]] "
 			     "ORDER BY {nulls send_at} id {limit :limit}",
-	.scheduled_same_time = LEVEL " AND {time send_at} = :after_time AND id > :after_key "
-				     "ORDER BY id {limit :limit}",
+	.scheduled_same_time =
+		LEVEL " AND {time send_at} = {exactly :after_time} AND id > :after_key "
+		      "ORDER BY id {limit :limit}",
 	.scheduled_later =
-		LEVEL " AND {time send_at} <= {now} [[AND {time send_at} > :after_time]] "
+		LEVEL " AND {time send_at} <= {now} [[AND {time send_at} > {exactly :after_time}]] "
 		      "ORDER BY {time send_at}, id {limit :limit}",
 
 	.claim_returning = CLAIM " WHERE id IN (" CLAIMABLE ") RETURNING " WHOLE_ROW,
 	.lock_claimable = CLAIMABLE,
 	.claim = CLAIM " WHERE " LISTED,
 	.fetch = "SELECT " WHOLE_ROW " FROM sms_outbox WHERE " LISTED " AND " STATUS
-		 " = 'sending' AND COALESCE(node, '') = :node",
+		 " = 'sending' AND COALESCE(node, {name ''}) = :node",
 	.read_content = layout_read_text,
-	.held = STATE HELD " AND node = :node AND (status = 'sending' OR error_code = 'node_lost')",
-	.held_elsewhere = "SELECT id, substr(recipient, 1, 255), priority, node FROM sms_outbox "
+	.held = STATE "WHERE " HELD
+		      " AND node = :node AND (status = 'sending' OR error_code = 'node_lost')",
+	.held_elsewhere = "SELECT id, {substr recipient, 1, 255}, priority, node FROM sms_outbox "
 			  "WHERE " HELD " AND status = 'sending' AND node <> :node",
 
-	.lock_for_result = STATE LISTED " {lock}",
-	.read_for_result = STATE LISTED,
-	.write_result = { "UPDATE sms_outbox SET status = :status, modem = COALESCE(:modem, "
+	.lock_for_result = STATE "{locking} WHERE " LISTED " {lock}",
+	.read_for_result = STATE "WHERE " LISTED,
+	.write_result = { "UPDATE sms_outbox SET status = :status, modem = COALESCE({name :modem}, "
 	                  "modem), "
 	                  "parts = COALESCE(:parts, parts), attempts = COALESCE(:attempts, "
 	                  "attempts), "
@@ -85,13 +91,13 @@ const struct layout native_layout = {
 	               "claim_token = CASE WHEN requeued_at IS NOT NULL THEN claim_token END, "
 	               "error_code = NULL, error_text = NULL WHERE " LISTED },
 
-	.aged = "SELECT id, " FINISHED ", {millis created_at}, {millis send_at}, "
-		"{millis requeued_at}, {millis sent_at}, {now_millis}, {bytes body} > 0 "
-		"FROM sms_outbox [[WHERE id > :after_key]] ORDER BY id {limit :limit}",
+	.aged = "SELECT id, {flag " FINISHED "}, {millis created_at}, {millis send_at}, "
+		"{millis requeued_at}, {millis sent_at}, {now_millis}, {bytes body} "
+		"FROM sms_outbox {passing} [[WHERE id > :after_key]] ORDER BY id {limit :limit}",
 	.delete_finished = "DELETE FROM sms_outbox WHERE " LISTED " AND " FINISHED,
 	.blank_finished = "UPDATE sms_outbox SET body = '' WHERE " LISTED " AND " FINISHED,
 
-	.queue = INSERT,
+	.queue = INSERT " {keyed_end id}",
 	.queue_returning = INSERT " RETURNING id",
 	.state = "SELECT status, modem, parts, error_code, error_text FROM sms_outbox WHERE id = "
 		 ":key",

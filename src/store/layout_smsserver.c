@@ -4,6 +4,7 @@
 
 enum content_column {
 	TEXT,
+	TEXT_LENGTH,
 	WANT_REPORT,
 	FLASH,
 	TYPE,
@@ -23,7 +24,8 @@ static void read_wap_push(const struct db_value *cells, struct row_content *cont
 		                        [WAP_MEDIUM] = 'M',
 		                        [WAP_HIGH] = 'H',
 		                        [WAP_DELETE] = 'D' };
-	struct wap_indication push = { cells[WAP_URL].bytes, cells[TEXT].bytes, WAP_MEDIUM,
+	struct wap_indication push = { cells[WAP_URL].bytes,
+		                       cells[TEXT].bytes ? cells[TEXT].bytes : "", WAP_MEDIUM,
 		                       db_to_number(&cells[CREATED]),
 		                       db_to_number(&cells[WAP_EXPIRY]) };
 
@@ -35,8 +37,6 @@ static void read_wap_push(const struct db_value *cells, struct row_content *cont
 	content->ports = (struct sms_ports){ true, WAP_SOURCE_PORT, WAP_PUSH_PORT };
 	if (!cells[WAP_URL].length)
 		row_error_set(&content->refusal, "empty_body", "a WAP push needs a wap_url");
-	else if (!push.text)
-		content->bytes.overflowed = true;
 	else
 		wap_encode(&push, &content->bytes);
 }
@@ -54,9 +54,11 @@ static void read_content(const struct db_value *cells, struct row_content *conte
 	else if (destination > 0)
 		content->ports = (struct sms_ports){ true, (uint16_t)greatest(source, 0),
 			                             (uint16_t)destination };
-	if (wap)
+	if (!cells[TEXT].bytes && db_to_number(&cells[TEXT_LENGTH]))
+		content->bytes.overflowed = true;
+	else if (wap)
 		read_wap_push(cells, content);
-	else if (content->binary)
+	else if (content->binary && cells[TEXT].bytes)
 		layout_add_hex(&cells[TEXT], content);
 	else
 		layout_read_text(cells, content);
@@ -124,16 +126,16 @@ bool describe_smsserver(struct mapping *mapping)
 		                               "errors" };
 	struct status_table description = {
 		usual_names(mapping->names),
-		.route = "NULLIF(trim(\"gateway_id\"), '*')",
+		.route = "CASE WHEN {trim \"gateway_id\"} <> '*' THEN {trim \"gateway_id\"} END",
 		.more_results = ", \"errors\" = :failures",
 		.more_columns = ", \"gateway_id\", \"status_report\", \"flash_sms\"",
-		.more_values = ", COALESCE(:route, '*'), :want_report, :flash",
+		.more_values = ", COALESCE({name :route}, {name '*'}), :want_report, :flash",
 	};
 	struct table outbox = mapping_table(mapping, description.names.table);
 
 	mapping_define(mapping, "content",
-	               "CASE WHEN \"text\" IS NULL THEN '' WHEN {bytes \"text\"} <= :body_limit "
-	               "THEN \"text\" END, "
+	               "CASE WHEN {bytes \"text\"} <= :body_limit "
+	               "THEN \"text\" END, {bytes \"text\"}, "
 	               "\"status_report\", \"flash_sms\", \"type\", \"encoding\", \"src_port\", "
 	               "\"dst_port\", "
 	               "\"wap_url\", \"wap_signal\", {millis \"wap_expiry_date\"}, {millis "

@@ -8,7 +8,7 @@ void mapping_begin(struct mapping *mapping, const struct table *outbox, const ch
 	mapping_define_as(mapping, "table", outbox->sql);
 	mapping_define_as(mapping, "key", mapping_column(mapping, outbox, key));
 	mapping_define_as(mapping, "name", mapping_literal(mapping, outbox->name));
-	mapping_define(mapping, "mine", "c.row_key = {text $key} AND c.outbox = $name");
+	mapping_define(mapping, "mine", "c.row_key = {key $key} AND c.outbox = $name");
 	mapping_define(mapping, "content_join", "");
 	mapping_define(mapping, "content_order", "");
 	mapping_define(mapping, "parts_before", "0");
@@ -24,21 +24,21 @@ static void describe_search(struct mapping *mapping)
 	struct layout *layout = mapping->layout;
 
 	mapping_define_as(mapping, "key_size", mapping_format(mapping, "%d", ROW_KEY_SIZE));
-	mapping_define(mapping, "key_fits", "{bytes {text $key}} < $key_size");
+	mapping_define(mapping, "key_fits", "{key_bytes $key} < $key_size");
 	mapping_define(mapping, "queued", "$waiting AND $due AND $key_fits");
 	mapping_define(mapping, "range", "[[AND $key >= :first_key]] [[AND $key <= :last_key]]");
 	mapping_define(
 		mapping, "row",
 		"{text $key}, (SELECT c.token FROM {own}claims c WHERE $mine), "
-		"substr({text $recipient}, 1, 255), $route, $priority, NULL, $send, "
+		"{substr {text $recipient}, 1, 255}, $route, $priority, NULL, $send, "
 		"NULLIF($created, 0), "
 		"(SELECT c.requeued_ms FROM {own}claims c WHERE $mine), NULLIF($expires, 0), "
 		"{now_millis}, 0");
 	layout->next_priority =
-		mapping_sql(mapping, "SELECT $priority FROM $table WHERE $queued $range "
+		mapping_sql(mapping, "SELECT $priority FROM $table {passing} WHERE $queued $range "
 	                             "[[AND $priority < :below]] ORDER BY $by_priority {limit 1}");
 	layout->unscheduled =
-		mapping_sql(mapping, "SELECT $row FROM $table WHERE $queued $range AND "
+		mapping_sql(mapping, "SELECT $row FROM $table {passing} WHERE $queued $range AND "
 	                             "$priority = :priority [[AND $key > :after_key]] "
 	                             "ORDER BY $key {limit :limit}");
 
@@ -83,7 +83,8 @@ static void describe_claim(struct mapping *mapping)
 		"FROM $table WHERE $listed AND NOT EXISTS (SELECT 1 FROM {own}claims c WHERE "
 		"$mine)");
 	layout->lock_claimable = mapping_sql(
-		mapping, "SELECT {text $key} FROM $table WHERE $listed AND $queued {lock}");
+		mapping,
+		"SELECT {text $key} FROM $table {locking} WHERE $listed AND $queued {lock}");
 	layout->claim = mapping_sql(mapping, "UPDATE $table SET $take WHERE $listed AND $waiting");
 	layout->fetch = mapping_sql(
 		mapping,
@@ -104,7 +105,7 @@ static void describe_results(struct mapping *mapping)
 	layout->read_for_result = mapping_sql(mapping, "$state");
 	layout->write_result[1] = mapping_sql(
 		mapping,
-		"UPDATE {own}claims SET status = :status, modem = COALESCE(:modem, modem), "
+		"UPDATE {own}claims SET status = :status, modem = COALESCE({name :modem}, modem), "
 		"parts = COALESCE(:parts, parts), attempts = COALESCE(:attempts, attempts), "
 		"sent_ms = COALESCE(sent_ms, :sent_at), delivered_ms = :delivered_at, "
 		"error_code = :error_code, error_text = :error_text WHERE row_key = :key AND "

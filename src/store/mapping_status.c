@@ -7,9 +7,15 @@ static const char *quoted(struct mapping *mapping, const char *column)
 	return mapping_format(mapping, "\"%s\"", column);
 }
 
+static bool is_null(const struct mapping *mapping, const char *value)
+{
+	return text_equal(value, "NULL") ||
+	       (text_equal(value, "EMPTY") && mapping->session->dialect->empty_is_null);
+}
+
 static const char *value_sql(struct mapping *mapping, const char *value)
 {
-	return text_equal(value, "NULL")
+	return is_null(mapping, value)
 	               ? "NULL"
 	               : mapping_literal(mapping, text_equal(value, "EMPTY") ? "" : value);
 }
@@ -21,7 +27,7 @@ static void define_waiting(struct mapping *mapping, const char *status,
 
 	for (size_t i = 0; i < values->count; i++)
 		buffer_format(&sql, "%s%s %s %s", i ? " OR " : "", status,
-		              text_equal(values->items[i], "NULL") ? "IS" : "=",
+		              is_null(mapping, values->items[i]) ? "IS" : "=",
 		              value_sql(mapping, values->items[i]));
 	mapping_define_as(mapping, "waiting", mapping_format(mapping, "(%s)", buffer_text(&sql)));
 	mapping_define_as(mapping, "queued_value", value_sql(mapping, values->items[0]));
@@ -58,7 +64,7 @@ static void define_statuses(struct mapping *mapping, const char *column,
 	mapping_define_as(mapping, "meaning", mapping_format(mapping, "%s", buffer_text(&meaning)));
 	/* The column at the end gives the literals its type. */
 	mapping_define_as(mapping, "new_value",
-	                  mapping_format(mapping, "CASE {text :status}%s ELSE %s END",
+	                  mapping_format(mapping, "CASE {text :status}%s ELSE {typed %s} END",
 	                                 buffer_text(&value), column));
 	mapping_define(mapping, "status",
 	               "CASE WHEN $waiting THEN 'queued' ELSE COALESCE((SELECT c.status FROM "
@@ -86,7 +92,7 @@ static void define_reading(struct mapping *mapping, const struct table *table,
 	const struct table_names *names = &description->names;
 	const char *none = "{number NULL}";
 	const char *route =
-		about(mapping, table, names->route_column, "trim({text $column})", "NULL");
+		about(mapping, table, names->route_column, "{trim {text $column}}", "NULL");
 
 	mapping_define_as(mapping, "recipient",
 	                  mapping_column(mapping, table, names->recipient_column));
@@ -103,7 +109,8 @@ static void define_reading(struct mapping *mapping, const struct table *table,
 	                  about(mapping, table, names->expires_column, "{millis $column}", none));
 	mapping_define_as(mapping, "due",
 	                  about(mapping, table, names->send_at_column,
-	                        "($column IS NULL OR {time $column} <= {local_now})", "1 = 1"));
+	                        "($column IS NULL OR {local_time $column} <= {local_now})",
+	                        "1 = 1"));
 }
 
 static void describe_writing(struct mapping *mapping, const struct table *table,
@@ -118,8 +125,8 @@ static void describe_writing(struct mapping *mapping, const struct table *table,
 		{ names->reference_column, "[[, $target = :reference]]" },
 		{ names->error_column,
 		  error->may_be_null
-		          ? ", $target = substr(:error_text, 1, $error_room)"
-		          : ", $target = COALESCE(substr(:error_text, 1, $error_room), '')" },
+		          ? ", $target = {substr {text :error_text}, 1, $error_room}"
+		          : ", $target = {filled {substr :error_or_empty, 1, $error_room}}" },
 	};
 	struct buffer assignments = { 0 };
 
@@ -156,13 +163,17 @@ static void insert_into(struct insertion *insertion, const char *column, const c
 	buffer_format(&insertion->values, "%s%s", comma, value);
 }
 
+/* With `key`, the statement also gives that column where the engine has no RETURNING. */
 static const char *insertion_sql(struct mapping *mapping, struct insertion *insertion,
-                                 const struct table *table, const char *more_columns,
-                                 const char *more_values)
+                                 const char *key, const struct table *table,
+                                 const char *more_columns, const char *more_values)
 {
-	const char *sql = mapping_format(mapping, "INSERT INTO %s (%s%s) VALUES (%s%s)", table->sql,
+	const char *sql = mapping_format(mapping, "%sINSERT INTO %s (%s%s)%s VALUES (%s%s)%s",
+	                                 key ? "{keyed} " : "", table->sql,
 	                                 buffer_text(&insertion->columns), more_columns,
-	                                 buffer_text(&insertion->values), more_values);
+	                                 about(mapping, table, key, " {keyed_values $target}", ""),
+	                                 buffer_text(&insertion->values), more_values,
+	                                 about(mapping, table, key, " {keyed_end $target}", ""));
 
 	buffer_free(&insertion->columns);
 	buffer_free(&insertion->values);
@@ -184,7 +195,7 @@ static void describe_queueing(struct mapping *mapping, const struct table *table
 	insert_into(&insertion, names->send_at_column,
 	            "{local_stamp COALESCE({number :send_at}, {number {now_millis}})}");
 	insert_into(&insertion, names->expires_column, "{local_stamp :expires_at}");
-	mapping->layout->queue = insertion_sql(mapping, &insertion, table,
+	mapping->layout->queue = insertion_sql(mapping, &insertion, names->key_column, table,
 	                                       description->more_columns, description->more_values);
 	mapping->layout->queue_returning = mapping_format(
 		mapping, "%s RETURNING \"%s\"", mapping->layout->queue, names->key_column);
@@ -197,9 +208,9 @@ static void describe_view(struct mapping *mapping, const struct table *table,
 
 	mapping_define_as(mapping, "body",
 	                  about(mapping, table, names->body_column, "{text $column}", ""));
-	mapping_define_as(
-		mapping, "unclaimed_modem",
-		about(mapping, table, names->modem_column, "NULLIF({text $column}, '*')", "NULL"));
+	mapping_define_as(mapping, "unclaimed_modem",
+	                  about(mapping, table, names->modem_column,
+	                        "NULLIF({name {text $column}}, {name '*'})", "NULL"));
 	mapping_define_as(mapping, "unclaimed_sent",
 	                  about(mapping, table, names->sent_at_column, "{millis $column}", "NULL"));
 	mapping_describe_view(mapping);
@@ -277,11 +288,11 @@ bool mapping_describe_status_table(struct mapping *mapping, const struct status_
 	                       ? "1 = 0"
 	                       : "$in_flight $not_ours");
 	mapping->layout->how_to_resend = mapping_sql(mapping, "$release");
-	mapping_define(
-		mapping, "state",
-		"SELECT {text $key}, (SELECT c.token FROM {own}claims c WHERE $mine), $status "
-		"FROM $table WHERE $key IN ({list})");
-	mapping_define(mapping, "locked_state", "$state {lock}");
+	mapping_define(mapping, "states",
+	               "SELECT {text $key}, (SELECT c.token FROM {own}claims c WHERE $mine), "
+	               "$status FROM $table");
+	mapping_define(mapping, "state", "$states WHERE $key IN ({list})");
+	mapping_define(mapping, "locked_state", "$states {locking} WHERE $key IN ({list}) {lock}");
 	mapping_describe_outbox(mapping);
 	describe_writing(mapping, &table, description, &error);
 	describe_queueing(mapping, &table, description);
@@ -311,7 +322,7 @@ bool mapping_describe_inbox(struct mapping *mapping, const struct table_names *n
 	const char *const columns[] = { names->inbox_sender_column, names->inbox_body_column,
 		                        names->inbox_modem_column, names->inbox_sent_at_column,
 		                        names->inbox_received_at_column };
-	static const char *const values[] = { ":sender", ":body", ":modem",
+	static const char *const values[] = { "{filled :sender}", "{filled :body}", ":modem",
 		                              "{local_stamp :sent_at}",
 		                              "{local_stamp :received_at}" };
 	struct layout *layout = mapping->layout;
@@ -332,7 +343,7 @@ bool mapping_describe_inbox(struct mapping *mapping, const struct table_names *n
 	for (size_t i = 0; i < COUNT_OF(columns); i++)
 		insert_into(&insertion, columns[i], values[i]);
 	layout->insert_inbox =
-		insertion_sql(mapping, &insertion, &table, more_columns, more_values);
+		insertion_sql(mapping, &insertion, NULL, &table, more_columns, more_values);
 	layout->insert_received = inbox_insert_mapped;
 	layout->sender_room = sender.room;
 	layout->body_room = body.room;

@@ -7,7 +7,7 @@ void mapping_describe_view(struct mapping *mapping)
 
 	mapping_define(
 		mapping, "client_ref",
-		"(SELECT max(r.client_ref) FROM {own}refs r WHERE r.row_key = {text $key} AND "
+		"(SELECT max(r.client_ref) FROM {own}refs r WHERE r.row_key = {key $key} AND "
 		"r.outbox = $name) client_ref");
 	mapping_define(mapping, "claim_columns",
 	               "c.parts, c.attempts, c.node, c.error_code, c.error_text");
@@ -20,7 +20,8 @@ void mapping_describe_view(struct mapping *mapping)
 			"created_ms, "
 			"$send send_ms, $expires expires_ms, COALESCE(c.sent_ms, $unclaimed_sent) "
 			"sent_ms, "
-			"c.delivered_ms, COALESCE(c.modem, $unclaimed_modem) modem, $claim_columns "
+			"c.delivered_ms, COALESCE(c.modem, $unclaimed_modem) modem, "
+			"$claim_columns "
 			"FROM $table LEFT JOIN {own}claims c ON $mine WHERE 1 = 1")
 	};
 	view->keys_held =
@@ -31,8 +32,8 @@ void mapping_describe_view(struct mapping *mapping)
 	mapping_define(
 		mapping, "due_ms",
 		"CASE WHEN $send > COALESCE($created, 0) THEN $send ELSE NULLIF($created, 0) END");
-	view->due_queued = mapping_sql(
-		mapping, "SELECT $due_ms due_ms FROM $table WHERE $waiting [[AND $key >= :floor]]");
+	view->due_queued = mapping_sql(mapping, "SELECT $due_ms due_ms FROM $table {passing} WHERE "
+	                                        "$waiting [[AND $key >= :floor]]");
 	view->due_sending = mapping_sql(mapping, "SELECT claimed_ms due_ms FROM {own}claims WHERE "
 	                                         "status = 'sending' AND outbox = $name");
 }

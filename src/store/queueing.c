@@ -187,6 +187,10 @@ static bool find_new_keys(struct attempt *attempt, size_t count)
 	int64_t first = 0;
 	int64_t step = 1;
 
+	if (!dialect->id_step)
+		return sql_run(attempt->session,
+		               &(struct sql_call){ dialect->last_id, .on_row = read_new_key,
+		                                   .context = attempt });
 	if (!sql_number(attempt->session, dialect->last_id, NULL, &first) ||
 	    (count > 1 && !sql_number(attempt->session, dialect->id_step, NULL, &step)))
 		return false;
@@ -219,7 +223,7 @@ static bool insert_some(struct attempt *attempt)
 	if (dialect->id_step)
 		merge_rows(&batch);
 	return sql_batch_read(&batch, session, read_new_key, attempt) &&
-	       (dialect->returning || find_new_keys(attempt, count)) &&
+	       (!dialect->last_id || find_new_keys(attempt, count)) &&
 	       (attempt->keyed == first + count ||
 	        fault_set(&session->why, "table %s did not take the rows",
 	                  session->layout->outbox));

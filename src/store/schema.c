@@ -20,7 +20,7 @@ static const struct table_right rights[] = {
 	{ "SELECT, UPDATE", "nodes", TOUCH("nodes", "run") },
 	{ "INSERT", "nodes", INTO("nodes", "outbox") },
 	{ "SELECT, UPDATE", "blocklist", TOUCH("blocklist", "match_key") },
-	{ "INSERT", "blocklist", INTO("blocklist", "number") },
+	{ "INSERT", "blocklist", INTO("blocklist", "\"number\"") },
 	{ 0 },
 };
 static const struct table_right foreign_rights[] = {
@@ -166,8 +166,11 @@ bool schema_ensure(struct session *session, const struct database_config *config
 		return false;
 	if (version == latest)
 		return true;
+	/* Where there is no lock to take, two can migrate, and only one can enter the version. */
 	if (config->migrate)
-		return migrate(session, config);
+		return migrate(session, config) ||
+		       (session->status == DB_DUPLICATE && schema_version(session, &version) &&
+		        version == latest);
 	session->status = DB_MISSING;
 	return fault_set(
 		&session->why,
@@ -199,15 +202,17 @@ static void add_grants(const struct db_dialect *dialect, const struct table_righ
                        const char *prefix, const char *user, struct buffer *sql)
 {
 	char quote = dialect->account_quote;
+	char *account = sql_stored_name(dialect, user);
 
 	for (; right->name; right++) {
 		buffer_format(sql, "GRANT %s ON %s", right->name, prefix);
 		sql_spell(dialect, right->table, sql);
 		buffer_format(sql, " TO %c", quote);
-		for (const char *letter = user; *letter; letter++)
+		for (const char *letter = account; *letter; letter++)
 			buffer_format(sql, *letter == quote ? "%c%c" : "%c", *letter, quote);
 		buffer_format(sql, "%c;\n", quote);
 	}
+	free(account);
 }
 
 void schema_print(const struct schema_request *request, struct buffer *sql)
@@ -217,7 +222,7 @@ void schema_print(const struct schema_request *request, struct buffer *sql)
 	bool native = request->config->layout == LAYOUT_NATIVE;
 	const struct layout *layout = native ? &native_layout : request->layout;
 
-	buffer_add_text(sql, "BEGIN;\n\n");
+	buffer_format(sql, "%s\n", dialect->script_start ? dialect->script_start : "BEGIN;\n");
 	add_migrations(dialect, request->config, request->from, sql);
 	if (dialect->account_quote) {
 		buffer_add_text(sql, "\n-- The least that the service needs.\n");

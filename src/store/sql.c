@@ -5,6 +5,8 @@
 #include <assert.h>
 #include <stdio.h>
 #include <string.h>
+#include <unicase.h>
+#include <unistr.h>
 
 struct expansion {
 	const struct db_dialect *dialect;
@@ -18,8 +20,8 @@ void sql_add_pattern(struct buffer *sql, const char *pattern, const char *operan
 {
 	for (const char *at = strchr(pattern, '@'); at; at = strchr(pattern, '@')) {
 		buffer_add(sql, pattern, (size_t)(at - pattern));
-		buffer_add_text(sql, operand);
-		pattern = at + 1;
+		buffer_add_text(sql, at[1] == '@' ? "@" : operand);
+		pattern = at + (at[1] == '@' ? 2 : 1);
 	}
 	buffer_add_text(sql, pattern);
 }
@@ -75,16 +77,23 @@ static void add_nested(struct buffer *sql, const char *outer, const char *inner,
 	buffer_free(&inside);
 }
 
+static const char *either(const char *pattern, const char *usual)
+{
+	return pattern ? pattern : usual;
+}
+
 static void add_spelling(const struct expansion *expansion, const char *word, size_t length,
                          const char *operand, struct buffer *sql)
 {
 	const struct db_dialect *dialect = expansion->dialect;
+	const char *any_time = either(dialect->any_time, dialect->time_key);
+	const char *as_key = either(dialect->as_key, dialect->as_text);
 	const struct {
 		const char *word;
 		const char *outer;
 		const char *inner;
 	} spellings[] = {
-		{ "millis", dialect->to_millis, dialect->time_key },
+		{ "millis", dialect->to_millis, any_time },
 		{ "time", "@", dialect->time_key },
 		{ "text", "@", dialect->as_text },
 		{ "number", "@", dialect->as_number },
@@ -104,6 +113,23 @@ static void add_spelling(const struct expansion *expansion, const char *word, si
 		{ "nulls", "@", dialect->nulls_need_order ? "@," : "" },
 		{ "once", "@", dialect->skip_duplicate },
 		{ "ref", "@", dialect->unique_ref },
+		{ "locking", "@", dialect->lock_hint },
+		{ "passing", "@", dialect->pass_hint },
+		{ "some", "@", either(dialect->any_rows, dialect->limit) },
+		{ "flag", "@", "CASE WHEN @ THEN 1 ELSE 0 END" },
+		{ "substr", "@", either(dialect->substring, "substr(@)") },
+		{ "trim", "@", either(dialect->trimmed, "trim(@)") },
+		{ "key", "@", as_key },
+		{ "key_bytes", either(dialect->key_length, dialect->byte_length), as_key },
+		{ "name", "@", either(dialect->as_name, "@") },
+		{ "filled", "@", either(dialect->filled, "@") },
+		{ "typed", "@", either(dialect->typed, "@") },
+		{ "local_time", "@", any_time },
+		{ "exact", dialect->exact_in_millis ? dialect->to_millis : "@", dialect->time_key },
+		{ "exactly", "@", dialect->exact_in_millis ? dialect->from_millis : "@" },
+		{ "keyed", "@", dialect->before_insert },
+		{ "keyed_values", "@", dialect->before_values },
+		{ "keyed_end", "@", dialect->after_insert },
 	};
 	size_t i = 0;
 
@@ -111,7 +137,33 @@ static void add_spelling(const struct expansion *expansion, const char *word, si
 		i++;
 		assert(i < COUNT_OF(spellings));
 	}
-	add_nested(sql, spellings[i].outer, spellings[i].inner, operand);
+	add_nested(sql, spellings[i].outer, either(spellings[i].inner, ""), operand);
+}
+
+char *sql_stored_name(const struct db_dialect *dialect, const char *name)
+{
+	struct buffer capitals = { 0 };
+	bool has_capitals = false;
+	ucs4_t letter = 0;
+	uint8_t bytes[4];
+
+	for (const uint8_t *at = (const uint8_t *)name;
+	     dialect->capitalises && (at = u8_next(&letter, at));) {
+		has_capitals |= uc_tolower(letter) != letter;
+		buffer_add(&capitals, bytes,
+		           (size_t)u8_uctomb(bytes, uc_toupper(letter), sizeof bytes));
+	}
+	char *stored = text_new(capitals.length && !has_capitals ? capitals.bytes : name);
+
+	buffer_free(&capitals);
+	return stored;
+}
+
+static bool is_ascii(const char *text, const char *end)
+{
+	while (text < end && !(*text & 0x80))
+		text++;
+	return text == end;
 }
 
 /* `text` is at a quote. Returns what follows the closing one. */
@@ -123,10 +175,14 @@ static const char *add_quoted(const struct expansion *expansion, const char *tex
 	assert(end);
 	if (*text == '"') {
 		char *name = memory_copy(text + 1, (size_t)(end - text - 1));
+		char *stored = sql_stored_name(expansion->dialect, name);
 
-		sql_add_pattern(sql, expansion->dialect->quoted, name);
+		sql_add_pattern(sql, expansion->dialect->quoted, stored);
+		free(stored);
 		free(name);
 	} else {
+		if (expansion->dialect->marks_unicode && !is_ascii(text, end))
+			buffer_add_text(sql, "N");
 		buffer_add(sql, text, (size_t)(end + 1 - text));
 	}
 	return end + 1;

@@ -15,6 +15,21 @@
  *   {nulls COLUMN}   opens an ORDER BY that follows `COLUMN IS NULL`
  *   {once COLUMN}    ends an INSERT that may meet that unique column's value
  *   {ref}            the indexed form of sms_outbox.client_ref
+ *
+ * And for the sake of SQL Server and Oracle:
+ *
+ *   {locking}        after the table's name, wherever there is a {lock}
+ *   {passing}        after a table's name, where rows that others have locked may be left out
+ *   {some N}         any N rows; after a condition, in place of an ORDER BY and its {limit}
+ *   {flag CONDITION} 1 or 0, as a condition is no value
+ *   {substr X, 1, N}, {trim X}
+ *   {key X}          as text, comparable with our row_key   {key_bytes X}   never too few
+ *   {name X}         a text, beside our column for a node or a modem in a COALESCE
+ *   {filled X}       for a column that takes no NULL, where '' would be one
+ *   {typed COLUMN}   the unreachable ELSE of a CASE, where that gives its literals a type
+ *   {local_time COLUMN}   comparable with {local_now}, whether it has a zone or not
+ *   {exact COLUMN}   a time that loses nothing when it is read and bound as {exactly :name}
+ *   {keyed} INSERT INTO t (...) {keyed_values KEY} VALUES (...) {keyed_end KEY}   see dialect.h
  */
 #pragma once
 
@@ -80,6 +95,9 @@ struct db_value sql_text_or_null(const char *text);
 void sql_spell(const struct db_dialect *dialect, const char *text, struct buffer *sql);
 /* "sms_" on the native layout, and a name that no application has taken on the others. */
 const char *sql_own_prefix(const struct database_config *config);
+
+/* A name as the engine stores it. Release with free(). */
+char *sql_stored_name(const struct db_dialect *dialect, const char *name);
 
 /* Adds a dialect's pattern, with `operand` in place of each @. */
 void sql_add_pattern(struct buffer *sql, const char *pattern, const char *operand);

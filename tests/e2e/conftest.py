@@ -2,6 +2,7 @@
 Fixtures. Each pytest worker starts its own two servers when a test first needs them, so a test may
 stop or restart `database.server`; the next test finds it running again.
 """
+import inspect
 import itertools
 from contextlib import ExitStack, contextmanager
 
@@ -13,6 +14,21 @@ from harness.servers import ENGINES, SERVERS
 from harness.simulator import Simulator
 
 GATEWAYS = pytest.StashKey()
+
+
+def pytest_addoption(parser):
+    parser.addoption("--only-on", metavar="ENGINE", help="only the tests that use this engine")
+
+
+def pytest_collection_modifyitems(config, items):
+    def uses(item, engine):
+        parameters = item.callspec.params.values() if hasattr(item, "callspec") else ()
+        if any(name in parameters for name in SERVERS) or "sqlite" in parameters:
+            return engine in parameters
+        return engine in item.fixturenames or f'"{engine}"' in inspect.getsource(item.function)
+
+    if engine := config.getoption("only_on"):
+        items[:] = [item for item in items if uses(item, engine)]
 
 
 def pytest_generate_tests(metafunc):

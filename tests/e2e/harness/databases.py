@@ -6,6 +6,7 @@ from datetime import datetime, timezone
 import psycopg2
 import psycopg2.extras
 import pymysql
+import pytest
 
 from . import PATIENCE, wait_until
 
@@ -239,6 +240,17 @@ class PostgresDatabase(ServerDatabase):
 
     def _insert(self, sql, values):
         return self.value(sql + " RETURNING id", *values)
+
+
+class OdbcDatabase(PostgresDatabase):
+    """The tests still use psycopg2; only the URL differs."""
+
+    def url_at(self, *ports):
+        if len(ports) > 1:
+            pytest.skip("through ODBC, several hosts are the driver's business")
+        return (f"odbc:Driver={{PostgreSQL Unicode}};Server=127.0.0.1;Port={ports[0]};"
+                f"Database={self.name};UID={self.user};PWD={self.password};CommLog=0;"
+                "Description=tests")  # which takes in the ?options that a test may add
 
 
 class MysqlDatabase(ServerDatabase):

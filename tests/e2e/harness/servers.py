@@ -5,7 +5,7 @@ Real PostgreSQL and MariaDB servers, on free loopback ports and in temporary fol
         database = server.create_database()
 
 SMSBRIDGE_POSTGRES_BIN and SMSBRIDGE_MYSQL_BIN name folders with other server programs, such as
-those of MySQL 8.
+those of MySQL 8. With SMSBRIDGE_THROUGH_ODBC set, every test's "postgres" is the engine "odbc".
 """
 import itertools
 import os
@@ -18,7 +18,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from . import PATIENCE, free_port, spawn, wait_until
-from .databases import ERRORS, PASSWORD, USER, MysqlDatabase, PostgresDatabase
+from .databases import ERRORS, PASSWORD, USER, MysqlDatabase, OdbcDatabase, PostgresDatabase
 
 ENGINES = ("sqlite", "postgres", "mysql")
 
@@ -204,6 +204,12 @@ class PostgresServer(Server):
         admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
 
 
+class OdbcServer(PostgresServer):
+    """PostgreSQL, which smsbridge reaches through ODBC."""
+
+    database_type = OdbcDatabase
+
+
 class MysqlServer(Server):
     """MariaDB, or MySQL if that is what SMSBRIDGE_MYSQL_BIN holds."""
 
@@ -276,4 +282,6 @@ class MysqlServer(Server):
         admin.execute(f"DROP DATABASE {name}")
 
 
-SERVERS = {"postgres": PostgresServer, "mysql": MysqlServer}
+SERVERS = {"postgres": PostgresServer, "mysql": MysqlServer, "odbc": OdbcServer}
+if os.environ.get("SMSBRIDGE_THROUGH_ODBC"):
+    SERVERS["postgres"] = OdbcServer

@@ -1,0 +1,71 @@
+/* SQL Server 2016 and later. */
+#include "db/dialect.h"
+
+#define NOW "SYSDATETIMEOFFSET()"
+#define OFFSET "DATEPART(tzoffset, " NOW ")"
+#define EPOCH "CAST('1970-01-01 00:00:00 +00:00' AS datetimeoffset(3))"
+/* DATEADD takes 32 bits, so days and milliseconds go apart. */
+#define FROM_MILLIS(millis)                                                                        \
+	"(SELECT DATEADD(millisecond, CAST(ms % 86400000 AS int), "                                \
+	"DATEADD(day, CAST(ms / 86400000 AS int), " EPOCH ")) FROM (SELECT " millis                \
+	" AS ms) moment)"
+#define FETCH "OFFSET 0 ROWS FETCH NEXT @ ROWS ONLY"
+
+#define TABLE "OBJECT_ID(COALESCE(QUOTENAME({text :schema}) + '.', '') + QUOTENAME({text :table}))"
+
+const struct db_dialect mssql_dialect = {
+	.name = "mssql",
+	.quoted = "\"@\"",
+	.as_text = "CAST(@ AS nvarchar(max))",
+	.as_key = "CAST(@ AS nvarchar(100)) COLLATE Latin1_General_100_BIN2",
+	.as_number = "CAST(@ AS bigint)",
+	.byte_length = "(DATALENGTH(CAST(@ AS nvarchar(max))) / 2)",
+	.key_length = "(DATALENGTH(@) / 2 * CASE WHEN @ LIKE '%[^ -~]%' THEN 3 ELSE 1 END)",
+	.as_name = "CAST(@ AS nvarchar(255)) COLLATE DATABASE_DEFAULT",
+	.substring = "SUBSTRING(@)",
+	.trimmed = "LTRIM(RTRIM(@))",
+	.limit = FETCH,
+	.any_rows = "ORDER BY (SELECT NULL) " FETCH,
+
+	.now = NOW,
+	.now_millis = "DATEDIFF_BIG(millisecond, " EPOCH ", " NOW ")",
+	.time_key = "@",
+	/* A session has no zone, so a time without one gets the server's present offset. */
+	.any_time = "CASE WHEN SQL_VARIANT_PROPERTY(@, 'BaseType') = 'datetimeoffset' "
+		    "THEN CAST(@ AS datetimeoffset) "
+		    "ELSE TODATETIMEOFFSET(CAST(@ AS datetime2), " OFFSET ") END",
+	.to_millis = "DATEDIFF_BIG(millisecond, " EPOCH ", @)",
+	.from_millis = FROM_MILLIS("CAST(@ AS bigint)"),
+	.to_stamp = "@",
+	.local_now = "CAST(" NOW " AS datetimeoffset(0))",
+	.to_local_stamp = "CAST(SWITCHOFFSET(" FROM_MILLIS(
+		"CAST(@ AS bigint) / 1000 * 1000") ", " OFFSET ") AS datetimeoffset(0))",
+
+	.unique_ref = "client_ref",
+	/* Update locks are taken also under READ_COMMITTED_SNAPSHOT, and last until the commit. */
+	.lock_hint = "WITH (UPDLOCK, READPAST, ROWLOCK)",
+	/* Under READ_COMMITTED_SNAPSHOT, READPAST is allowed only beside a hint that locks. */
+	.pass_hint = "WITH (READPAST, READCOMMITTEDLOCK)",
+	.schema_lock = "DECLARE @got int; EXEC @got = sp_getapplock 'smsbridge', 'Exclusive', "
+		       "'Session'; SELECT CASE WHEN @got >= 0 THEN 1 ELSE 0 END",
+	.schema_unlock = "IF APPLOCK_MODE('public', 'smsbridge', 'Session') <> 'NoLock' "
+			 "EXEC sp_releaseapplock 'smsbridge', 'Session'; SELECT 1",
+	/* A table with a trigger allows OUTPUT only into another table. */
+	.before_insert = "DECLARE @@made TABLE (row_key nvarchar(100));",
+	.before_values = "OUTPUT inserted.@ INTO @@made",
+	.after_insert = "; SELECT row_key FROM @@made",
+
+	.table_exists = "SELECT count(*) FROM sys.objects WHERE object_id = " TABLE,
+	.column_facts = "SELECT CASE WHEN max_length < 0 THEN NULL "
+			"WHEN system_type_id IN (231, 239) THEN max_length / 2 "
+			"WHEN system_type_id IN (167, 175) THEN max_length END, NULL, is_nullable, "
+			"CASE WHEN system_type_id IN (165, 173) THEN 1 ELSE 0 END "
+			"FROM sys.columns WHERE object_id = " TABLE " AND name = :column",
+	.leading_indexes = "SELECT count(*) FROM sys.index_columns WHERE object_id = " TABLE
+			   " AND key_ordinal = 1 AND COL_NAME(object_id, column_id) = :column",
+
+	.script_start = "SET QUOTED_IDENTIFIER ON;\nSET XACT_ABORT ON;\nBEGIN TRANSACTION;\n",
+	.account_quote = '"',
+	.exact_in_millis = true,
+	.marks_unicode = true,
+};

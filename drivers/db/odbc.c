@@ -1,0 +1,336 @@
+/*
+ * Any server through ODBC. A driver may ignore its time-outs and hides its socket, so each
+ * connection has a thread that makes all its calls, on copies of their values. When a deadline
+ * passes the caller leaves; the thread rolls back and disconnects once the driver lets it.
+ */
+#include "db/odbc_link.h"
+
+#include "base/text.h"
+#include "base/thread.h"
+
+#include <string.h>
+
+enum {
+	MOST_CLOSING = 64 /* for one connection string */
+};
+
+enum errand {
+	ERRAND_NONE,
+	ERRAND_CONNECT,
+	ERRAND_PROBE,
+	ERRAND_RUN,
+	ERRAND_SCRIPT,
+	ERRAND_BEGIN,
+	ERRAND_COMMIT,
+	ERRAND_ROLL_BACK
+};
+
+struct line {
+	struct odbc odbc;
+	char *string;
+	struct line *next_closing;
+
+	/* The thread's while there is an errand, and the caller's otherwise. */
+	char *sql;
+	struct odbc_rows values;
+	size_t rounds;
+	struct odbc_rows rows;
+	enum db_status status;
+	struct fault why;
+
+	pthread_mutex_t mutex;
+	pthread_cond_t changed;
+	enum errand errand;
+	struct deadline by;
+	bool lost;
+	bool closed;
+	int holders;
+};
+
+/* Connections whose threads have yet to end. */
+static pthread_mutex_t closing_mutex = PTHREAD_MUTEX_INITIALIZER;
+static struct line *closing;
+
+static size_t count_closing(const char *string)
+{
+	size_t count = 0;
+
+	pthread_mutex_lock(&closing_mutex);
+	for (const struct line *line = closing; line; line = line->next_closing)
+		count += text_equal(line->string, string);
+	pthread_mutex_unlock(&closing_mutex);
+	return count;
+}
+
+static void let_go(struct line *line)
+{
+	pthread_mutex_lock(&line->mutex);
+	bool last = !--line->holders;
+	pthread_mutex_unlock(&line->mutex);
+	if (!last)
+		return;
+
+	struct line **place = &closing;
+	pthread_mutex_lock(&closing_mutex);
+	while (*place != line)
+		place = &(*place)->next_closing;
+	*place = line->next_closing;
+	pthread_mutex_unlock(&closing_mutex);
+
+	odbc_rows_clear(&line->values);
+	odbc_rows_clear(&line->rows);
+	pthread_mutex_destroy(&line->odbc.cancelling);
+	pthread_mutex_destroy(&line->mutex);
+	pthread_cond_destroy(&line->changed);
+	free(line->sql);
+	free(line->string);
+	free(line);
+}
+
+/* False if the caller has left. */
+static bool extend_deadline(struct line *line, msec allowance)
+{
+	pthread_mutex_lock(&line->mutex);
+	bool wanted = !line->lost;
+	line->by = deadline_after(allowance);
+	pthread_mutex_unlock(&line->mutex);
+	return wanted;
+}
+
+static enum db_status run_rounds(struct line *line, msec allowance)
+{
+	size_t count = line->values.count / line->rounds;
+	enum db_status status = DB_OK;
+
+	for (size_t round = 0; status == DB_OK && round < line->rounds; round++)
+		status = round && !extend_deadline(line, allowance)
+		                 ? DB_LOST
+		                 : odbc_run(&line->odbc, line->sql,
+		                            count ? line->values.cells + round * count : NULL,
+		                            count, &line->rows, &line->why);
+	return status;
+}
+
+static enum db_status perform(struct line *line, enum errand errand, struct deadline by)
+{
+	struct odbc *odbc = &line->odbc;
+	struct fault *why = &line->why;
+	msec allowance = deadline_left(by);
+
+	if (errand == ERRAND_CONNECT)
+		return odbc_connect(odbc, line->string, by, why);
+	if (errand == ERRAND_COMMIT || errand == ERRAND_ROLL_BACK)
+		return odbc_end(odbc, errand == ERRAND_COMMIT, why);
+	if (errand == ERRAND_PROBE)
+		return odbc_probe(odbc, why);
+	enum db_status status = odbc_enter(odbc, by, why);
+
+	if (status != DB_OK)
+		return status;
+	if (deadline_passed(by)) /* a write must not begin after its caller has left */
+		return remote_timed_out(why);
+	if (errand == ERRAND_BEGIN)
+		return odbc_begin(odbc, why);
+	return errand == ERRAND_RUN ? run_rounds(line, allowance)
+	                            : odbc_script(odbc, line->sql, why);
+}
+
+static void *serve(void *argument)
+{
+	struct line *line = argument;
+
+	pthread_mutex_lock(&line->mutex);
+	while (!line->closed) {
+		enum errand errand = line->errand;
+		struct deadline by = line->by;
+
+		if (errand == ERRAND_NONE || line->lost) {
+			pthread_cond_wait(&line->changed, &line->mutex);
+			continue;
+		}
+		pthread_mutex_unlock(&line->mutex);
+		line->status = perform(line, errand, by);
+		pthread_mutex_lock(&line->mutex);
+		line->errand = ERRAND_NONE;
+		pthread_cond_broadcast(&line->changed);
+	}
+	pthread_mutex_unlock(&line->mutex);
+	odbc_disconnect(&line->odbc);
+	let_go(line);
+	return NULL;
+}
+
+/* Cancelling can block too. */
+static void *cancel(void *argument)
+{
+	struct line *line = argument;
+
+	pthread_mutex_lock(&line->odbc.cancelling);
+	if (line->odbc.running)
+		SQLCancel(line->odbc.running);
+	pthread_mutex_unlock(&line->odbc.cancelling);
+	let_go(line);
+	return NULL;
+}
+
+static enum db_status send_errand(struct line *line, enum errand errand, struct deadline by,
+                                  struct fault *why)
+{
+	if (line->lost)
+		return remote_lost("the connection to the server was lost", why);
+	pthread_mutex_lock(&line->mutex);
+	line->errand = errand;
+	line->by = by;
+	pthread_cond_broadcast(&line->changed);
+	while (line->errand != ERRAND_NONE && !deadline_passed(line->by))
+		condition_wait(&line->changed, &line->mutex, line->by);
+	bool late = line->errand != ERRAND_NONE;
+
+	line->lost = late || line->status == DB_LOST;
+	line->holders += late;
+	pthread_mutex_unlock(&line->mutex);
+	if (late) {
+		pthread_detach(thread_start("odbc cancel", cancel, line));
+		return remote_timed_out(why);
+	}
+	if (line->status != DB_OK)
+		*why = line->why;
+	return line->status;
+}
+
+static void line_close(void *connection)
+{
+	struct line *line = connection;
+
+	pthread_mutex_lock(&closing_mutex);
+	line->next_closing = closing;
+	closing = line;
+	pthread_mutex_unlock(&closing_mutex);
+
+	pthread_mutex_lock(&line->mutex);
+	line->closed = true;
+	pthread_cond_broadcast(&line->changed);
+	pthread_mutex_unlock(&line->mutex);
+	let_go(line);
+}
+
+static bool line_check(const struct db_site *site, struct fault *why)
+{
+	return strchr(site->database, '=') ||
+	       fault_set(why, "write odbc:DSN=NAME, or odbc:Driver={NAME};Server=HOST;...");
+}
+
+static enum db_status line_open(const struct db_site *site, struct deadline by, void **connection,
+                                struct fault *why)
+{
+	char *string = odbc_with_password(site->database, site->password);
+
+	if (count_closing(string) >= MOST_CLOSING) {
+		free(string);
+		return remote_lost("the ODBC driver has not returned from many earlier calls", why);
+	}
+	struct line *line = memory_new(1, sizeof *line);
+
+	line->string = string;
+	line->holders = 2;
+	line->odbc.servers_zone = site->servers_zone;
+	pthread_mutex_init(&line->odbc.cancelling, NULL);
+	pthread_mutex_init(&line->mutex, NULL);
+	condition_init(&line->changed);
+	pthread_detach(thread_start_roomy("odbc", serve, line));
+	enum db_status status = send_errand(line, ERRAND_CONNECT, by, why);
+
+	if (status == DB_OK)
+		*connection = line;
+	else
+		line_close(line);
+	return status;
+}
+
+static bool line_hung_up(void *connection)
+{
+	return ((const struct line *)connection)->lost;
+}
+
+static enum db_status line_probe(void *connection, struct deadline by, struct fault *why)
+{
+	return send_errand(connection, ERRAND_PROBE, by, why);
+}
+
+static const struct db_dialect *line_dialect(void *connection)
+{
+	return connection ? ((const struct line *)connection)->odbc.dialect : NULL;
+}
+
+static void copy_query(struct line *line, const struct db_query *query)
+{
+	struct odbc_rows *values = &line->values;
+
+	line->sql = text_new(query->sql);
+	line->rounds = db_query_rounds(query);
+	values->cells = memory_new(line->rounds * query->value_count, sizeof *values->cells);
+	for (; values->count < line->rounds * query->value_count; values->count++) {
+		struct db_value value = query->values[values->count];
+
+		value.bytes = memory_copy(value.bytes, value.length);
+		values->cells[values->count] = value;
+	}
+}
+
+static enum db_status send_query(struct line *line, enum errand errand, struct db_query *query,
+                                 struct deadline by, struct fault *why)
+{
+	const struct odbc_rows *rows = &line->rows;
+
+	if (!line->lost)
+		copy_query(line, query);
+	enum db_status status = send_errand(line, errand, by, why);
+
+	if (status == DB_LOST)
+		return status;
+	query->changed = rows->changed;
+	for (size_t i = 0; status == DB_OK && query->on_row && i < rows->count; i += rows->columns)
+		query->on_row(query->context, rows->cells + i);
+	odbc_rows_clear(&line->rows);
+	odbc_rows_clear(&line->values);
+	free(line->sql);
+	line->sql = NULL;
+	return status;
+}
+
+static enum db_status line_run(void *connection, struct db_query *query, struct deadline by,
+                               struct fault *why)
+{
+	return send_query(connection, ERRAND_RUN, query, by, why);
+}
+
+static enum db_status line_script(void *connection, const char *sql, struct deadline by,
+                                  struct fault *why)
+{
+	return send_query(connection, ERRAND_SCRIPT, &(struct db_query){ .sql = sql }, by, why);
+}
+
+static enum db_status line_begin(void *connection, struct deadline by, struct fault *why)
+{
+	return send_errand(connection, ERRAND_BEGIN, by, why);
+}
+
+static enum db_status line_end(void *connection, bool commit, struct deadline by, struct fault *why)
+{
+	return send_errand(connection, commit ? ERRAND_COMMIT : ERRAND_ROLL_BACK, by, why);
+}
+
+const struct db_driver odbc_driver = {
+	.schemes = (const char *const[]){ "odbc", NULL },
+	.hostless = true,
+	.check = line_check,
+	.open = line_open,
+	.close = line_close,
+	.hung_up = line_hung_up,
+	.probe = line_probe,
+	.dialect = line_dialect,
+	.run = line_run,
+	.script = line_script,
+	.begin = line_begin,
+	.end = line_end,
+};

@@ -1,0 +1,239 @@
+/* Connecting, the session's settings, and transactions. */
+#include "db/odbc_link.h"
+
+#include "base/text.h"
+
+#include <string.h>
+
+enum {
+	INFO_UNITS = 128
+};
+
+static const msec ZONE_PAUSE = 10 * SECOND;
+
+static SQLRETURN set_attribute(const struct odbc *odbc, SQLINTEGER name, uintptr_t value)
+{
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr): as ODBC has it */
+	return SQLSetConnectAttrW(odbc->handle, name, (SQLPOINTER)value, SQL_IS_UINTEGER);
+}
+
+static enum db_status outcome(struct odbc *odbc, SQLRETURN code, struct fault *why)
+{
+	return SQL_SUCCEEDED(code) ? DB_OK : odbc_failure(odbc, SQL_HANDLE_DBC, odbc->handle, why);
+}
+
+static void hide_password(const char *string, struct fault *why)
+{
+	char *password = odbc_password_in(string);
+
+	for (char *at = why->text; password && *password && (at = strstr(at, password));
+	     at += strlen(password))
+		memset(at, '*', strlen(password));
+	free(password);
+}
+
+static enum db_status log_in(struct odbc *odbc, const char *string, struct deadline by,
+                             struct fault *why)
+{
+	size_t units = 0;
+	SQLWCHAR *wide = odbc_widen(string, strlen(string), &units);
+
+	if (!wide) {
+		fault_format(why, "the connection string or the password is not UTF-8");
+		return DB_REFUSED;
+	}
+	set_attribute(odbc, SQL_ATTR_LOGIN_TIMEOUT, remote_seconds(deadline_left(by)));
+	enum db_status status = outcome(odbc,
+	                                SQLDriverConnectW(odbc->handle, NULL, wide, SQL_NTS, NULL,
+	                                                  0, NULL, SQL_DRIVER_NOPROMPT),
+	                                why);
+
+	free(wide);
+	odbc->connected = status == DB_OK;
+	if (!odbc->connected)
+		hide_password(string, why);
+	return status;
+}
+
+static char *info_of(const struct odbc *odbc, SQLUSMALLINT subject)
+{
+	SQLWCHAR text[INFO_UNITS] = { 0 };
+	SQLSMALLINT ignored = 0;
+	size_t length = 0;
+
+	SQLGetInfoW(odbc->handle, subject, text, sizeof text - sizeof *text, &ignored);
+	while (text[length])
+		length++;
+	return odbc_narrow(text, length, &length);
+}
+
+static enum db_status recognise(struct odbc *odbc, struct fault *why)
+{
+	char *server = info_of(odbc, SQL_DBMS_NAME);
+	char *version = info_of(odbc, SQL_DBMS_VER);
+	char *rest = NULL;
+	long major = strtol(version, &rest, 10);
+	long minor = strtol(rest + (*rest == '.'), NULL, 10);
+
+	odbc->engine = odbc_engine_named(server);
+	if (odbc->engine)
+		odbc->dialect = major * 100 + minor < odbc->engine->version
+		                        ? odbc->engine->old_dialect
+		                        : odbc->engine->dialect;
+	else
+		fault_format(why,
+		             "the server is \"%s\"; through ODBC, smsbridge speaks to SQL Server, "
+		             "Oracle, PostgreSQL, MySQL and MariaDB",
+		             server);
+	free(server);
+	free(version);
+	return odbc->engine ? DB_OK : DB_REFUSED;
+}
+
+/* Only a first connection can tell which attributes the driver needs. */
+static enum db_status log_in_again(struct odbc *odbc, const char *string, struct deadline by,
+                                   struct fault *why)
+{
+	char *longer = text_format("%s;%s", string, odbc->engine->attributes);
+
+	SQLDisconnect(odbc->handle);
+	odbc->connected = false;
+	enum db_status status = log_in(odbc, longer, by, why);
+
+	free(longer);
+	return status;
+}
+
+enum db_status odbc_connect(struct odbc *odbc, const char *string, struct deadline by,
+                            struct fault *why)
+{
+	if (!SQL_SUCCEEDED(SQLAllocHandle(SQL_HANDLE_ENV, NULL, &odbc->environment)) ||
+	    !SQL_SUCCEEDED(SQLSetEnvAttr(odbc->environment, SQL_ATTR_ODBC_VERSION,
+	                                 (SQLPOINTER)SQL_OV_ODBC3, 0)) ||
+	    !SQL_SUCCEEDED(SQLAllocHandle(SQL_HANDLE_DBC, odbc->environment, &odbc->handle)))
+		return remote_lost("the ODBC driver manager does not start", why);
+	enum db_status status = log_in(odbc, string, by, why);
+
+	if (status == DB_OK)
+		status = recognise(odbc, why);
+	if (status == DB_OK && odbc->engine->attributes)
+		status = log_in_again(odbc, string, by, why);
+	if (status == DB_OK)
+		status = odbc_script(odbc, odbc->engine->session, why);
+	if (status == DB_OK && odbc->engine->utc && !odbc->servers_zone)
+		status = odbc_script(odbc, odbc->engine->utc, why);
+	return status;
+}
+
+void odbc_disconnect(struct odbc *odbc)
+{
+	SQLHSTMT statement = NULL;
+
+	/* Some drivers would commit, and others refuse to disconnect. */
+	if (odbc->transaction != ODBC_OUTSIDE)
+		SQLEndTran(SQL_HANDLE_DBC, odbc->handle, SQL_ROLLBACK);
+	while ((statement = statement_cache_remove_any(&odbc->statements)))
+		SQLFreeHandle(SQL_HANDLE_STMT, statement);
+	if (odbc->connected)
+		SQLDisconnect(odbc->handle);
+	if (odbc->handle)
+		SQLFreeHandle(SQL_HANDLE_DBC, odbc->handle);
+	if (odbc->environment)
+		SQLFreeHandle(SQL_HANDLE_ENV, odbc->environment);
+}
+
+static enum db_status set_limits(struct odbc *odbc, msec timeout, struct fault *why)
+{
+	struct buffer sql = { 0 };
+
+	odbc->timeout = timeout;
+	if (!odbc->engine->spell_limits)
+		return DB_OK;
+	odbc->engine->spell_limits(remote_limits(timeout), &sql);
+	enum db_status status = odbc_script(odbc, buffer_text(&sql), why);
+
+	buffer_free(&sql);
+	return status;
+}
+
+/* Only between transactions, because a rollback could undo the settings. */
+enum db_status odbc_enter(struct odbc *odbc, struct deadline by, struct fault *why)
+{
+	enum db_status status = DB_OK;
+
+	if (odbc->transaction == ODBC_SPOILED) {
+		fault_format(why, "the transaction was rolled back after an error");
+		return DB_REFUSED;
+	}
+	if (odbc->transaction != ODBC_OUTSIDE)
+		return DB_OK;
+	if (!remote_limits_suit(odbc->timeout, by))
+		status = set_limits(odbc, deadline_left(by), why);
+	if (status == DB_OK && odbc->servers_zone && odbc->engine->follow_zone &&
+	    clock_now() - odbc->zone_set_at >= ZONE_PAUSE) {
+		odbc->zone_set_at = clock_now();
+		status = odbc_script(odbc, odbc->engine->follow_zone, why);
+	}
+	return status == DB_OK ? DB_OK : DB_LOST;
+}
+
+/* Engines differ in how much of a transaction an error undoes, so here it undoes all. */
+enum db_status odbc_settle(struct odbc *odbc, enum db_status status, struct fault *why)
+{
+	if (odbc->transaction == ODBC_OUTSIDE || status == DB_LOST)
+		return status;
+	if (status == DB_OK) {
+		odbc->transaction = ODBC_WORKING;
+		return DB_OK;
+	}
+	if (odbc->transaction == ODBC_WORKING)
+		odbc->transaction = ODBC_SPOILED;
+	SQLRETURN code = SQLEndTran(SQL_HANDLE_DBC, odbc->handle, SQL_ROLLBACK);
+
+	return outcome(odbc, code, why) == DB_OK ? status : DB_LOST;
+}
+
+enum db_status odbc_probe(struct odbc *odbc, struct fault *why)
+{
+	struct odbc_rows rows = { 0 };
+	enum db_status status = odbc_run(odbc, odbc->engine->ask_read_only, NULL, 0, &rows, why);
+	bool read_only = rows.count && db_to_number(rows.cells);
+
+	odbc_rows_clear(&rows);
+	if (status != DB_OK)
+		return DB_LOST;
+	if (read_only)
+		fault_format(why, "the server is read-only");
+	return read_only ? DB_READ_ONLY : DB_OK;
+}
+
+enum db_status odbc_begin(struct odbc *odbc, struct fault *why)
+{
+	if (odbc->transaction != ODBC_OUTSIDE)
+		return DB_OK;
+	odbc->transaction = ODBC_BEGUN;
+	SQLRETURN code = set_attribute(odbc, SQL_ATTR_AUTOCOMMIT, SQL_AUTOCOMMIT_OFF);
+
+	return outcome(odbc, code, why) == DB_OK ? DB_OK : DB_LOST;
+}
+
+enum db_status odbc_end(struct odbc *odbc, bool commit, struct fault *why)
+{
+	enum db_status status =
+		commit ? odbc_enter(odbc, deadline_after(odbc->timeout), why) : DB_OK;
+
+	if (odbc->transaction == ODBC_OUTSIDE)
+		return status;
+	if (commit && status == DB_OK)
+		status = outcome(odbc, SQLEndTran(SQL_HANDLE_DBC, odbc->handle, SQL_COMMIT), why);
+	/* A commit that timed out may still have happened. */
+	if (status == DB_LOST || status == DB_BUSY)
+		return DB_LOST;
+	if ((!commit || status != DB_OK) &&
+	    outcome(odbc, SQLEndTran(SQL_HANDLE_DBC, odbc->handle, SQL_ROLLBACK), why) != DB_OK)
+		return DB_LOST;
+	odbc->transaction = ODBC_OUTSIDE;
+	SQLRETURN code = set_attribute(odbc, SQL_ATTR_AUTOCOMMIT, SQL_AUTOCOMMIT_ON);
+
+	return outcome(odbc, code, why) == DB_OK ? status : DB_LOST;
+}
