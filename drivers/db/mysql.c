@@ -28,6 +28,34 @@ static void start_library(void)
 	mysql_library_init(0, NULL, NULL);
 }
 
+#ifdef MARIADB_PACKAGE_VERSION
+
+static _Thread_local struct deadline connect_by;
+
+static int wait_while_connecting(my_socket socket, my_bool to_read, int timeout)
+{
+	(void)timeout;
+	return !deadline_passed(connect_by) &&
+	       wait_for((io_handle)socket, to_read ? WAIT_READ : WAIT_WRITE, NULL, connect_by);
+}
+
+/* The connect time-out does not cover a login over TLS. NULL gives the library its waits back. */
+static void limit_waits(MYSQL *mysql, const struct deadline *by)
+{
+	if (by)
+		connect_by = *by;
+	mysql_optionsv(mysql, MARIADB_OPT_IO_WAIT, by ? wait_while_connecting : NULL);
+}
+
+#else
+
+static void limit_waits(MYSQL *mysql, const struct deadline *by)
+{
+	(void)mysql, (void)by;
+}
+
+#endif
+
 static enum db_status connect_to(struct my *my, const struct db_site *site, struct deadline by,
                                  struct fault *why)
 {
@@ -44,10 +72,17 @@ static enum db_status connect_to(struct my *my, const struct db_site *site, stru
 	if (site->port && !by_path)
 		mysql_options(my->mysql, MYSQL_OPT_PROTOCOL, &tcp);
 	my_ask_for_tls(my->mysql, site);
-	if (mysql_real_connect(my->mysql, by_path ? NULL : site->host, site->user, site->password,
-	                       site->database, (unsigned)site->port, by_path ? site->host : NULL,
-	                       CLIENT_FOUND_ROWS | CLIENT_MULTI_STATEMENTS))
+	limit_waits(my->mysql, &by);
+	bool connected = mysql_real_connect(my->mysql, by_path ? NULL : site->host, site->user,
+	                                    site->password, site->database, (unsigned)site->port,
+	                                    by_path ? site->host : NULL,
+	                                    CLIENT_FOUND_ROWS | CLIENT_MULTI_STATEMENTS);
+
+	limit_waits(my->mysql, NULL);
+	if (connected)
 		return my_has_wanted_tls(my->mysql, site, why) ? DB_OK : DB_REFUSED;
+	if (deadline_passed(by))
+		return remote_timed_out(why);
 	enum db_status status = my_failure(my, NULL, why);
 
 	remote_tell(mysql_error(my->mysql), why); /* no value has been sent yet */

@@ -1,5 +1,6 @@
 #include "db/remote.h"
 
+#include "base/resolve.h"
 #include "base/text.h"
 #include "base/thread.h"
 
@@ -7,7 +8,9 @@
 #include <string.h>
 
 enum {
-	SITE_TEXTS = 4
+	SITE_TEXTS = 4,
+	TURN_RECHECK = 5,              /* ms */
+	STRAGGLER_MEMORY = 30 * SECOND /* one that is stuck for good must not bar the host */
 };
 
 struct opening {
@@ -18,14 +21,18 @@ struct opening {
 	size_t text_count;
 	struct deadline by;
 
-	pthread_mutex_t mutex;
 	pthread_cond_t changed;
+	bool started; /* the library is at work */
 	bool finished;
-	bool abandoned; /* the thread frees all this */
+	struct opening *next_straggler;
 	enum db_status status;
 	void *connection;
 	struct fault why;
 };
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+/* Openings that nobody waits for any more. Each is freed by its own thread. */
+static struct opening *stragglers;
 
 static const char *keep_text(struct opening *opening, const char *text)
 {
@@ -58,22 +65,68 @@ static void opening_free(struct opening *opening)
 		free(opening->texts[i]);
 	free(opening->texts);
 	pthread_cond_destroy(&opening->changed);
-	pthread_mutex_destroy(&opening->mutex);
 	free(opening);
+}
+
+/* With the lock held. False if it was none. */
+static bool remove_straggler(const struct opening *opening)
+{
+	struct opening **place = &stragglers;
+
+	while (*place && *place != opening)
+		place = &(*place)->next_straggler;
+	if (!*place)
+		return false;
+	*place = opening->next_straggler;
+	return true;
+}
+
+/* With the lock held. */
+static bool has_straggler(const struct db_site *site)
+{
+	for (const struct opening *each = stragglers; each; each = each->next_straggler)
+		if (each->started && each->site.port == site->port &&
+		    text_equal(each->site.host, site->host) &&
+		    clock_now() - each->by.at < STRAGGLER_MEMORY)
+			return true;
+	return false;
+}
+
+/*
+ * libmariadb sets up TLS for one attempt at a time. On a starved machine, attempts would queue
+ * until none could finish in time, each holding one of the server's connections. So none starts
+ * while an abandoned one is still at work. One that hangs in the resolver must not count, or it
+ * would delay the end of an outage; hence the look-up beforehand.
+ */
+static bool await_turn(struct opening *opening)
+{
+	const struct db_site *site = &opening->site;
+
+	if (site->host && site->host[0] != '/' && !db_site_option(site, "hostaddr"))
+		resolve_and_forget(site->host);
+	while (!opening->started && !deadline_passed(opening->by)) {
+		pthread_mutex_lock(&lock);
+		opening->started = !has_straggler(site);
+		pthread_mutex_unlock(&lock);
+		if (!opening->started)
+			clock_sleep(TURN_RECHECK);
+	}
+	return opening->started;
 }
 
 static void *run_opening(void *argument)
 {
 	struct opening *opening = argument;
 
-	opening->status =
-		opening->open(&opening->site, opening->by, &opening->connection, &opening->why);
-	pthread_mutex_lock(&opening->mutex);
-	bool abandoned = opening->abandoned;
+	opening->status = await_turn(opening) ? opening->open(&opening->site, opening->by,
+	                                                      &opening->connection, &opening->why)
+	                                      : remote_timed_out(&opening->why);
+	pthread_mutex_lock(&lock);
+	bool abandoned = remove_straggler(opening);
 
 	opening->finished = true;
 	pthread_cond_signal(&opening->changed);
-	pthread_mutex_unlock(&opening->mutex);
+	pthread_mutex_unlock(&lock);
 	if (!abandoned)
 		return NULL;
 	if (opening->status == DB_OK)
@@ -84,14 +137,16 @@ static void *run_opening(void *argument)
 
 static bool await_or_abandon(struct opening *opening)
 {
-	pthread_mutex_lock(&opening->mutex);
-	while (!opening->finished &&
-	       condition_wait(&opening->changed, &opening->mutex, opening->by))
+	pthread_mutex_lock(&lock);
+	while (!opening->finished && condition_wait(&opening->changed, &lock, opening->by))
 		continue;
 	bool finished = opening->finished;
 
-	opening->abandoned = !finished;
-	pthread_mutex_unlock(&opening->mutex);
+	if (!finished) {
+		opening->next_straggler = stragglers;
+		stragglers = opening;
+	}
+	pthread_mutex_unlock(&lock);
 	return finished;
 }
 
@@ -103,7 +158,6 @@ enum db_status remote_open(db_open_fn *open, void (*close)(void *connection),
 
 	*opening = (struct opening){ .open = open, .close = close, .by = by };
 	keep_site(opening, site);
-	pthread_mutex_init(&opening->mutex, NULL);
 	condition_init(&opening->changed);
 	pthread_t thread = thread_start("db connect", run_opening, opening);
 

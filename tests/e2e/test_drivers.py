@@ -136,6 +136,6 @@ def test_a_local_socket(database):
           "writing_works")
 
 
-def test_the_doorbell_follows_announcements(postgres):
-    postgres.execute((ROOT / "sql/postgres/001_tables.sql").read_text())
+def test_the_doorbell_follows_announcements(postgres, make_gateway):
+    make_gateway(postgres).migrate()
     run_c("test_doorbell", postgres.url, "*")

@@ -1,10 +1,14 @@
 """Ways of reaching a database: logins, TLS and pgbouncer."""
+from contextlib import suppress
+from pathlib import Path
 from urllib.parse import quote
 
 import pytest
 
+from harness import wait_until
 from harness.backlog import assert_sent_once, queue
 from harness.databases import PASSWORD
+from harness.proxy import Proxy
 from harness.servers import SERVERS
 from harness.topology import Pgbouncer, make_certificate, with_tls
 
@@ -49,6 +53,12 @@ def test_init_sql_can_choose_a_schema(gateway, database, simulator):
     assert_sent_once(database, simulator)
     gateway.wait_status(lambda status: status["databases"][0]["listening"], "the listener")
     assert database.value("SELECT to_regclass('public.sms_outbox')") is None
+
+
+def test_a_command_ends_cleanly_while_connections_are_being_opened(gateway, database):
+    gateway.set("database main", min_idle=4)
+    for _ in range(10):
+        gateway.migrate()
 
 
 def test_bad_init_sql_is_named(gateway, database):
@@ -101,6 +111,26 @@ def test_tls(engine, make_gateway, simulator, cleanup, tmp_path):
     gateway.set("database main", url=f"{verified}&sslcert={certificate}&sslkey={key}").start()
     with database.admin() as admin:
         assert_sent_once(admin, simulator)
+
+
+def test_a_login_that_stalls_leaves_nothing_behind(engine, make_gateway, cleanup, tmp_path):
+    authority = make_certificate(tmp_path, "authority")
+    server = cleanup.enter_context(with_tls(SERVERS[engine](), authority))
+    database = cleanup.enter_context(server.create_database())
+    proxy = cleanup.enter_context(Proxy(server.port))
+    traps = [proxy.swallow_reply(*[b""] * requests) for requests in (2, 3, 4)]
+    gateway = make_gateway(database)
+    url = f"{database.url_at(proxy.port)}?sslrootcert={authority[0]}"
+    gateway.set("database main", url=url, timeout="3s").start()
+    assert all(trap.sprung.is_set() for trap in traps)
+
+    def is_connecting():
+        with suppress(OSError):  # A thread may end meanwhile.
+            threads = Path(f"/proc/{gateway.process.pid}/task").glob("*/comm")
+            return any(thread.read_text() == "db connect\n" for thread in threads)
+        return True
+
+    wait_until(lambda: not is_connecting(), "the attempts to end")
 
 
 def test_tls_checks_the_hosts_name(engine, make_gateway, cleanup, tmp_path):

@@ -34,7 +34,7 @@ def proxy(database, cleanup):
 def node(gateway, database, proxy):
     """A gateway behind the proxy, with its tables made. Not started."""
     url = database.url_at(proxy.port) + "?sslmode=disable"
-    return gateway.migrate().set("database main", url=url, timeout="1s")
+    return gateway.migrate().set("database main", url=url, timeout="2s")
 
 
 def wait_database(gateway, **wanted):

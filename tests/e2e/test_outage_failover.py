@@ -94,12 +94,13 @@ def test_ids_that_a_lagging_replica_gives_out_again_are_new_messages(node, pair,
 
 def test_a_silent_host_is_left_and_the_listener_follows(gateway, database, simulator, cleanup):
     first, second = (cleanup.enter_context(Proxy(database.server.port)) for _ in range(2))
-    url = database.url_at(first.port, second.port)
-    gateway.set("database main", url=url, timeout="1s").start()
-    first.stall()
+    url = database.url_at(first.port, second.port) + "?sslmode=disable"
+    gateway.set("database main", url=url, timeout="2s").start()
+    on_first = gateway.status()["databases"][0]["hosts"][0]["selected"]  # Unless it was slow.
+    (first if on_first else second).stall()
     queue(database, 5)
     assert_sent_once(database, simulator)
-    wait_hosts(gateway, "away", "up")
+    wait_hosts(gateway, *(("away", "up") if on_first else ("up", "away")))
     if database.engine == "postgres":
         gateway.wait_status(lambda status: status["databases"][0]["listening"], "the listener")
 

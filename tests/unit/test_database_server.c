@@ -1,12 +1,14 @@
 /*
  * What the drivers promise of a server. tests/e2e/test_drivers.py sets the scene for each test and
- * names it in the argument; without a server only the first one runs.
+ * names it in the argument; without a server only the first two run.
  */
 #include "database_fixture.h"
 
 #include "base/net.h"
 #include "base/text.h"
+#include "db/remote.h"
 
+#include <stdatomic.h>
 #include <string.h>
 
 enum {
@@ -35,6 +37,47 @@ static void connecting_to_a_silent_port_ends_by_the_deadline(void **state)
 		assert_non_null(strstr(why.text, "in time"));
 	}
 	io_close(listener);
+}
+
+static atomic_bool opening_hangs;
+static atomic_int openings;
+
+static enum db_status open_slowly(const struct db_site *site, struct deadline by, void **connection,
+                                  struct fault *why)
+{
+	(void)site, (void)by, (void)connection;
+	openings++;
+	while (opening_hangs)
+		clock_sleep(10);
+	fault_format(why, "refused");
+	return DB_REFUSED;
+}
+
+static enum db_status open_within(int port, msec timeout)
+{
+	void *connection = NULL;
+	struct fault why;
+
+	return remote_open(open_slowly, NULL,
+	                   &(struct db_site){ .host = "127.0.0.1", .port = port },
+	                   deadline_after(timeout), &connection, &why);
+}
+
+static void attempts_that_outlast_their_deadline_do_not_pile_up(void **state)
+{
+	(void)state;
+	opening_hangs = true;
+	for (int port = 1; port <= 2; port++) {
+		struct deadline by = deadline_after(MINUTE);
+
+		for (int beyond = 0; beyond < 5; beyond += openings == port) {
+			assert_int_equal(open_within(port, 20), DB_LOST);
+			assert_in_range(openings, port - 1, port);
+			assert_false(deadline_passed(by));
+		}
+	}
+	opening_hangs = false;
+	assert_int_equal(open_within(1, MINUTE), DB_REFUSED);
 }
 
 /* The proxy swallows the reply to "vanish". */
@@ -207,6 +250,7 @@ int main(int count, char **arguments)
 {
 	const struct CMUnitTest anywhere[] = {
 		cmocka_unit_test(connecting_to_a_silent_port_ends_by_the_deadline),
+		cmocka_unit_test(attempts_that_outlast_their_deadline_do_not_pile_up),
 	};
 	const struct CMUnitTest on_a_server[] = {
 		cmocka_unit_test(a_call_ends_by_its_deadline_when_packets_vanish),

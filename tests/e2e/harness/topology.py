@@ -88,22 +88,25 @@ class MysqlPair(_Pair):
         self.primary = MysqlServer({"log_bin": "binlog", "server_id": 1})
         self.replica = MysqlServer({"server_id": 2, "read_only": "on", "relay_log": "relay",
                                     "slave_skip_errors": 1396})  # Each made its own users.
+        self.mariadb = self.primary.is_mariadb
 
     def _follow(self):
+        change, source = ("MASTER", "MASTER") if self.mariadb else ("REPLICATION SOURCE", "SOURCE")
         self._run(self.replica.start(),
-                  f"CHANGE MASTER TO MASTER_HOST = '127.0.0.1', MASTER_PORT = {self.primary.port}, "
-                  f"MASTER_USER = 'admin', MASTER_PASSWORD = '{PASSWORD}'", "START SLAVE")
+                  f"CHANGE {change} TO {source}_HOST = '127.0.0.1', {source}_USER = 'admin', "
+                  f"{source}_PORT = {self.primary.port}, {source}_PASSWORD = '{PASSWORD}'"
+                  + ("" if self.mariadb else ", GET_SOURCE_PUBLIC_KEY = 1"), "START REPLICA")
 
     def catch_up(self):
         with self.primary.admin() as admin:
-            [log] = admin.query("SHOW MASTER STATUS")
+            [log] = admin.query("SHOW MASTER STATUS" if self.mariadb else "SHOW BINARY LOG STATUS")
         waited = self._value(self.replica, "SELECT MASTER_POS_WAIT(?, ?, ?)", log["File"],
                              log["Position"], PATIENCE)
         assert waited is not None and waited >= 0, f"it does not follow:\n{self.replica.log()}"
         return self
 
     def stop_following(self):
-        self._run(self.replica, "STOP SLAVE")
+        self._run(self.replica, "STOP REPLICA")
         return self
 
     def demote(self):
@@ -112,7 +115,7 @@ class MysqlPair(_Pair):
         return self
 
     def promote(self):
-        self._run(self.replica, "STOP SLAVE", "RESET SLAVE ALL", "SET GLOBAL read_only = OFF")
+        self._run(self.replica, "STOP REPLICA", "RESET REPLICA ALL", "SET GLOBAL read_only = OFF")
         return self
 
 

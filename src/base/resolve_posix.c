@@ -1,0 +1,13 @@
+#include "base/resolve.h"
+
+#include <netdb.h>
+#include <stddef.h>
+
+void resolve_and_forget(const char *host)
+{
+	struct addrinfo hints = { .ai_socktype = SOCK_STREAM };
+	struct addrinfo *places = NULL;
+
+	if (getaddrinfo(host, NULL, &hints, &places) == 0)
+		freeaddrinfo(places);
+}
