@@ -1,6 +1,6 @@
 """
-`make test-linux`: the packages, and the service under real systemd. The container needs root. It has
-no network and none of the machine's serial ports, and what it writes to /usr stays in a scratch layer.
+`make test-linux`: the packages, and the service under real systemd. The container needs root. It
+has no network and none of this machine's serial ports, and its writes to /usr are discarded.
 """
 import os
 import re
@@ -74,7 +74,8 @@ class Machine:
 
     def install(self, package):
         shutil.copy(package, self.root / "root/package.deb")
-        self.shell("dpkg --install /root/package.deb")
+        # A build machine's rule against starting services is not the container's.
+        self.shell("rm -f /usr/sbin/policy-rc.d; dpkg --install /root/package.deb")
 
     def plug_in_a_modem(self):
         """Open to the group dialout alone, as a real one is."""
@@ -121,7 +122,7 @@ def test_the_service_under_systemd(machine, tmp_path):
     assert float(re.search(r"\d+\.\d", score)[0]) <= 2.5
     assert "--wait" in machine.shell(
         "bash -c '. /usr/share/bash-completion/completions/smsbridge; "
-        "COMP_WORDS=(smsbridge send --w) COMP_CWORD=2 _smsbridge smsbridge; echo $COMPREPLY'")
+        "COMP_WORDS=(smsbridge send --w); COMP_CWORD=2 _smsbridge smsbridge; echo $COMPREPLY'")
 
     machine.plug_in_a_modem()
     machine.shell("smsbridge init --port /run/modems/modem0 --daily-limit 100 --user ana",
