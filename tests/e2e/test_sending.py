@@ -231,7 +231,7 @@ def test_a_database_that_is_absent_at_start_is_waited_for(gateway, database, sim
 
 @pytest.mark.main_job
 def test_sigterm_finishes_the_part_in_flight_and_gives_the_rest_back(gateway, database, simulator):
-    simulator.set(send_ms=1000, keep_reports=True)
+    simulator.set(send_ms=1000, hold_reports=True)
     gateway.migrate()
     database.insert_many((phone(index), "Hello") for index in range(30))
     gateway.start()
@@ -242,12 +242,13 @@ def test_sigterm_finishes_the_part_in_flight_and_gives_the_rest_back(gateway, da
     assert 0 < len(gone) < 30
     for row in database.rows():
         if row["recipient"] in gone:
-            assert row["status"] in ("sent", "delivered")
+            assert row["status"] == "sent"
         else:
             assert (row["status"], row["claim_token"], row["attempts"]) == ("queued", None, 0)
 
     simulator.set(send_ms=0)
-    gateway.start()
+    gateway.start().wait_modems()
+    simulator.set(hold_reports=False)
     database.wait_all("delivered")
     assert len(on_air(simulator)) == 30
 
