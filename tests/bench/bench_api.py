@@ -1,0 +1,93 @@
+"""The HTTP API in front of a large outbox."""
+import http.client
+import json
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+from bench_backlog import fill, finished
+from frame import heading, messages, percentile, report, rig, scaled, smsbridge_on
+from harness.servers import ENGINES
+
+PAGES = {
+    "overview": "overview",
+    "messages": "messages",
+    "queued messages": "messages?status=queued",
+    "unknown messages": "messages?status=unknown",
+    "a search that finds nothing": "messages?text=nowhere",
+    "inbox": "inbox",
+}
+
+
+class Client:
+    def __init__(self, gateway, token):
+        self.port = int(gateway.wait_log(r"(?s).*listening on \S+:(\d+)")[1])
+        self.headers = {"Authorization": f"Bearer {token}"}
+
+    def time(self, path, body=None):
+        """In milliseconds."""
+        body = body and json.dumps(body)
+        link = http.client.HTTPConnection("127.0.0.1", self.port)
+        began = time.monotonic()
+        link.request("POST" if body else "GET", f"/api/v1/{path}", body, self.headers)
+        reply = link.getresponse()
+        content = reply.read()
+        taken = time.monotonic() - began
+        link.close()
+        assert reply.status < 300, content
+        return taken * 1e3
+
+    def poll(self, path, count, pause):
+        return [time.sleep(pause) or self.time(path) for _ in range(count)]
+
+
+def borrows(gateway):
+    return gateway.status()["databases"][0]["pool"]["borrows"]
+
+
+def pool_uses(gateway, client, consoles, seconds):
+    """Uses of the pool a second, while that many consoles poll the overview."""
+    before, began = borrows(gateway), time.monotonic()
+    with ThreadPoolExecutor(20) as pool:
+        polls = [pool.submit(lambda n: (time.sleep(n / consoles),
+                                        client.poll("overview", seconds - 1, 1)), n)
+                 for n in range(consoles)]
+        time.sleep(seconds)
+        for poll in polls:
+            poll.result()
+    return (borrows(gateway) - before) / (time.monotonic() - began)
+
+
+def measure(engine, thousands):
+    with rig(smsbridge_on, engine) as (sender, _):
+        gateway, database = sender.gateway, sender.database
+        gateway.command("pause")
+        gateway.stop()
+        fill(database, 1, status="'unknown'")
+        finished(database, thousands - 51)
+        fill(database, 50, status="'queued'")
+        client = Client(gateway.start(), gateway.command("token", "add", "bench").stdout.strip())
+        time.sleep(scaled(10))  # The server is still writing those rows out.
+        for name, path in PAGES.items():
+            report(f"{engine}: {name}, p95",
+                   percentile(client.poll(path, scaled(100, least=20), 0.02), 95), "ms", at_most=50)
+        one, twenty = (pool_uses(gateway, client, count, scaled(20, least=5))
+                       for count in (1, 20))
+        report(f"{engine}: pool uses with 20 consoles", twenty, "/s", ("with one", one), at_most=1.1)
+        batch = [{"recipient": recipient, "body": body, "client_ref": recipient}
+                 for recipient, body in messages(10_000)]
+        report(f"{engine}: a batch of 10,000", client.time("messages/batch", {"messages": batch}),
+               "ms", at_most=1000)
+        sheet = "phone,name\n" + "".join(f"+1555{n:07},Name {n}\n" for n in range(50_000))
+        report(f"{engine}: an import of 50,000",
+               client.time("import", {"csv": sheet, "body": "Hello {name}"}), "ms")
+
+
+def main():
+    thousands = scaled(5000, least=100)
+    heading(f"The API, with {thousands * 1000:,} rows, of which 50,000 are queued")
+    for engine in ENGINES:
+        measure(engine, thousands)
+
+
+if __name__ == "__main__":
+    main()
