@@ -58,9 +58,14 @@ struct listeners *listeners_start(struct gateway *gateway, const struct config *
 {
 	struct listeners *listeners = memory_new(1, sizeof *listeners);
 	char *state_dir = text_new(config->service.state_dir);
+	struct page_cache *pages = page_cache_new();
 
-	listeners->api = (struct api){ gateway, state_dir, sign_ins_new(state_dir),
-		                       pulse_start(gateway), webhooks_start(gateway) };
+	listeners->api = (struct api){ .gateway = gateway,
+		                       .state_dir = state_dir,
+		                       .sign_ins = sign_ins_new(state_dir),
+		                       .pages = pages,
+		                       .pulse = pulse_start(gateway, pages),
+		                       .webhooks = webhooks_start(gateway) };
 	listeners->control_lock = NO_HANDLE;
 	if (config->http.listen)
 		listen_for_all(listeners, &config->http);
@@ -80,6 +85,7 @@ void listeners_stop(struct listeners *listeners)
 	http_stop(listeners->for_commands);
 	webhooks_stop(listeners->api.webhooks);
 	pulse_stop(listeners->api.pulse);
+	page_cache_free(listeners->api.pages);
 	sign_ins_free(listeners->api.sign_ins);
 	free(listeners->api.state_dir);
 	free(listeners);

@@ -1,6 +1,7 @@
 /* Messages, inbox and blocklist: a page as JSON, or all of them as CSV. */
 #include "http/lists.h"
 
+#include "http/page_cache.h"
 #include "http/sending.h"
 
 #include <csv.h>
@@ -73,6 +74,27 @@ static bool read_page(struct request *request, const struct list *list,
 	return true;
 }
 
+/* Programs always get what the table holds now. */
+static bool read_or_share_page(struct request *request, const struct list *list,
+                               const struct browse_filter *filter, struct page *page)
+{
+	if (request->caller.kind == ACCOUNT_TOKEN || page->after[0])
+		return read_page(request, list, filter, page);
+
+	char *query = json_dumps(request->query, JSON_SORT_KEYS);
+	char *key = text_format("%s %s %s %s", request->database->name, list->name,
+	                        role_name(request->caller.role), query);
+	int64_t edition = 0;
+	bool shared = page_cache_find(request->api->pages, key, page, &edition);
+	bool read = !shared && read_page(request, list, filter, page);
+
+	if (read)
+		page_cache_keep(request->api->pages, key, page, edition);
+	free(key);
+	free(query);
+	return shared || read;
+}
+
 static void answer_page(struct request *request, const struct list *list)
 {
 	struct fields query = query_of(request);
@@ -86,7 +108,7 @@ static void answer_page(struct request *request, const struct list *list)
 
 	struct page page = { .limit = (size_t)limit, .rows = json_array() };
 	TEXT_COPY(page.after, after);
-	if (read_page(request, list, &filter, &page))
+	if (read_or_share_page(request, list, &filter, &page))
 		answer(request, 200,
 		       json_pack("{sO so}", list->key, page.rows, "next", json_word(page.after)));
 	json_decref(page.rows);

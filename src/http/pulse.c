@@ -9,7 +9,7 @@ enum {
 	CENSUS_REST = 20  /* times as long as the count took */
 };
 
-static const msec CENSUS_GAP = SECOND;
+static const msec CENSUS_GAP = 2 * SECOND;
 static const msec CENSUS_OLD = 10 * SECOND;
 static const msec CENSUS_PATIENCE = 2 * SECOND;
 
@@ -39,6 +39,7 @@ struct record {
 
 struct pulse {
 	struct gateway *gateway;
+	struct page_cache *pages;
 	pthread_t sampler;
 	pthread_t counter;
 
@@ -104,6 +105,7 @@ static void *sample(void *context)
 
 		started = (started || journal_start_tallies(journal)) &&
 		          journal_tallies(journal, take_totals, pulse);
+		page_cache_clear(pulse->pages);
 		pthread_mutex_lock(&pulse->lock);
 		while (!pulse->stopping && condition_wait(&pulse->changed, &pulse->lock, next))
 			continue;
@@ -171,11 +173,12 @@ static void *count_when_wanted(void *context)
 	return NULL;
 }
 
-struct pulse *pulse_start(struct gateway *gateway)
+struct pulse *pulse_start(struct gateway *gateway, struct page_cache *pages)
 {
 	struct pulse *pulse = memory_new(1, sizeof *pulse);
 
 	pulse->gateway = gateway;
+	pulse->pages = pages;
 	pthread_mutex_init(&pulse->lock, NULL);
 	condition_init(&pulse->changed);
 	pulse->sampler = thread_start("sampler", sample, pulse);

@@ -4,13 +4,15 @@
  */
 #pragma once
 
+#include "http/page_cache.h"
 #include "journal/history.h"
 #include "scheduler/gateway.h"
 #include "store/browse.h"
 
 struct pulse;
 
-struct pulse *pulse_start(struct gateway *gateway);
+/* Clears `pages` each second, as it takes the figures that make a console ask for them again. */
+struct pulse *pulse_start(struct gateway *gateway, struct page_cache *pages);
 void pulse_stop(struct pulse *pulse);
 
 /* In all of these, `database` "" means the sum of all. */

@@ -10,6 +10,7 @@ struct api {
 	struct gateway *gateway;
 	char *state_dir;
 	struct sign_ins *sign_ins;
+	struct page_cache *pages;
 	struct pulse *pulse;
 	struct webhooks *webhooks;
 };

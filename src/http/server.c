@@ -9,6 +9,7 @@
 #include "http/admission.h"
 #include "http/audit.h"
 #include "http/doorman.h"
+#include "http/page_cache.h"
 
 #include <microhttpd.h>
 #include <stdatomic.h>
@@ -251,6 +252,8 @@ static void handle(struct exchange *exchange, const char *path)
 	guest_allow(exchange->guest, NEVER);
 	if (parse_body(exchange))
 		exchange->route->handle(request);
+	if (request->database && !text_equal(exchange->route->method, "GET"))
+		page_cache_clear(request->api->pages);
 	if (!reply->status || (!reply->json && !reply->type)) {
 		request->reply.status = 0;
 		refuse(request, REFUSE_INTERNAL, "the answer could not be made");

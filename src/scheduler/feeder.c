@@ -340,6 +340,8 @@ json_t *feeder_describe(struct feeder *feeder, json_t *problems, bool *working)
 	            !feeder->problems[DUTY_RECONCILE].text[0];
 	pthread_mutex_unlock(&feeder->lock);
 
+	json_object_set_new(json_object_get(description, "pool"), "http_borrows",
+	                    json_integer(visitors_total(feeder->visitors)));
 	if (!journal_count_changes(feeder->journal, name, written, &unwritten))
 		unwritten = 0;
 	json_object_update_new(description,

@@ -12,6 +12,7 @@ struct visitors {
 	int announced;
 	int inside;
 	bool closing;
+	int64_t total;
 };
 
 struct visitors *visitors_new(void)
@@ -34,6 +35,14 @@ void visitors_free(struct visitors *visitors)
 	pthread_cond_destroy(&visitors->changed);
 	pthread_mutex_destroy(&visitors->lock);
 	free(visitors);
+}
+
+int64_t visitors_total(struct visitors *visitors)
+{
+	pthread_mutex_lock(&visitors->lock);
+	int64_t total = visitors->total;
+	pthread_mutex_unlock(&visitors->lock);
+	return total;
 }
 
 static void count(struct visitors *visitors, int announced, int inside)
@@ -64,6 +73,7 @@ static bool wait_for_turn(struct visit *visit, const struct database_config *set
 
 	bool admitted = !visitors->closing && visitors->inside < room;
 	visitors->inside += admitted;
+	visitors->total += admitted;
 	pthread_mutex_unlock(&visitors->lock);
 	visit->session.status = DB_BUSY;
 	return admitted || fault_set(&visit->session.why, "other requests use its connections");

@@ -17,6 +17,8 @@ struct visit {
 struct visitors *visitors_new(void);
 /* Turns away those who wait, and waits for those who are in. */
 void visitors_free(struct visitors *visitors);
+/* How many have been let in. */
+int64_t visitors_total(struct visitors *visitors);
 
 /* Call while the feeder is sure to live. From then on, it waits for the visit. */
 void visit_announce(struct visit *visit, struct feeder *feeder);

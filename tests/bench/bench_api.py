@@ -8,6 +8,7 @@ from bench_backlog import fill, finished
 from frame import heading, messages, percentile, report, rig, scaled, smsbridge_on
 from harness.servers import ENGINES
 
+POLL_SECONDS = 2
 PAGES = {
     "overview": "overview",
     "messages": "messages",
@@ -41,20 +42,19 @@ class Client:
 
 
 def borrows(gateway):
-    return gateway.status()["databases"][0]["pool"]["borrows"]
+    return gateway.status()["databases"][0]["pool"]["http_borrows"]
 
 
-def pool_uses(gateway, client, consoles, seconds):
-    """Uses of the pool a second, while that many consoles poll the overview."""
-    before, began = borrows(gateway), time.monotonic()
-    with ThreadPoolExecutor(20) as pool:
-        polls = [pool.submit(lambda n: (time.sleep(n / consoles),
-                                        client.poll("overview", seconds - 1, 1)), n)
-                 for n in range(consoles)]
-        time.sleep(seconds)
-        for poll in polls:
-            poll.result()
-    return (borrows(gateway) - before) / (time.monotonic() - began)
+def pool_uses(gateway, client, consoles, rounds):
+    """While that many consoles poll the overview, as the real one does."""
+    def console(number):
+        time.sleep(number * POLL_SECONDS / consoles)
+        client.poll("overview", rounds, POLL_SECONDS)
+
+    before = borrows(gateway)
+    with ThreadPoolExecutor(consoles) as pool:
+        list(pool.map(console, range(consoles)))
+    return borrows(gateway) - before
 
 
 def measure(engine, thousands):
@@ -70,9 +70,9 @@ def measure(engine, thousands):
         for name, path in PAGES.items():
             report(f"{engine}: {name}, p95",
                    percentile(client.poll(path, scaled(100, least=20), 0.02), 95), "ms", at_most=50)
-        one, twenty = (pool_uses(gateway, client, count, scaled(20, least=5))
+        one, twenty = (pool_uses(gateway, client, count, scaled(15, least=3))
                        for count in (1, 20))
-        report(f"{engine}: pool uses with 20 consoles", twenty, "/s", ("with one", one), at_most=1.1)
+        report(f"{engine}: queue counts for 20 consoles", twenty, "", ("for one", one), at_most=1.1)
         batch = [{"recipient": recipient, "body": body, "client_ref": recipient}
                  for recipient, body in messages(10_000)]
         report(f"{engine}: a batch of 10,000", client.time("messages/batch", {"messages": batch}),

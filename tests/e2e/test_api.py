@@ -2,6 +2,7 @@
 import json
 import re
 import subprocess
+import time
 
 import pytest
 
@@ -100,6 +101,19 @@ def test_the_overview_follows_the_work(gateway, database, simulator):
                  'modem_parts_sent_total{modem="m0"} 3',
                  'queue_scheduled_messages{database="main"} 1'):
         assert f"\nsmsbridge_{line}\n" in metrics
+
+
+def test_queues_are_counted_once_for_all_and_only_when_asked(gateway):
+    def counts():
+        return gateway.status()["databases"][0]["pool"]["http_borrows"]
+
+    api = api_of(gateway)
+    api.get("status")
+    assert counts() == 0
+    began = time.monotonic()
+    for _ in range(40):
+        api.get("overview")
+    assert 1 <= counts() <= 1 + (time.monotonic() - began) / 2
 
 
 def test_modems_are_operated_and_their_dialogue_is_masked(make_gateway, database, make_simulator):

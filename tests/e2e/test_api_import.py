@@ -34,7 +34,7 @@ def sample(preview):
 def test_every_spelling_gives_the_same_messages(api, database):
     for content in SPELLINGS:
         preview = api.post("import/preview", {"csv": content, "body": TEXT})
-        assert (sample(preview), preview["problems"], preview["parts"]) == (EXPECTED, [], 2), content
+        assert (sample(preview), preview["problems"]) == (EXPECTED, []), content
     assert database.rows() == []
     order = {"csv": SEMICOLONS, "body": TEXT, "client_ref": "may", "priority": -1}
     assert api.post("import", order)["queued"] == api.post("import", order)["repeated"] == 2

@@ -3,6 +3,7 @@ import os
 import socket
 import ssl
 import subprocess
+import time
 from contextlib import suppress
 from tempfile import TemporaryDirectory
 
@@ -112,6 +113,25 @@ def test_a_watcher_sees_no_texts(gateway, database, simulator):
         assert "m0" in shown and "hidden" not in shown and "68696464656e" not in shown
     for path in ("messages", "inbox", "export/messages.csv", "export/inbox.csv"):
         watcher.get(path, text="hidden", expect=403)
+
+
+def test_consoles_share_pages_but_not_rights(make_gateway, database):
+    gateway = make_gateway(database).start()
+    ann, bob = browser(gateway), browser(gateway, "bob", "--role", "watcher")
+    for count in range(1, 4):
+        ann.send("hidden")
+        assert [row["body"] for row in ann.walk("messages")] == ["hidden"] * count
+        assert [row["body"] for row in bob.walk("messages")] == [None] * count
+
+    def borrows():
+        return gateway.status()["databases"][0]["pool"]["http_borrows"]
+
+    before, began = borrows(), time.monotonic()
+    for _ in range(30):
+        ann.get("messages")
+    assert borrows() - before <= 2 + time.monotonic() - began
+    database.insert(PHONE, "from the application")
+    wait_until(lambda: len(ann.walk("messages")) == 4)
 
 
 def test_a_token_can_be_kept_to_its_database(gateway, database, make_database):

@@ -1,0 +1,64 @@
+#include "http/page_cache.h"
+
+#include "base/json.h"
+
+#include <pthread.h>
+
+enum {
+	MOST_PAGES = 16
+};
+
+struct page_cache {
+	pthread_mutex_t lock;
+	int64_t edition;
+	json_t *pages; /* { key: { "rows", "after" } } */
+};
+
+struct page_cache *page_cache_new(void)
+{
+	struct page_cache *cache = memory_new(1, sizeof *cache);
+
+	pthread_mutex_init(&cache->lock, NULL);
+	cache->pages = json_object();
+	return cache;
+}
+
+void page_cache_free(struct page_cache *cache)
+{
+	pthread_mutex_destroy(&cache->lock);
+	json_decref(cache->pages);
+	free(cache);
+}
+
+void page_cache_clear(struct page_cache *cache)
+{
+	pthread_mutex_lock(&cache->lock);
+	cache->edition++;
+	json_object_clear(cache->pages);
+	pthread_mutex_unlock(&cache->lock);
+}
+
+bool page_cache_find(struct page_cache *cache, const char *key, struct page *page, int64_t *edition)
+{
+	pthread_mutex_lock(&cache->lock);
+	json_t *copy = json_deep_copy(json_object_get(cache->pages, key));
+	*edition = cache->edition;
+	pthread_mutex_unlock(&cache->lock);
+	if (!copy)
+		return false;
+	json_array_extend(page->rows, json_object_get(copy, "rows"));
+	TEXT_COPY(page->after, json_text_at(copy, "after"));
+	json_decref(copy);
+	return true;
+}
+
+void page_cache_keep(struct page_cache *cache, const char *key, const struct page *page,
+                     int64_t edition)
+{
+	pthread_mutex_lock(&cache->lock);
+	if (edition == cache->edition && json_object_size(cache->pages) < MOST_PAGES)
+		json_object_set_new(cache->pages, key,
+		                    json_pack("{so so}", "rows", json_deep_copy(page->rows),
+		                              "after", json_word(page->after)));
+	pthread_mutex_unlock(&cache->lock);
+}
