@@ -39,7 +39,7 @@ void text_copy(char *to, size_t size, const char *from)
 {
 	size_t length = from ? strnlen(from, size) : 0;
 
-	if (length == size) {
+	if (from && length == size) {
 		length--;
 		while (length && (from[length] & 0xC0) == 0x80)
 			length--;
