@@ -8,3 +8,5 @@
 bool is_terminal(FILE *stream);
 /* Whether what is typed at standard input is shown. */
 void terminal_echo(bool shown);
+/* fgets on standard input, giving UTF-8 also for what is typed at a Windows console. */
+bool terminal_read_line(char *line, size_t size);

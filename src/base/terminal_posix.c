@@ -17,3 +17,8 @@ void terminal_echo(bool shown)
 	modes.c_lflag = shown ? modes.c_lflag | ECHO : modes.c_lflag & ~(tcflag_t)ECHO;
 	tcsetattr(STDIN_FILENO, TCSANOW, &modes);
 }
+
+bool terminal_read_line(char *line, size_t size)
+{
+	return fgets(line, (int)size, stdin) != NULL;
+}

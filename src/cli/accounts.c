@@ -22,7 +22,7 @@ static bool ask(const char *prompt, password_text password)
 		fputs(prompt, stderr);
 	}
 
-	bool read = fgets(password, sizeof(password_text), stdin);
+	bool read = terminal_read_line(password, sizeof(password_text));
 	if (asking) {
 		terminal_echo(true);
 		fputs("\n", stderr);

@@ -28,16 +28,25 @@ struct order {
 	struct database *database; /* used otherwise */
 };
 
+static size_t read_typed(char text[static LONGEST_TEXT + 2])
+{
+	size_t length = 0;
+
+	command_note("type the text, then Ctrl-D on a line of its own");
+	while (length <= LONGEST_TEXT &&
+	       terminal_read_line(text + length, LONGEST_TEXT + 2 - length))
+		length += strlen(text + length);
+	return length;
+}
+
 /* Leaves out what an editor or `echo` adds: a byte order mark, and the last line's end. */
 static char *read_input(struct fault *why)
 {
 	static const char bom[] = "\xEF\xBB\xBF";
 	char *text = memory_new(LONGEST_TEXT + 2, 1);
+	size_t length =
+		is_terminal(stdin) ? read_typed(text) : fread(text, 1, LONGEST_TEXT + 1, stdin);
 
-	if (is_terminal(stdin))
-		command_note("type the text, then Ctrl-D on a line of its own");
-
-	size_t length = fread(text, 1, LONGEST_TEXT + 1, stdin);
 	if (ferror(stdin)) {
 		fault_format(why, "cannot read standard input");
 	} else if (length > LONGEST_TEXT) {
