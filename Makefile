@@ -129,7 +129,8 @@ bench:
 # Style and static checks
 
 C_FILES = $(wildcard src/*/*.[ch] drivers/*/*.[ch] tests/*/*.[ch] tests/*/*/*.[ch])
-SCRIPTS = $(wildcard scripts/* .ci/run packaging/linux/manual packaging/windows/libraries)
+SCRIPTS = $(wildcard scripts/* .ci/run packaging/linux/manual \
+	$(addprefix packaging/windows/,libraries make-msi))
 LINTERS = lint-format lint-python lint-shell
 TIDY = $(patsubst %,tidy/%,$(filter-out $(FOREIGN),$(filter %.c,$(C_FILES))))
 

@@ -8,10 +8,10 @@ MSI = $(BUILD)/smsbridge-$(VERSION)-x64.msi
 MINGW = x86_64-w64-mingw32
 MINGW_CC = $(MINGW)-gcc-posix
 MINGW_CPPFLAGS = -D_GNU_SOURCE -D_POSIX_THREAD_SAFE_FUNCTIONS -D_WIN32_WINNT=0x0A00 \
-	-DWIN32_LEAN_AND_MEAN -DCURL_STATICLIB -Isrc -Idrivers
+	-DWIN32_LEAN_AND_MEAN -Isrc -Idrivers
 MINGW_LIBS = -L$(WINDOWS_PREFIX)/lib -lpq -lmariadb -l:sqlite3.lib -l:libsodium.lib -lserialport \
-	-ljansson -linih -lmicrohttpd -lcurl -lunistring -lcsv -lodbc32 -lws2_32 -lbcrypt -lcrypt32 \
-	-lnormaliz -lsetupapi -lshlwapi -Wl,-Bstatic -lpthread -lssp
+	-ljansson -linih -lmicrohttpd -l:libcurl.lib -lunistring -lcsv -lodbc32 -lws2_32 \
+	-lsetupapi -lshlwapi -Wl,-Bstatic -lpthread -lssp
 CROSS = BUILD=$(WINDOWS) FOREIGN='$(POSIX_ONLY)' CC=$(MINGW_CC) AR=$(MINGW)-ar \
 	CFLAGS='-O2 -g -fstack-protector-strong' LDFLAGS=-static-libgcc ALL_LIBS='$(MINGW_LIBS)' \
 	ALL_CPPFLAGS='$(MINGW_CPPFLAGS) $(addprefix -isystem $(WINDOWS_PREFIX)/,include include/mariadb)' \
@@ -58,17 +58,21 @@ $(BUILD)/resources.o: $(addprefix packaging/windows/,smsbridge.rc smsbridge.mani
 HOST_HEADERS = $(BUILD)/host-headers
 LIBRARY_HEADERS = cmocka.h csv.h ini.h jansson*.h libserialport.h microhttpd.h sodium sodium.h sqlite3.h \
 	uni[cntw]*.h unistr.h unistring */curl curl postgresql/*.h mariadb/*
-CROSS_CHECKS = $(addprefix cross-check/,$(filter-out $(POSIX_ONLY), \
+CROSS_CHECKS = $(patsubst %.c,$(BUILD)/cross-check/%.o,$(filter-out $(POSIX_ONLY), \
 	$(wildcard src/*/*.c drivers/*/*.c tests/unit/*.c)))
 
+# The last step finds calls to a function that has no Windows twin.
 check-windows:
 	$(INSTALL_PACKAGES) windows test
 	@rm -rf $(HOST_HEADERS) && mkdir -p $(HOST_HEADERS)
 	@ln -sf $(wildcard $(LIBRARY_HEADERS:%=/usr/include/%)) $(HOST_HEADERS)
 	@$(MAKE) $(QUICKLY) --keep-going --output-sync $(CROSS_CHECKS)
+	@$(MINGW)-ld -r --allow-multiple-definition -o $(BUILD)/cross-check/all.o $(CROSS_CHECKS)
+	@! $(MINGW)-nm -u $(BUILD)/cross-check/all.o | sed 's/.* \(.*\)/^[a-zA-Z].*[ *]\1(/' | \
+		grep -f - src/base/*.h drivers/port/*.h | sed 's/$$/ is missing on Windows/' | grep .
 
-$(CROSS_CHECKS): cross-check/%:
-	@$(MINGW_CC) $(MINGW_CPPFLAGS) -isystem $(HOST_HEADERS) -std=c11 $(WARNINGS) -Werror \
-		-S -o /dev/null $*
+$(BUILD)/cross-check/%.o: %.c FORCE
+	@mkdir -p $(@D)
+	@$(MINGW_CC) $(MINGW_CPPFLAGS) -isystem $(HOST_HEADERS) -std=c11 $(WARNINGS) -Werror -c -o $@ $<
 
-.PHONY: windows msi test-windows check-windows $(CROSS_CHECKS)
+.PHONY: windows msi test-windows check-windows

@@ -1,10 +1,11 @@
 /* The journal on real files. Only the wall clock and the disk's syncs are the test's. */
+#include "base/path.h"
+#include "base/process.h"
 #include "journal/incoming.h"
 #include "journal/outgoing.h"
 #include "journal/spending.h"
 
 #include <errno.h>
-#include <ftw.h>
 #include <jansson.h>
 #include <setjmp.h>
 #include <sqlite3.h>
@@ -12,12 +13,14 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
+#ifndef _WIN32
 #include <sys/syscall.h>
 #include <unistd.h>
+#endif
 
 #include <cmocka.h>
 
-static char folder[40];
+static char *folder;
 static struct journal *journal;
 static int64_t sim;
 static int64_t written;
@@ -27,6 +30,25 @@ static int syncs;
 static bool syncs_fail;
 static time_t seconds_ahead;
 
+#ifdef _WIN32
+/* Stands in for FlushFileBuffers, in SQLite. */
+static int flush(void *file)
+{
+	(void)file;
+	syncs++;
+	return !syncs_fail;
+}
+
+int clock_gettime(clockid_t clock_id, struct timespec *tp)
+{
+	struct __timeb64 now;
+
+	_ftime64(&now);
+	tp->tv_sec = now.time + (clock_id == CLOCK_REALTIME ? seconds_ahead : 0);
+	tp->tv_nsec = now.millitm * 1000000;
+	return 0;
+}
+#else
 /* These two stand in for the C library's, for SQLite too. */
 int fdatasync(int fildes)
 {
@@ -43,6 +65,7 @@ int clock_gettime(clockid_t clock_id, struct timespec *tp)
 	tp->tv_sec += clock_id == CLOCK_REALTIME ? seconds_ahead : 0;
 	return result;
 }
+#endif
 
 /* The most steps that SQLite has spent on one run of each statement. */
 static json_t *costs;
@@ -82,17 +105,11 @@ static void open_journal(void)
 static int set_up(void **state)
 {
 	(void)state;
-	TEXT_COPY(folder, "/tmp/smsbridge-journal-XXXXXX");
-	assert_non_null(mkdtemp(folder));
+	folder = folder_create_scratch(&(struct fault){ 0 });
+	assert_non_null(folder);
 	written = 0;
 	open_journal();
 	return 0;
-}
-
-static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *place)
-{
-	(void)facts, (void)kind, (void)place;
-	return remove(path);
 }
 
 static int tear_down(void **state)
@@ -100,7 +117,9 @@ static int tear_down(void **state)
 	(void)state;
 	syncs_fail = false;
 	journal_close(journal);
-	return nftw(folder, remove_entry, 2, FTW_DEPTH);
+	folder_remove(folder);
+	free(folder);
+	return 0;
 }
 
 static struct message_identity claim_row(void)
@@ -318,8 +337,7 @@ static void no_statement_costs_more_in_a_larger_journal(void **state)
 	json_t *large = measure();
 
 	assert_in_range(json_object_size(large), 30, 1000);
-	json_object_foreach(large, sql, steps)
-	{
+	json_object_foreach (large, sql, steps) {
 		json_int_t before = json_integer_value(json_object_get(small, sql));
 
 		if (json_integer_value(steps) > before + before / 5 + 200)
@@ -342,6 +360,12 @@ int main(void)
 		TEST(no_statement_costs_more_in_a_larger_journal),
 	};
 
+	process_init();
+#ifdef _WIN32
+	sqlite3_vfs *files = sqlite3_vfs_find(NULL);
+
+	files->xSetSystemCall(files, "FlushFileBuffers", (sqlite3_syscall_ptr)flush);
+#endif
 	sqlite3_auto_extension((void (*)(void))watch_connection);
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
