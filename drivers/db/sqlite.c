@@ -4,6 +4,7 @@
 #include "db/driver.h"
 #include "db/statement_cache.h"
 
+#include <pthread.h>
 #include <sqlite3.h>
 
 enum {
@@ -250,12 +251,28 @@ static void lite_close(void *connection)
 	free(lite);
 }
 
-static enum db_status set_up(struct lite *lite, struct deadline by, struct fault *why)
+/* Counting allocations takes a lock that every connection shares. */
+static void configure_library(void)
 {
-	enum db_status status = DB_OK;
+	sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+}
+
+static enum db_status set_up(struct lite *lite, const struct db_site *site, struct deadline by,
+                             struct fault *why)
+{
+	/* Each commit writes whole pages, so small ones spare time and the disk. This counts only
+	 * for a new file. */
+	enum db_status status =
+		site->small_commits
+			? lite_script(lite,
+	                              "PRAGMA page_size = 1024; PRAGMA wal_autocheckpoint = 4000",
+	                              by, why)
+			: DB_OK;
 
 	sqlite3_busy_handler(lite->db, wait_while_busy, lite);
 	sqlite3_progress_handler(lite->db, STEPS_BETWEEN_CLOCK_READS, is_overdue, lite);
+	if (status != DB_OK)
+		return status;
 	/* A change of journal mode can fail as busy without asking the handler. */
 	do
 		status = lite_script(lite, "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL",
@@ -267,10 +284,13 @@ static enum db_status set_up(struct lite *lite, struct deadline by, struct fault
 static enum db_status lite_open(const struct db_site *site, struct deadline by, void **connection,
                                 struct fault *why)
 {
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+	pthread_once(&once, configure_library);
 	struct lite *lite = memory_new(1, sizeof *lite);
 	int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
 	enum db_status status = sqlite3_open_v2(site->database, &lite->db, flags, NULL) == SQLITE_OK
-	                                ? set_up(lite, by, why)
+	                                ? set_up(lite, site, by, why)
 	                                : failure(lite, why);
 
 	if (status != DB_OK) {

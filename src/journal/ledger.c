@@ -46,7 +46,7 @@ struct ledger {
 
 struct ledger *ledger_open(const char *path, bool *damaged, struct fault *why)
 {
-	struct db_site site = { .database = path, .timeout = PATIENCE };
+	struct db_site site = { .database = path, .timeout = PATIENCE, .small_commits = true };
 	void *connection = NULL;
 	enum db_status status =
 		sqlite_driver.open(&site, deadline_after(5 * SECOND), &connection, why);
