@@ -11,6 +11,20 @@ enum {
 	LANE_ANY = 0
 };
 
+void modem_set_join(struct modem_set *set, const struct modem_set *more)
+{
+	for (size_t i = 0; i < COUNT_OF(set->bits); i++)
+		set->bits[i] |= more->bits[i];
+}
+
+bool modem_set_within(const struct modem_set *set, const struct modem_set *larger)
+{
+	for (size_t i = 0; i < COUNT_OF(set->bits); i++)
+		if (set->bits[i] & ~larger->bits[i])
+			return false;
+	return true;
+}
+
 size_t modem_set_next(const struct modem_set *set, size_t modem)
 {
 	for (; modem < CONFIG_MAX_MODEMS; modem = (modem / 64 + 1) * 64) {

@@ -26,6 +26,8 @@ static inline bool modem_set_has(const struct modem_set *set, size_t modem)
 	return set->bits[modem / 64] >> modem % 64 & 1;
 }
 
+void modem_set_join(struct modem_set *set, const struct modem_set *more);
+bool modem_set_within(const struct modem_set *set, const struct modem_set *larger);
 /* The first member from `modem` on, or CONFIG_MAX_MODEMS. */
 size_t modem_set_next(const struct modem_set *set, size_t modem);
 

@@ -24,6 +24,8 @@ enum {
 
 /* A row that is older than this is not expected to have uncommitted ones before it. */
 static const msec COMMIT_LAG = 2 * SECOND;
+/* Between the pages that are read only to find expired and bad rows. */
+static const msec SWEEP_PAUSE = 100;
 
 struct cursor {
 	struct outbox_position after[STREAM_COUNT];
@@ -64,8 +66,7 @@ struct page {
 struct search {
 	struct level levels[LEVELS_REMEMBERED];
 	size_t level_count;
-	msec next_sweep;
-	bool sweeping; /* for expired and bad rows, which no modem is hungry for */
+	msec next_sweep; /* for expired and bad rows, which no modem is hungry for */
 	struct page pages[STREAM_COUNT];
 	struct candidate *merged[STREAM_COUNT * OUTBOX_BATCH];
 };
@@ -75,9 +76,11 @@ struct turn {
 	struct feeder *feeder;
 	int lanes; /* with the one for rows that can never be sent */
 	int *room;
+	bool *occupied;
 	size_t *stop; /* for each lane with room, how many of the merged rows it has judged */
 	int pages_left;
 	size_t page_size;
+	bool sweeping;
 	bool claimed;
 	bool backlog;
 	bool cut_short;
@@ -134,8 +137,13 @@ static struct level recall(struct search *search, int priority, int lanes)
 		shortcut = level.cursors;
 		break;
 	}
-	return (struct level){ priority, lanes, memory_new((size_t)lanes, sizeof(struct cursor)),
+	struct level fresh = { priority, lanes, memory_new((size_t)lanes, sizeof(struct cursor)),
 		               shortcut, .rewind_micros = clock_micros() + SECOND * 1000 };
+
+	/* The sweep is slow, and finishes its own pass. */
+	if (shortcut && shortcut[lanes - 1].behind)
+		fresh.cursors[lanes - 1] = shortcut[lanes - 1];
+	return fresh;
 }
 
 static void read_candidate(void *context, const struct outbox_row *found)
@@ -274,6 +282,16 @@ static void step_back(struct level *level, bool shared)
 			memcpy(each->after, each->settled, sizeof each->after);
 }
 
+static bool began_at(const struct search *search, const struct cursor *cursor)
+{
+	for (enum outbox_stream stream = 0; stream < STREAM_COUNT; stream++)
+		if (search->pages[stream].count &&
+		    outbox_position_compare(&search->pages[stream].from, &cursor->after[stream]) !=
+		            0)
+			return false;
+	return true;
+}
+
 static bool claim_from_page(struct turn *turn, struct level *level, bool *exhausted)
 {
 	struct search *search = turn->feeder->search;
@@ -302,6 +320,8 @@ static bool claim_from_page(struct turn *turn, struct level *level, bool *exhaus
 		choice.candidates[i]->remains = !choice.got[i];
 		got += choice.got[i];
 	}
+	if (!got && !*exhausted && began_at(search, &level->cursors[turn->lanes - 1]))
+		turn->sweeping = false;
 	for (int lane = 0; lane < turn->lanes; lane++)
 		if (turn->room[lane] || turn->stop[lane])
 			move_cursor(search, &level->cursors[lane],
@@ -320,15 +340,21 @@ static bool claim_from_page(struct turn *turn, struct level *level, bool *exhaus
 }
 
 /* False if no lane wants rows of this priority, and so none wants a lower one. */
-static bool find_room(struct turn *turn, int priority)
+static bool find_room(struct turn *turn, const struct level *level)
 {
-	const struct search *search = turn->feeder->search;
+	int sweep = turn->lanes - 1;
 	int most = 0;
 
-	source_room(turn->feeder->source, turn->feeder->config, priority, turn->room);
-	turn->room[turn->lanes - 1] = search->sweeping;
-	for (int lane = 0; lane < turn->lanes; lane++)
+	source_room(turn->feeder->source, turn->feeder->config, level->priority, turn->room,
+	            turn->occupied);
+	turn->room[sweep] = !turn->sweeping ? 0 : level->cursors[sweep].behind ? OUTBOX_BATCH : 1;
+	for (int lane = 0; lane < turn->lanes; lane++) {
+		/* Its rows, if it has any, would only wait behind those that keep its modems busy.
+		 */
+		if (turn->occupied[lane] && !level->cursors[lane].behind)
+			turn->room[lane] = 0;
 		most = (int)greatest(most, turn->room[lane]);
+	}
 	if (most >= SMALL_PAGE)
 		turn->page_size = OUTBOX_BATCH;
 	return most > 0;
@@ -350,7 +376,7 @@ static bool walk(struct turn *turn, struct level *level, bool *exhausted)
 
 	*exhausted = false;
 	turn->page_size = SMALL_PAGE;
-	while (claimed && !*exhausted && turn->pages_left > 0 && find_room(turn, level->priority)) {
+	while (claimed && !*exhausted && turn->pages_left > 0 && find_room(turn, level)) {
 		size_t page_size = turn->page_size;
 
 		claimed = claim_from_page(turn, level, exhausted);
@@ -424,30 +450,36 @@ static void forget_unvisited(struct search *search, bool finished)
 bool search_and_claim(struct feeder *feeder)
 {
 	struct search *search = feeder->search;
-	int lanes = routes_lane_count(feeder->config) + 1;
-	struct turn turn = { feeder, lanes, memory_new((size_t)lanes, sizeof *turn.room),
-		             memory_new((size_t)lanes, sizeof *turn.stop),
-		             .pages_left = PAGES_A_TURN };
+	size_t lanes = (size_t)routes_lane_count(feeder->config) + 1;
+	bool sweep_due = clock_now() >= search->next_sweep;
+	struct turn turn = { feeder,
+		             (int)lanes,
+		             memory_new(lanes, sizeof *turn.room),
+		             memory_new(lanes, sizeof *turn.occupied),
+		             memory_new(lanes, sizeof *turn.stop),
+		             .pages_left = PAGES_A_TURN,
+		             .sweeping = sweep_due };
 	int64_t began = clock_micros();
 
-	search->sweeping |= clock_now() >= search->next_sweep;
 	/* A modem that frees up during this turn must be able to ask for the next. */
 	source_note_backlog(feeder->source, true);
 	bool claimed = claim_levels(&turn) && fences_review(feeder);
+	msec rest = IDLE_FACTOR * (clock_micros() - began) / 1000;
 
 	source_note_backlog(feeder->source, turn.backlog);
 	forget_unvisited(search, turn.finished);
-	if (turn.cut_short) {
-		feeder_schedule(feeder, DUTY_CLAIM, 0);
-	} else {
-		if (search->sweeping)
-			search->next_sweep = clock_now() + SECOND;
-		search->sweeping = false;
-		msec rest = IDLE_FACTOR * (clock_micros() - began) / 1000;
-		if (!turn.claimed && rest > feeder->settings->poll_interval)
-			feeder->not_before[DUTY_CLAIM] = clock_now() + least(rest, 10 * SECOND);
+	if (sweep_due && !turn.sweeping) {
+		search->next_sweep = clock_now() + SWEEP_PAUSE;
+		feeder_schedule(feeder, DUTY_CLAIM, SWEEP_PAUSE);
+	} else if (sweep_due && !turn.cut_short) {
+		search->next_sweep = clock_now() + SECOND;
 	}
+	if (turn.cut_short)
+		feeder_schedule(feeder, DUTY_CLAIM, 0);
+	else if (!turn.claimed && rest > feeder->settings->poll_interval)
+		feeder->not_before[DUTY_CLAIM] = clock_now() + least(rest, 10 * SECOND);
 	free(turn.room);
+	free(turn.occupied);
 	free(turn.stop);
 	return claimed;
 }

@@ -126,13 +126,32 @@ int source_lane_room(const struct source *source, int lane_number, int priority)
 	return (int)greatest(room, greatest(lane->modems - ahead, 0));
 }
 
-void source_room(struct source *source, const struct config *config, int priority, int *room)
+static struct modem_set fed_modems(const struct source *source, int priority)
+{
+	struct modem_set fed = { 0 };
+
+	for (int i = 0; i < source->queue.lane_count; i++) {
+		const struct lane *lane = &source->scheduler->lanes[i];
+
+		if (lane_reaches(source->scheduler, lane, priority) &&
+		    job_list_rank(&source->queue.lanes[i].ready, priority) >= (size_t)lane->modems)
+			modem_set_join(&fed, &lane->serving);
+	}
+	return fed;
+}
+
+void source_room(struct source *source, const struct config *config, int priority, int *room,
+                 bool *occupied)
 {
 	enter(source);
-	for (int lane = 0; lane < routes_lane_count(config); lane++)
-		room[lane] = config == source->scheduler->config
-		                     ? source_lane_room(source, lane, priority)
-		                     : 0;
+	bool current = config == source->scheduler->config;
+	struct modem_set fed = fed_modems(source, priority);
+
+	for (int lane = 0; lane < routes_lane_count(config); lane++) {
+		room[lane] = current ? source_lane_room(source, lane, priority) : 0;
+		occupied[lane] = current && !source->queue.lanes[lane].all.count &&
+		                 modem_set_within(&source->scheduler->lanes[lane].serving, &fed);
+	}
 	leave(source);
 }
 

@@ -29,9 +29,11 @@ void source_renew(struct source *source, struct deadline lease, bool shared);
 
 /*
  * Fills `room`, which has a place for each lane of `config`, with how many more rows of this
- * priority that lane wants.
+ * priority that lane wants. A lane is `occupied` if it holds nothing, and other lanes have such
+ * rows ready for all its modems.
  */
-void source_room(struct source *source, const struct config *config, int priority, int *room);
+void source_room(struct source *source, const struct config *config, int priority, int *room,
+                 bool *occupied);
 /* Only while rows were left in the table is it worth raising SIGNAL_HUNGRY. */
 void source_note_backlog(struct source *source, bool backlog);
 bool source_holds(struct source *source, const struct row_key *key);
