@@ -19,6 +19,7 @@ from pathlib import Path
 from harness import wait_until
 from harness.audit import Audit, Message, Outcome
 from harness.gateway import Gateway
+from harness.layouts import ansi, create_gammu, create_smsserver
 from harness.proxy import Proxy
 from harness.servers import SERVERS
 from harness.simulator import Simulator
@@ -33,6 +34,8 @@ LAST_FAULTS = 60
 
 class NativeTable:
     """All that the torture knows of a layout. Message N is the row with id N + 1."""
+
+    met = "other nodes share it"
 
     def __init__(self, database):
         self.database = database
@@ -66,7 +69,82 @@ class NativeTable:
         return {row.pop("id") - 1: Outcome(**row) for row in rows}
 
 
-TABLES = {"native": NativeTable}
+class ForeignTable(NativeTable):
+    """The application's own columns give the status, and our claims the details."""
+
+    met = "standing by"
+
+    def settings(self):
+        return {"layout": self.layout, "request_reports": True}
+
+    def add(self, messages):
+        first = self.added + 1
+        self.added += len(messages)
+        self.database.execute(
+            ansi(self.database, self.insert) + ", ".join([self.values] * len(messages)),
+            *(value for id, each in enumerate(messages, first)
+              for value in (id, each.recipient, each.body)))
+
+    def outcomes(self):
+        claims = {int(row["row_key"]): row
+                  for row in self.database.query("SELECT * FROM smsbridge_claims")}
+        return {id - 1: Outcome(status, claims.get(id, {}).get("modem"),
+                                claims.get(id, {}).get("error_code"))
+                for id, status in self.statuses().items()}
+
+
+class SmsserverTable(ForeignTable):
+    layout = "smsserver"
+    added = 0
+    insert = "INSERT INTO smsserver_out (id, recipient, text, create_date) VALUES "
+    values = "(?, ?, ?, CURRENT_TIMESTAMP)"
+    words = {"S": "sent", "D": "delivered", "A": "undelivered", "F": "failed", "P": "unknown"}
+
+    def create(self, gateway):
+        create_smsserver(self.database)
+        gateway.migrate()
+
+    def cancel(self, number):
+        self.database.execute("UPDATE smsserver_out SET status = 'F' WHERE id = ? AND "
+                              "status IN ('U', 'Q')", number + 1)
+
+    def unfinished(self):
+        return self.database.value("SELECT COUNT(*) FROM smsserver_out WHERE status IN ('U', 'Q')")\
+            + self.database.value("SELECT COUNT(*) FROM smsbridge_claims WHERE "
+                                  "status = 'unknown' AND error_code = 'node_lost'")
+
+    def statuses(self):
+        return {row["id"]: self.words.get(row["status"], row["status"])
+                for row in self.database.query("SELECT id, status FROM smsserver_out")}
+
+
+class GammuTable(ForeignTable):
+    layout = "gammu"
+    added = 0
+    insert = 'INSERT INTO outbox ("ID", "DestinationNumber", "TextDecoded", "CreatorID") VALUES '
+    values = "(?, ?, ?, 'torture')"
+    # A message has the first of these that any of its parts has.
+    words = {"DeliveryUnknown": "unknown", "SendingError": "failed",
+             "DeliveryFailed": "undelivered", "SendingOK": "sent", "DeliveryPending": "sent",
+             "DeliveryOK": "delivered"}
+
+    def create(self, gateway):
+        create_gammu(self.database)
+        gateway.migrate()
+
+    def cancel(self, number):
+        """A deleted row would leave no status to judge."""
+
+    def unfinished(self):
+        return self.database.value("SELECT COUNT(*) FROM outbox")
+
+    def statuses(self):
+        parts = self.database.query(ansi(self.database, 'SELECT "ID", "Status" FROM sentitems'))
+        return {part["ID"]: word for status, word in reversed(self.words.items())
+                for part in parts if part["Status"] == status}
+
+
+TABLES = {"native": NativeTable, "smsserver": SmsserverTable, "gammu": GammuTable}
 
 
 def compose(number, dice):
@@ -302,7 +380,8 @@ def torture(folder, database, options):
         rig = Rig(stack, folder, database, options)
         for node in rig.nodes:
             node.start()
-        wait_until(lambda: all("other nodes share it" in node.log() for node in rig.nodes))
+        wait_until(lambda: rig.table.met in rig.nodes[-1].log()
+                   and (options.layout != "native" or rig.table.met in rig.nodes[0].log()))
         rig.strike()
         rig.settle()
         outcomes = rig.table.outcomes()
