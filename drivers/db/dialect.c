@@ -38,6 +38,8 @@ const struct db_dialect postgres_dialect = {
 	.column_facts = "SELECT CASE WHEN atttypid IN (1042, 1043) THEN NULLIF(atttypmod, -1) - 4 "
 			"END, NULL, NOT attnotnull, atttypid = 17 FROM pg_attribute "
 			"WHERE attrelid = " POSTGRES_TABLE " AND attname = :column",
+	.holds_numbers = "SELECT count(*) FROM pg_attribute WHERE attrelid = " POSTGRES_TABLE
+			 " AND attname = :column AND atttypid IN (20, 21, 23, 700, 701, 1700)",
 	.leading_indexes =
 		"SELECT count(*) FROM pg_index JOIN pg_attribute ON attrelid = indrelid "
 		"WHERE indrelid = " POSTGRES_TABLE " AND attname = :column AND indisvalid "
@@ -70,6 +72,7 @@ const struct db_dialect postgres_dialect = {
 	.to_local_stamp = "FROM_UNIXTIME(@ DIV 1000)", \
 	.time_of_day = "CURTIME()", \
 	.weekday = "WEEKDAY(NOW())", \
+	.repeated_hour_is_first = true, \
 	\
 	.use_index = "FORCE INDEX (@)", \
 	.skip_duplicate = "ON DUPLICATE KEY UPDATE @ = @", \
@@ -83,6 +86,8 @@ const struct db_dialect postgres_dialect = {
 		"ELSE character_octet_length DIV 4 END, character_set_name, is_nullable = 'YES', " \
 		"data_type LIKE '%binary' FROM information_schema.columns" MYSQL_TABLE \
 		" AND column_name = :column", \
+	.holds_numbers = "SELECT count(numeric_precision) FROM information_schema.columns" \
+		MYSQL_TABLE " AND column_name = :column", \
 	.leading_indexes = "SELECT count(*) FROM information_schema.statistics" MYSQL_TABLE \
 		" AND column_name = :column AND seq_in_index = 1", \
 	.lacks_transactions = "SELECT count(*) FROM information_schema.tables" MYSQL_TABLE \
@@ -117,6 +122,7 @@ const struct db_dialect sqlite_dialect = {
 	.to_stamp = SQLITE_STAMP,
 	.local_now = SQLITE_NOW,
 	.to_local_stamp = "datetime(@ / 1000, 'unixepoch')",
+	.host_clock = "(strftime('%s', 'now', 'localtime') * 1000)",
 	.time_of_day = "time('now', 'localtime')",
 	.weekday = "((strftime('%w', 'now', 'localtime') + 6) % 7)",
 

@@ -15,16 +15,18 @@ struct db_dialect {
 	const char *byte_length; /* in UTF-8, or less */
 	const char *limit;       /* follows an ORDER BY */
 
-	const char *now;            /* the server's clock, comparable with `time_key` */
-	const char *now_millis;     /* since 1970; right also in the hour that a zone repeats */
-	const char *time_key;       /* a time column as its index sorts it */
-	const char *to_millis;      /* a `time_key` as milliseconds since 1970 */
-	const char *from_millis;    /* the reverse, fit for storing */
-	const char *to_stamp;       /* a `time_key`, fit for storing */
-	const char *local_now;      /* `now`, rounded as a column of whole seconds rounds it */
-	const char *to_local_stamp; /* from milliseconds, to whole seconds in the session's zone */
-	const char *time_of_day;    /* this and the next are NULL where Gammu has no tables */
-	const char *weekday;        /* Monday is 0 */
+	const char *now;             /* the server's clock, comparable with `time_key` */
+	const char *now_millis;      /* since 1970; right also in the hour that a zone repeats */
+	const char *time_key;        /* a time column as its index sorts it */
+	const char *to_millis;       /* a `time_key` as milliseconds since 1970 */
+	const char *from_millis;     /* the reverse, fit for storing */
+	const char *to_stamp;        /* a `time_key`, fit for storing */
+	const char *local_now;       /* `now`, rounded as a column of whole seconds rounds it */
+	const char *to_local_stamp;  /* from milliseconds, to whole seconds in the session's zone */
+	const char *time_of_day;     /* this and the next are NULL where Gammu has no tables */
+	const char *weekday;         /* Monday is 0 */
+	bool repeated_hour_is_first; /* how `to_millis` reads a local time that came twice */
+	const char *host_clock; /* like `local_now`, by the host's zone; only where that differs */
 
 	const char *use_index;      /* follows a table's name, where the planner needs telling */
 	const char *skip_duplicate; /* ends an INSERT; @ is a column of the unique key */
@@ -40,6 +42,7 @@ struct db_dialect {
 	const char *table_exists;
 	/* And :column -> longest text or NULL, character set or NULL, may be NULL, is binary */
 	const char *column_facts;
+	const char *holds_numbers;      /* and :column -> 1 if so; may be NULL */
 	const char *leading_indexes;    /* and :column -> how many indexes begin with it */
 	const char *lacks_transactions; /* NULL where every table has them */
 	const char *narrowed; /* :text as character set @ can hold it; NULL where none is named */

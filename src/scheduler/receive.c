@@ -190,7 +190,7 @@ static bool move_batch(struct feeder *feeder, const struct inbound_batch *batch)
 	size_t done = count_inserted(feeder, batch);
 	const struct inbound *rest = batch->items + done;
 	size_t count = batch->count - done;
-	if (count && feeder->session.layout->find_inbox &&
+	if (count && (feeder->session.layout->find_inbox || feeder->session.layout->find_call) &&
 	    !journal_try_inbound(feeder->journal, rest, count))
 		return feeder_journal_failed(feeder);
 	bool inserted = !count || insert(feeder, rest, count, FIRST_TRY) ||

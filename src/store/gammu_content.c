@@ -10,6 +10,7 @@ enum content_column {
 	CODING,
 	CLASS,
 	DELIVERY_REPORT,
+	MULTIPART,
 	MORE_POSITION,
 	FIRST_PIECE,
 	MORE_PIECE = FIRST_PIECE + 3
@@ -100,6 +101,9 @@ void gammu_read_content(const struct db_value *cells, struct row_content *conten
 			              "class 127 is a USSD request; use `smsbridge ussd`");
 		add_piece(cells + FIRST_PIECE, content);
 		read_header(&cells[FIRST_PIECE + UDH], content);
+		/* Where each part has an outbox row of its own, its text goes as a message. */
+		if (!db_to_number(&cells[MULTIPART]) && !content->binary)
+			content->pieces_missing = 0;
 	}
 	if (cells[MORE_POSITION].type != DB_NULL) {
 		add_piece(cells + MORE_PIECE, content);

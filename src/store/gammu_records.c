@@ -161,9 +161,11 @@ static bool move_to_sentitems(const struct outbox *outbox, const struct row_resu
 	                       "\"SequencePosition\" > " PARTS_BEFORE,
 	                       result) &&
 	               file_parts(session, result, &filing.content) &&
-	               run_for(session, "DELETE FROM \"outbox\" WHERE \"ID\" = :key", result) &&
-	               run_for(session, "DELETE FROM \"outbox_multipart\" WHERE \"ID\" = :key",
-	                       result)));
+	               run_for(session, "DELETE FROM \"outbox\" WHERE \"ID\" = :key", result))) &&
+	             run_for(session,
+	                     "DELETE FROM \"outbox_multipart\" WHERE \"ID\" = :key AND NOT EXISTS "
+	                     "(SELECT 1" FROM_OUTBOX ")",
+	                     result);
 
 	buffer_free(&filing.content.bytes);
 	return moved;

@@ -79,18 +79,27 @@ bool inbox_insert(struct session *session, const struct inbox_message *message)
 	                                         layout->insert_received(session, message));
 }
 
+static bool insert_once(struct session *session, const char *find, const char *insert,
+                        const struct sql_argument *arguments)
+{
+	int64_t found = 0;
+
+	return (!find || sql_number(session, find, arguments, &found)) &&
+	       (found ||
+	        sql_run(session, &(struct sql_call){ .text = insert, .arguments = arguments }));
+}
+
 bool inbox_insert_call(struct session *session, const struct inbox_message *call)
 {
 	const struct layout *layout = session->layout;
 	const char *caller = call->sender + (layout->senders_lack_plus && call->sender[0] == '+');
 
 	return !layout->insert_call ||
-	       sql_run(session, &(struct sql_call){
-					.text = layout->insert_call,
-					.arguments = SQL_ARGUMENTS(
-						{ "sender", db_text(caller) },
-						{ "modem", db_text(call->modem) },
-						{ "received_at", db_number(call->received_at) }) });
+	       insert_once(session, call->tried_before ? layout->find_call : NULL,
+	                   layout->insert_call,
+	                   SQL_ARGUMENTS({ "sender", db_text(caller) },
+	                                 { "modem", db_text(call->modem) },
+	                                 { "received_at", db_number(call->received_at) }));
 }
 
 static void replace_text(void *text, const struct db_value *cells)
@@ -137,13 +146,9 @@ bool inbox_insert_once(struct session *session, const struct inbox_message *mess
                        const struct sql_argument *arguments)
 {
 	const struct layout *layout = session->layout;
-	int64_t found = 0;
 
-	if (message->tried_before && layout->find_inbox &&
-	    !sql_number(session, layout->find_inbox, arguments, &found))
-		return false;
-	return found || sql_run(session, &(struct sql_call){ .text = layout->insert_inbox,
-	                                                     .arguments = arguments });
+	return insert_once(session, message->tried_before ? layout->find_inbox : NULL,
+	                   layout->insert_inbox, arguments);
 }
 
 bool inbox_insert_mapped(struct session *session, const struct inbox_message *message)

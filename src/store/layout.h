@@ -152,6 +152,7 @@ struct layout {
 	struct text_room body_room;
 	bool senders_lack_plus;
 	const char *insert_call; /* optional: :sender, :modem, :received_at */
+	const char *find_call;   /* the same -> a count; only for a table without transactions */
 	/* Optional. */
 	bool (*note_modem)(struct session *session, const struct modem_presence *modem);
 

@@ -79,6 +79,8 @@ static bool verify_tables(struct mapping *mapping, bool *has_send_days)
 
 static void define_conditions(struct mapping *mapping, bool has_send_days, msec now)
 {
+	const char *host_clock = mapping->session->dialect->host_clock;
+
 	mapping_define_as(mapping, "opened_at", mapping_format(mapping, "%" PRId64, now));
 	mapping_define(mapping, "in_flight",
 	               "COALESCE(\"SendingTimeOut\", \"UpdatedInDB\") >= '2037-12-01 00:00:00'");
@@ -92,11 +94,22 @@ static void define_conditions(struct mapping *mapping, bool has_send_days, msec 
 	mapping_define(mapping, "today",
 	               has_send_days ? "(COALESCE(\"SendDays\", 127) >> {weekday}) & 1 = 1"
 	                             : "1 = 1");
-	mapping_define(
-		mapping, "due",
-		"{time \"SendingDateTime\"} <= {local_now} AND (\"SendingTimeOut\" IS NULL OR "
-		"{time \"SendingTimeOut\"} <= {local_now}) AND $today AND " WITHIN_HOURS
-		" AND " ALL_PARTS_THERE);
+	/* On SQLite the defaults are in UTC, as are our rows, but Gammu goes by the local clock. */
+	mapping_define_as(mapping, "host_clock", host_clock);
+	mapping_define(mapping, "clock",
+	               host_clock ? "CASE WHEN \"CreatorID\" = 'smsbridge' THEN {local_now} ELSE "
+	                            "max({local_now}, $host_clock) END"
+	                          : "{local_now}");
+	mapping_define(mapping, "due",
+	               "{time \"SendingDateTime\"} <= $clock AND (\"SendingTimeOut\" IS NULL OR "
+	               "{time \"SendingTimeOut\"} <= $clock) AND $today AND " WITHIN_HOURS
+	               " AND " ALL_PARTS_THERE);
+	/* Waiting for its day or its hours does not count towards a row's age. */
+	mapping_define(mapping, "days_wait",
+	               has_send_days ? "6 * {flag \"SendDays\" <> 127}" : "0");
+	mapping_define(mapping, "longest_wait",
+	               "86400000 * ($days_wait + {flag \"SendAfter\" <> '00:00:00' OR "
+	               "\"SendBefore\" <> '23:59:59'})");
 	mapping_define(mapping, "take", "\"SendingTimeOut\" = '2037-12-31 00:00:00'");
 	mapping_define(mapping, "release", "\"SendingTimeOut\" = {local_stamp {now_millis}}");
 	mapping->layout->how_to_resend = "\"SendingTimeOut\" = \"InsertIntoDB\"";
@@ -116,11 +129,12 @@ static void define_reading(struct mapping *mapping)
 	mapping_define(mapping, "priority", "COALESCE(\"Priority\", 0)");
 	mapping_define(mapping, "by_priority", "$priority DESC");
 	mapping_define(mapping, "created", "{millis \"InsertIntoDB\"}");
-	mapping_define(mapping, "send", "{millis \"SendingDateTime\"}");
+	mapping_define(mapping, "send", "({millis \"SendingDateTime\"} + $longest_wait)");
 	mapping_define(mapping, "expires", "{number NULL}");
 	mapping_define(mapping, "content",
 	               "$table.\"Coding\", $table.\"Class\", \"DeliveryReport\", "
-	               "more.\"SequencePosition\", " PIECE("$table") ", " PIECE("more"));
+	               "{flag \"MultiPart\" = 'true'}, more.\"SequencePosition\", " PIECE(
+			       "$table") ", " PIECE("more"));
 	mapping_define(mapping, "content_join",
 	               "LEFT JOIN \"outbox_multipart\" more ON more.\"ID\" = $key AND "
 	               "\"MultiPart\" = 'true'");
@@ -196,6 +210,7 @@ bool describe_gammu(struct mapping *mapping)
 	define_reading(mapping);
 	define_state(mapping);
 	mapping_describe_outbox(mapping);
+	mapping_define(mapping, "send", "{millis \"SendingDateTime\"}");
 	gammu_describe_view(mapping);
 	layout->read_content = gammu_read_content;
 	layout->file_results = gammu_file_results;

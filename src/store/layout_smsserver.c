@@ -103,16 +103,23 @@ static struct table_names usual_names(const struct table_names *configured)
 static bool describe_calls(struct mapping *mapping)
 {
 	struct table calls = mapping_table(mapping, "smsserver_calls");
+	int64_t lacks_transactions = 0;
 	bool found = false;
 
-	if (!mapping_has_table(mapping, &calls, &found))
+	if (!mapping_has_table(mapping, &calls, &found) ||
+	    !mapping_ask(mapping, mapping->session->dialect->lacks_transactions, &calls, NULL,
+	                 &lacks_transactions))
 		return false;
 	if (!found)
 		return true;
 	mapping->layout->insert_call =
 		"INSERT INTO \"smsserver_calls\" (\"call_date\", \"gateway_id\", \"caller_id\") "
 		"VALUES ({local_stamp :received_at}, :modem, :sender)";
-	mapping_need(mapping, "INSERT", &calls,
+	if (lacks_transactions)
+		mapping->layout->find_call =
+			"SELECT count(*) FROM \"smsserver_calls\" WHERE \"caller_id\" = :sender "
+			"AND \"gateway_id\" = :modem AND " INBOX_SAME_TIME("\"call_date\"");
+	mapping_need(mapping, lacks_transactions ? "SELECT, INSERT" : "INSERT", &calls,
 	             mapping_sql(mapping, "INSERT INTO \"smsserver_calls\" (\"caller_id\") SELECT "
 	                                  "'' FROM $table WHERE 1 = 0"));
 	return true;

@@ -7,6 +7,11 @@
 
 #include "store/layout.h"
 
+/* Our idea of the server's clock drifts between tries. Local times, since an hour may repeat. */
+#define INBOX_SAME_TIME(column)                                                                    \
+	column " BETWEEN {local_stamp (:received_at - 3000)} AND {local_stamp (:received_at + "    \
+	       "3000)}"
+
 struct mapping {
 	struct session *session;
 	const struct table_names *names;

@@ -85,7 +85,11 @@ static void describe_claim(struct mapping *mapping)
 	layout->lock_claimable = mapping_sql(
 		mapping,
 		"SELECT {text $key} FROM $table {locking} WHERE $listed AND $queued {lock}");
-	layout->claim = mapping_sql(mapping, "UPDATE $table SET $take WHERE $listed AND $waiting");
+	/* It may arrive late, when the claim has been voided; nobody would then send the row. */
+	layout->claim = mapping_sql(
+		mapping, "UPDATE $table SET $take WHERE $listed AND $waiting AND EXISTS (SELECT 1 "
+			 "FROM {own}claims c WHERE $mine AND c.token = :token AND "
+			 "c.status = 'sending')");
 	layout->fetch = mapping_sql(
 		mapping,
 		"SELECT $row, $content FROM $table $content_join WHERE $listed AND $in_flight AND "

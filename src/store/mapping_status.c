@@ -91,6 +91,11 @@ static void define_reading(struct mapping *mapping, const struct table *table,
 {
 	const struct table_names *names = &description->names;
 	const char *none = "{number NULL}";
+	/* When the clocks go back, a new row must not pass for one that is an hour old. */
+	const char *latest = mapping->session->dialect->repeated_hour_is_first
+	                             ? "({millis $column} + 3600000 * {flag {local_stamp ({millis "
+	                               "$column} + 3600000)} = {local_stamp {millis $column}}})"
+	                             : "{millis $column}";
 	const char *route =
 		about(mapping, table, names->route_column, "{trim {text $column}}", "NULL");
 
@@ -102,9 +107,9 @@ static void define_reading(struct mapping *mapping, const struct table *table,
 	                        priority_may_be_null ? "COALESCE($column, 0)" : "$column", "0"));
 	mapping_define(mapping, "by_priority", names->priority_column ? "$priority DESC" : "$key");
 	mapping_define_as(mapping, "created",
-	                  about(mapping, table, names->created_column, "{millis $column}", none));
+	                  about(mapping, table, names->created_column, latest, none));
 	mapping_define_as(mapping, "send",
-	                  about(mapping, table, names->send_at_column, "{millis $column}", none));
+	                  about(mapping, table, names->send_at_column, latest, none));
 	mapping_define_as(mapping, "expires",
 	                  about(mapping, table, names->expires_column, "{millis $column}", none));
 	mapping_define_as(mapping, "due",
@@ -141,9 +146,12 @@ static void describe_writing(struct mapping *mapping, const struct table *table,
 	                  mapping_format(mapping, "%s%s", buffer_text(&assignments),
 	                                 description->more_results));
 	buffer_free(&assignments);
+	/* Without row locks, the application may have set a value since we looked. */
 	mapping->layout->write_result[0] =
 		about(mapping, table, names->status_column,
-	              "UPDATE $table SET $target = $new_value$results WHERE $key = :key", "");
+	              "UPDATE $table SET $target = $new_value$results WHERE $key = :key AND "
+	              "CASE$meaning ELSE 'other' END <> 'other'",
+	              "");
 	mapping_need(mapping, "SELECT, UPDATE", table,
 	             mapping_sql(mapping, "UPDATE $table SET $target = $column WHERE 1 = 0"));
 }
@@ -245,6 +253,25 @@ static bool survey_index(struct mapping *mapping, const struct table *table,
 	return true;
 }
 
+/* MySQL would take a count of seconds for a time long past, and send the row at once. */
+static bool verify_times(struct mapping *mapping, const struct table *table,
+                         const char *const *columns, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		int64_t numeric = 0;
+
+		if (columns[i] && !mapping_ask(mapping, mapping->session->dialect->holds_numbers,
+		                               table, columns[i], &numeric))
+			return false;
+		if (numeric)
+			return fault_set(&mapping->session->why,
+			                 "column %s of table %s holds numbers; a time column must "
+			                 "hold times or text",
+			                 columns[i], table->name);
+	}
+	return true;
+}
+
 bool mapping_describe_status_table(struct mapping *mapping, const struct status_table *description)
 {
 	const struct table_names *names = &description->names;
@@ -255,6 +282,9 @@ bool mapping_describe_status_table(struct mapping *mapping, const struct status_
 		                        names->expires_column,   names->modem_column,
 		                        names->sent_at_column,   names->delivered_at_column,
 		                        names->reference_column, names->error_column };
+	const char *const times[] = { names->created_column, names->send_at_column,
+		                      names->expires_column, names->sent_at_column,
+		                      names->delivered_at_column };
 	struct table table = mapping_table(mapping, names->table);
 	const char *status = mapping_column(mapping, &table, names->status_column);
 	struct column_facts key;
@@ -262,6 +292,7 @@ bool mapping_describe_status_table(struct mapping *mapping, const struct status_
 	struct column_facts error;
 
 	if (!mapping_verify(mapping, &table, columns, COUNT_OF(columns)) ||
+	    !verify_times(mapping, &table, times, COUNT_OF(times)) ||
 	    !mapping_column_facts(mapping, &table, names->key_column, &key) ||
 	    !mapping_column_facts(mapping, &table, names->priority_column, &priority) ||
 	    !mapping_column_facts(mapping, &table, names->error_column, &error) ||
@@ -303,10 +334,14 @@ bool mapping_describe_status_table(struct mapping *mapping, const struct status_
 static void describe_finding(struct mapping *mapping, const struct table *table,
                              const struct table_names *names)
 {
+	/* Equal texts that waited on the SIM are received together, but were sent apart. */
+	const char *same_stamp = about(mapping, table, names->inbox_sent_at_column,
+	                               " AND $column = {local_stamp :sent_at}", "");
 	const char *same_time = about(mapping, table, names->inbox_received_at_column,
-	                              " AND abs({millis $column} - :received_at) < 3000", "");
+	                              " AND " INBOX_SAME_TIME("$column"), "");
 
-	mapping_define_as(mapping, "same_time", same_time);
+	mapping_define_as(mapping, "same_time",
+	                  mapping_format(mapping, "%s%s", same_stamp, same_time));
 	mapping_define_as(
 		mapping, "same_sender",
 		about(mapping, table, names->inbox_sender_column, "$column = :sender", ""));
@@ -322,6 +357,8 @@ bool mapping_describe_inbox(struct mapping *mapping, const struct table_names *n
 	const char *const columns[] = { names->inbox_sender_column, names->inbox_body_column,
 		                        names->inbox_modem_column, names->inbox_sent_at_column,
 		                        names->inbox_received_at_column };
+	const char *const times[] = { names->inbox_sent_at_column,
+		                      names->inbox_received_at_column };
 	static const char *const values[] = { "{filled :sender}", "{filled :body}", ":modem",
 		                              "{local_stamp :sent_at}",
 		                              "{local_stamp :received_at}" };
@@ -335,6 +372,7 @@ bool mapping_describe_inbox(struct mapping *mapping, const struct table_names *n
 		return true;
 	struct table table = mapping_table(mapping, names->inbox_table);
 	if (!mapping_verify(mapping, &table, columns, COUNT_OF(columns)) ||
+	    !verify_times(mapping, &table, times, COUNT_OF(times)) ||
 	    !mapping_column_facts(mapping, &table, names->inbox_sender_column, &sender) ||
 	    !mapping_column_facts(mapping, &table, names->inbox_body_column, &body) ||
 	    !mapping_ask(mapping, mapping->session->dialect->lacks_transactions, &table, NULL,

@@ -347,7 +347,10 @@ bool outbox_states(const struct outbox *outbox, const struct row_key *keys, size
 	return read_states(outbox, outbox->session->layout->read_for_result, &wanted, rows);
 }
 
-/* The application may have changed or deleted a row since its claim; then the claim follows. */
+/*
+ * The application may have changed or deleted a row since its claim; then the claim follows. A row
+ * that is unknown before its claim is one whose giving up was cut short, without transactions.
+ */
 static bool confirm_claim(const struct outbox *outbox, const struct held_row *claim,
                           const struct held_row *row, bool *holds)
 {
@@ -357,11 +360,14 @@ static bool confirm_claim(const struct outbox *outbox, const struct held_row *cl
 	return *holds ||
 	       sql_run(outbox->session,
 	               &(struct sql_call){
-			       .text = "UPDATE {own}claims SET status = :status WHERE row_key = "
-				       ":key AND outbox = :outbox AND token = :token AND status = "
-				       ":was",
+			       .text = "UPDATE {own}claims SET status = :status[[, error_code = "
+	                               ":code]] "
+				       "WHERE row_key = :key AND outbox = :outbox AND "
+				       "token = :token AND status = :was",
 			       .arguments = SQL_ARGUMENTS(
 				       { "status", db_text(row_status_name(status)) },
+				       { "code",
+	                                 db_text(status == ROW_UNKNOWN ? "node_lost" : NULL) },
 				       { "key", db_text(claim->claim.key.text) },
 				       { "outbox", db_text(outbox->session->layout->outbox) },
 				       { "token", db_text(claim->claim.token) },

@@ -144,3 +144,24 @@ def test_a_missing_right_is_named(gateway, database):
         gateway.set("database main", url=limited.url).command("check")
         admin.execute(ansi(database, f'REVOKE UPDATE ON texts FROM "{name}"'))
     assert "needs SELECT, UPDATE on" in gateway.command("check", expect=1).stdout
+
+
+@pytest.mark.engines("mysql")
+def test_huge_keys_padding_and_zero_dates(gateway, database, simulator):
+    create(database, "texts", """id bigint unsigned PRIMARY KEY, phone char(20), body text,
+        state enum('0', '1', '2', '9'), due datetime NOT NULL""", "gbk")
+    gateway.set("database main", **LEAST, status_queued=0, status_sending=1, status_sent=2,
+                status_failed=9, send_at_column="due", created_column="due")
+    for n, key in enumerate([2**60, 2**60 + 1, 2**60 + 2, 2**63 + 1, 2**63 + 2, 2**63 + 3]):
+        add(database, "texts", id=key, phone=PHONE, body=f"第{n}", state="0",
+            due=database.now(3600) if n % 3 == 1 else "0000-00-00 00:00:00")
+    gateway.start()
+    wait_column(database, "texts", "state", "202202")
+    assert [part["text"] for part in simulator.air()] == ["第0", "第2", "第3", "第5"]
+
+
+@pytest.mark.engines("postgres", "mysql")
+def test_a_number_is_not_taken_for_a_time(gateway, database):
+    create(database, "texts", "id KEY, phone text, body text, state text, due int")
+    gateway.set("database main", **LEAST, send_at_column="due")
+    assert "due of table texts holds numbers" in gateway.command("check", expect=1).stdout

@@ -1,6 +1,6 @@
 """Gammu SMSD's tables, with its own programs as client and as reference."""
 import subprocess
-from datetime import datetime, timezone
+from datetime import datetime, timedelta, timezone
 
 import pytest
 
@@ -206,3 +206,21 @@ def test_a_kill_in_mid_send_repeats_nothing(bridge, database, simulator):
     bridge.kill().start()
     wait_sent(database, ["SendingOKNoReport"] * 2 + ["DeliveryUnknown"] + ["SendingOKNoReport"] * 2)
     assert sorted(part["text"] for part in simulator.air()) == [f"n{n}" for n in range(5)]
+
+
+@pytest.mark.engines("sqlite")
+def test_rows_that_gammu_would_send_go_out(gateway, database, simulator):
+    create_gammu(database, 18)
+    for number in (1, 2):
+        queue(database, f"own row {number}", UDH=f"050003A702{number:02}")
+    six_days_ago = database.now(-6 * 86400)
+    today = (datetime.now(timezone.utc) + timedelta(hours=8)).weekday()
+    queue(database, "weekly", SendDays=1 << today | 1 << (today + 1) % 7,
+          InsertIntoDB=six_days_ago, SendingDateTime=six_days_ago)
+    queue(database, "local time", SendingDateTime=database.now(8 * 3600 - 5))
+    queue(database, "later", SendingDateTime=database.now(9 * 3600))
+    gateway.environment["TZ"] = "CST-8"
+    gateway.set("database main", layout="gammu").start()
+    wait_sent(database, ["SendingOKNoReport"] * 4)
+    assert [part["text"] for part in simulator.air()] \
+        == ["own row 1", "own row 2", "weekly", "local time"]

@@ -268,3 +268,50 @@ def test_a_large_table_without_an_index_is_not_read_over_and_over(make_server, m
     # Twenty polls a second of the whole table would read forty times as much.
     assert rows_read() - before < size / 2 * (time.monotonic() - began)
     gateway.stop()
+
+
+@pytest.mark.engines("mysql")
+def test_a_second_try_at_the_inbox_does_not_repeat_a_call(jindi, database, simulator):
+    jindi.start().wait_modems()
+    database.execute("ALTER TABLE smsbridge_inbox ADD CONSTRAINT picky CHECK (body <> '好')")
+    with database.connect() as other:
+        other.execute("LOCK TABLES smsbridge_nodes WRITE")
+        simulator.call("+8613800138000")
+        jindi.wait_log("rejected a call")
+        simulator.receive("好")
+        simulator.wait_for_state(lambda state: state["slots_used"] == 0)
+    wait_column(database, "smsbridge_inbox", "body", ["?"])
+    assert len(rows(database, "smsserver_calls")) == 1
+
+
+@pytest.mark.engines("sqlite")
+def test_rows_that_change_between_two_statements(jindi, database, simulator):
+    jindi.migrate()
+    # As if another node had voided the claim of row 3 before its UPDATE arrived, and the
+    # application had cancelled row 2 after we read its status.
+    database.run_script("""
+        CREATE TRIGGER voided AFTER INSERT ON smsbridge_claims WHEN NEW.row_key = '3' BEGIN
+            UPDATE smsbridge_claims SET status = 'queued' WHERE row_key = '3'; END;
+        CREATE TRIGGER cancelled AFTER UPDATE ON smsserver_out WHEN NEW.id = 1
+            AND NEW.status = 'F' BEGIN UPDATE smsserver_out SET status = 'X' WHERE id = 2; END""")
+    for recipient in ("abc", "abc", PHONE):
+        queue(database, "text", recipient)
+    jindi.start()
+    wait_statuses(database, "FXS")
+    assert len(simulator.air()) == 1
+
+
+@pytest.mark.engines("mysql")
+def test_a_row_in_the_repeated_hour_is_not_taken_for_an_hour_old(jindi, database):
+    zone = f"Test/{database.name}"
+    with database.server.admin() as admin:
+        admin.run_script(f"""INSERT INTO time_zone (Use_leap_seconds) VALUES ('N');
+            SET @id = LAST_INSERT_ID(); INSERT INTO time_zone_name VALUES ('{zone}', @id);
+            INSERT INTO time_zone_transition_type VALUES (@id, 0, 3600, 1, 'S'),
+                (@id, 1, 0, 0, 'W');
+            INSERT INTO time_zone_transition VALUES (@id, UNIX_TIMESTAMP() - 864000, 0),
+                (@id, UNIX_TIMESTAMP() - 600, 1)""")
+    queue(database, "new", create_date=Sql("UTC_TIMESTAMP()"))
+    jindi.set("database main", init_sql=f"SET time_zone = '{zone}'")
+    jindi.set("sending", max_age="30m").start()
+    wait_statuses(database, "S")
