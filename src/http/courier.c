@@ -35,6 +35,7 @@ struct courier {
 	_Atomic bool stopping;
 	CURLM *multi;
 	int64_t *cursors; /* for each database; -1 until it is read */
+	size_t batch;     /* events a request: 1 after a failure, in case it was too large */
 	bool more;        /* a batch was full */
 
 	pthread_mutex_t lock;
@@ -143,8 +144,9 @@ static bool deliver_notices(struct courier *courier, struct fault *why)
 	json_t *events = json_array();
 	int64_t last = 0;
 	int64_t dropped = 0;
-	bool done = journal_notices(courier->journal, name, BATCH, events, &last, &dropped) ||
-	            journal_failed(why);
+	bool done =
+		journal_notices(courier->journal, name, courier->batch, events, &last, &dropped) ||
+		journal_failed(why);
 
 	if (done && dropped)
 		log_error("webhook %s: dropped the oldest %" PRId64
@@ -153,7 +155,7 @@ static bool deliver_notices(struct courier *courier, struct fault *why)
 	done = done && deliver(courier, events, why) &&
 	       (!last || journal_forget_notices(courier->journal, name, last) ||
 	        journal_failed(why));
-	courier->more |= json_array_size(events) == BATCH;
+	courier->more |= json_array_size(events) == courier->batch;
 	json_decref(events);
 	return done;
 }
@@ -185,8 +187,9 @@ static json_t *status_event(const char *database, const struct row_result *resul
 	return event;
 }
 
-/* False while the database is away, which is no failure of the webhook's. */
-static bool describe_changes(struct courier *courier, const struct changes *batch, json_t *events)
+/* A database that is away is no failure of the webhook's, and leaves `why` empty. */
+static bool describe_changes(struct courier *courier, const struct changes *batch, json_t *events,
+                             struct fault *why)
 {
 	struct row_key keys[BATCH];
 	struct visit visit;
@@ -198,6 +201,8 @@ static bool describe_changes(struct courier *courier, const struct changes *batc
 
 	json_t *rows = json_object();
 	bool found = browse_listed(&visit.session, keys, batch->count, rows);
+	if (!found && visit.session.status != DB_LOST && visit.session.status != DB_BUSY)
+		fault_format(why, "database %s: %s", batch->database, visit.session.why.text);
 	visit_end(&visit);
 	for (size_t i = 0; found && i < batch->count; i++)
 		if (batch->results[i].status != ROW_SENDING &&
@@ -213,7 +218,7 @@ static bool describe_changes(struct courier *courier, const struct changes *batc
 static bool deliver_batch(struct courier *courier, struct changes *batch, int64_t written,
                           int64_t *cursor, struct fault *why)
 {
-	batch->count = BATCH;
+	batch->count = courier->batch;
 	if (!journal_changes(courier->journal, batch->database, *cursor, batch->changes,
 	                     batch->results, &batch->count))
 		return journal_failed(why);
@@ -224,18 +229,17 @@ static bool deliver_batch(struct courier *courier, struct changes *batch, int64_
 
 	int64_t last = batch->changes[batch->count - 1].sequence;
 	json_t *events = json_array();
-	bool described = describe_changes(courier, batch, events);
-	bool done = !described || (deliver(courier, events, why) &&
-	                           (journal_move_cursor(courier->journal, courier->webhook->name,
-	                                                batch->database, last) ||
-	                            journal_failed(why)));
+	bool described = describe_changes(courier, batch, events, why);
+	bool delivered = described && deliver(courier, events, why);
 
 	json_decref(events);
-	if (described && done) {
-		*cursor = last;
-		courier->more |= batch->count == BATCH;
-	}
-	return done;
+	if (!delivered)
+		return !why->text[0];
+	if (!journal_move_cursor(courier->journal, courier->webhook->name, batch->database, last))
+		return journal_failed(why);
+	*cursor = last;
+	courier->more |= batch->count == courier->batch;
+	return true;
 }
 
 static bool find_cursor(struct courier *courier, size_t database)
@@ -299,6 +303,7 @@ static void *run(void *context)
 		if (!done || !courier->more)
 			wait_for(NO_HANDLE, 0, courier->waker,
 			         deadline_after(done ? LOOK_INTERVAL : retry));
+		courier->batch = done ? (size_t)least(2 * (int64_t)courier->batch, BATCH) : 1;
 		retry = done ? FIRST_RETRY : least(2 * retry, LONGEST_RETRY);
 	}
 	return NULL;
@@ -313,6 +318,7 @@ struct courier *courier_start(struct gateway *gateway, const struct config *conf
 	courier->journal = gateway_journal(gateway);
 	courier->config = config;
 	courier->webhook = webhook;
+	courier->batch = BATCH;
 	courier->waker = waker_new();
 	courier->multi = curl_multi_init();
 	courier->cursors = memory_new(config->database_count, sizeof *courier->cursors);

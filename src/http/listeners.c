@@ -33,6 +33,16 @@ static void listen_for_commands(struct listeners *listeners)
 		log_error("commands such as status cannot reach this service: %s", why.text);
 }
 
+static void invite_first_user(const char *state_dir)
+{
+	struct fault why;
+	json_t *users = accounts_list(state_dir, ACCOUNT_USER, &why);
+
+	if (users && !json_object_size(users))
+		log_info("http: to sign in to the console, first run 'smsbridge user add NAME'");
+	json_decref(users);
+}
+
 static void listen_for_all(struct listeners *listeners, const struct http_config *http)
 {
 	struct http_options options = { .certificate = http->certificate, .key = http->key };
@@ -52,6 +62,7 @@ static void listen_for_all(struct listeners *listeners, const struct http_config
 	listeners->port = address.port;
 	log_info("http: listening on %.*s:%d%s", (int)(strrchr(place, ':') - place), place,
 	         address.port, http->certificate ? ", with TLS" : "");
+	invite_first_user(listeners->api.state_dir);
 }
 
 struct listeners *listeners_start(struct gateway *gateway, const struct config *config)

@@ -7,6 +7,8 @@
 
 #include <math.h>
 
+static const msec HEALTH_LIFE = 100;
+
 json_t *api_status(struct api *api)
 {
 	json_t *status = gateway_status(api->gateway);
@@ -40,12 +42,20 @@ static json_t *status_for(struct request *request)
 	return status;
 }
 
+/* Anyone may ask, and a status reads the journal, so one answer serves for a moment. */
 void get_health(struct request *request)
 {
-	json_t *status = gateway_status(request->api->gateway);
-	bool healthy = json_is_true(json_object_get(status, "healthy"));
+	struct api *api = request->api;
 
-	json_decref(status);
+	if (clock_now() - api->health_at > HEALTH_LIFE) {
+		json_t *status = gateway_status(api->gateway);
+
+		api->healthy = json_is_true(json_object_get(status, "healthy"));
+		api->health_at = clock_now();
+		json_decref(status);
+	}
+
+	bool healthy = api->healthy;
 	answer(request, healthy ? 200 : 503, json_pack("{sb}", "healthy", healthy));
 }
 

@@ -13,6 +13,8 @@ struct api {
 	struct page_cache *pages;
 	struct pulse *pulse;
 	struct webhooks *webhooks;
+	_Atomic bool healthy;
+	_Atomic msec health_at;
 };
 
 /* A body too large to hold at once. */

@@ -236,6 +236,10 @@ static bool parse_body(struct exchange *exchange)
 	request->body = json_loadb(exchange->body.bytes, exchange->body.length,
 	                           JSON_REJECT_DUPLICATES, &error);
 	buffer_free(&exchange->body);
+	if (!request->body && json_error_code(&error) == json_error_null_character)
+		return refuse(request, REFUSE_BAD_REQUEST,
+		              "the body must be a JSON object whose texts hold no NUL; is a file "
+		              "in UTF-16?");
 	if (!request->body)
 		return refuse(request, REFUSE_BAD_REQUEST,
 		              "the body must be a JSON object; at line %d, column %d: %s",

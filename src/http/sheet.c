@@ -20,8 +20,8 @@ enum {
 
 /* As `simplify` leaves them, with the surest first. */
 static const char *const recipient_names[] = {
-	" recipient to msisdn mobile mobilenumber mobileno mobilephone cell cellphone handy "
-	"手机 手机号 手机号码 收件人号码 接收号码 ",
+	(" recipient to msisdn mobile mobilenumber mobileno mobilephone cell cellphone handy "
+	 "手机 手机号 手机号码 收件人号码 接收号码 "),
 	" phone phonenumber phoneno telephone telephonenumber tel telefon 电话 电话号码 联系电话 ",
 	" number 号码 ",
 };

@@ -11,7 +11,7 @@ enum trace_kind {
 };
 
 /* Every line in either direction passes through here. */
-void at_trace(const char *modem, enum trace_kind kind, const char *line);
+void at_trace(const char *modem, enum trace_kind kind, const char *text);
 
 /* The modem's latest lines, oldest first. Any thread. */
 void at_trace_recall(const char *modem,

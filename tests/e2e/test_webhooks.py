@@ -25,6 +25,7 @@ class Handler(BaseHTTPRequestHandler):
         at, mac = re.fullmatch(r"t=(\d+),v1=(\w+)", self.headers["X-Smsbridge-Signature"]).groups()
         signed = hmac.new(SECRET.encode(), at.encode() + b"." + body, hashlib.sha256).hexdigest()
         status = self.server.status if mac == signed and abs(int(at) - time.time()) < 300 else 401
+        status = 413 if len(body) > 20000 else status
         self.server.tries += 1
         if status is None:
             self.server.closing.wait(PATIENCE)
@@ -40,7 +41,7 @@ class Handler(BaseHTTPRequestHandler):
 
 
 class Receiver(ThreadingHTTPServer):
-    """Answers with `status`; never, if that is None."""
+    """Answers with `status`; never, if that is None. It takes less than a full batch."""
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
