@@ -301,6 +301,18 @@ static size_t count_filled(const struct sheet *sheet, size_t row)
 	return filled;
 }
 
+/* A short code or a mistyped number: a row to send or to report, and never to pass over. */
+static bool has_digits(const struct sheet *sheet, size_t row)
+{
+	for (size_t column = 0; column < sheet->rows[row].width; column++) {
+		const char *cell = sheet_cell(sheet, row, column);
+
+		if (*cell == '+' || strspn(cell, DIGITS) > strlen("2030"))
+			return true;
+	}
+	return false;
+}
+
 static bool names_recipients(const struct sheet *sheet, size_t row, const char *wanted)
 {
 	for (size_t column = 0; column < sheet->rows[row].width; column++) {
@@ -323,13 +335,15 @@ static size_t find_header(const struct sheet *sheet, const char *wanted)
 	size_t fullest = 0;
 	size_t most = 0;
 	size_t row = 0;
+	bool in_data = false;
 
 	for (; row < end && !has_phone(sheet, row); row++) {
 		size_t filled = count_filled(sheet, row);
 
 		if (names_recipients(sheet, row, wanted))
 			named = row + 1;
-		if (filled > most || most == 1) {
+		in_data |= has_digits(sheet, row);
+		if (!in_data && (filled > most || most == 1)) {
 			most = filled;
 			fullest = row + 1;
 		}

@@ -44,6 +44,8 @@ def test_every_spelling_gives_the_same_messages(api, database):
 def test_files_without_a_header_or_with_their_own_texts(api):
     bare = api.post("import/preview", {"csv": "13800138000\n13800138000\n", "body": "Hi"})
     assert (bare["columns"], bare["messages"], bare["repeats"]) == (["A"], 2, 1)
+    mistyped = api.post("import/preview", {"csv": "1380013800O\n95588\n13800138000", "body": "Hi"})
+    assert (mistyped["messages"], [each["row"] for each in mistyped["problems"]]) == (2, [1])
     assert sample(api.post("import/preview", {"csv": "Jo;13800138000", "body": "Hi {A}"})) \
         == [("13800138000", "Hi Jo")]
     assert sample(api.post("import/preview", {
