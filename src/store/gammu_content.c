@@ -106,6 +106,10 @@ void gammu_read_content(const struct db_value *cells, struct row_content *conten
 			content->pieces_missing = 0;
 	}
 	if (cells[MORE_POSITION].type != DB_NULL) {
+		if (db_to_number(&cells[MORE_POSITION]) > content->pieces + 2)
+			row_error_set(&content->refusal, "incomplete",
+			              "part %d is missing from outbox_multipart",
+			              content->pieces + 2);
 		add_piece(cells + MORE_PIECE, content);
 		read_header(&cells[MORE_PIECE + UDH], content);
 	}

@@ -361,7 +361,7 @@ static bool confirm_claim(const struct outbox *outbox, const struct held_row *cl
 	       sql_run(outbox->session,
 	               &(struct sql_call){
 			       .text = "UPDATE {own}claims SET status = :status[[, error_code = "
-	                               ":code]] "
+				       ":code]] "
 				       "WHERE row_key = :key AND outbox = :outbox AND "
 				       "token = :token AND status = :was",
 			       .arguments = SQL_ARGUMENTS(
@@ -438,6 +438,19 @@ static bool applies(const struct row_result *result, const struct held_row *row)
 	       row_status_may_follow(result->status, row->status);
 }
 
+/* Without transactions, an earlier try may have reached the row and not its claim. */
+static bool half_written(const struct layout *layout, const struct row_result *result,
+                         const struct held_row *row)
+{
+	enum row_status unsent = layout->file_results ? ROW_CANCELLED : ROW_FAILED;
+
+	return layout->foreign && result->status != ROW_QUEUED &&
+	       text_equal(row->claim.token, result->claim.token) &&
+	       (row->status == result->status ||
+	        (row->status == unsent &&
+	         (result->status == ROW_FAILED || result->status == ROW_EXPIRED)));
+}
+
 static bool has_left(const struct row_result *result)
 {
 	return result->status == ROW_SENT || result->status == ROW_DELIVERED ||
@@ -495,7 +508,9 @@ static bool write_locked(const struct outbox *outbox, const struct row_result *r
 	const struct layout *layout = session->layout;
 	const struct row_result *due[OUTBOX_BATCH];
 	struct key_list given_back = { .count = 0 };
+	const struct row_result *halves[OUTBOX_BATCH];
 	size_t due_count = 0;
+	size_t half_count = 0;
 
 	for (const struct row_result *result = results; result < results + count; result++) {
 		const struct held_row *row = held_rows_find(ours, &result->claim.key);
@@ -506,8 +521,11 @@ static bool write_locked(const struct outbox *outbox, const struct row_result *r
 			key_list_add(&given_back, &result->claim.key);
 		else if (applies(result, row))
 			due[due_count++] = result;
+		else if (half_written(layout, result, row))
+			halves[half_count++] = result;
 	}
-	bool written = !layout->file_results || layout->file_results(outbox, due, due_count);
+	bool written = write_each(session, layout->write_result[1], halves, half_count, false) &&
+	               (!layout->file_results || layout->file_results(outbox, due, due_count));
 	for (size_t i = 0; written && i < COUNT_OF(layout->write_result); i++)
 		written = write_each(session, layout->write_result[i], due, due_count, false) &&
 		          (!layout->give_back[i] ||

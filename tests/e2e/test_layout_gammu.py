@@ -149,8 +149,11 @@ def test_parts_written_late_and_numbered_in_decimal(bridge, database, simulator)
 def test_parts_that_never_come_fail_the_message(bridge, database, simulator):
     queue(database, "half", MultiPart="true", UDH="050003A70201", UpdatedInDB=database.now(-100),
           SendingTimeOut=database.now(-100))
+    queue(database, "with a hole", MultiPart="true", UDH="050003A80301")
+    add(database, "outbox_multipart", ID=2, SequencePosition=3, TextDecoded="end",
+        UDH="050003A80303")
     bridge.start()
-    wait_sent(database, ["SendingError"])
+    wait_sent(database, ["SendingError"] * 2)
     assert simulator.air() == []
 
 

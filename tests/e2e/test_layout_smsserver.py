@@ -315,3 +315,14 @@ def test_a_row_in_the_repeated_hour_is_not_taken_for_an_hour_old(jindi, database
     jindi.set("database main", init_sql=f"SET time_zone = '{zone}'")
     jindi.set("sending", max_age="30m").start()
     wait_statuses(database, "S")
+
+
+@pytest.mark.engines("mysql")
+def test_a_result_that_reached_only_the_row_is_completed(jindi, database):
+    jindi.migrate()
+    database.execute("ALTER TABLE smsbridge_claims ADD CONSTRAINT picky CHECK (error_code IS NULL)")
+    queue(database, "stale", create_date=database.now(-4 * 86400))
+    jindi.start()
+    wait_statuses(database, "F")
+    database.execute("ALTER TABLE smsbridge_claims DROP CONSTRAINT picky")
+    wait_column(database, "smsbridge_claims", "error_code", ["expired"])
