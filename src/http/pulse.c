@@ -129,8 +129,7 @@ static void count_queue(struct pulse *pulse, struct record *record)
 		visit_end(&visit);
 	}
 	pthread_mutex_lock(&pulse->lock);
-	record->census_due =
-		clock_now() + greatest(CENSUS_GAP, CENSUS_REST * (clock_now() - began));
+	record->census_due = began + greatest(CENSUS_GAP, CENSUS_REST * (clock_now() - began));
 	record->census_failed = !counted;
 	if (counted)
 		record->census = census;

@@ -17,7 +17,7 @@ enum {
 	MOST_COUNTED = 250000
 };
 
-static const msec SEARCH_TIME = 15;
+static const msec SEARCH_TIME = 10;
 
 /* Each column after the id is "K name", where K is its kind: text, number, boolean, moment or hex.
  */

@@ -49,9 +49,12 @@ def pool_uses(gateway, client, consoles, rounds):
     """While that many consoles poll the overview, as the real one does."""
     def console(number):
         time.sleep(number * POLL_SECONDS / consoles)
-        client.poll("overview", rounds, POLL_SECONDS)
+        while time.monotonic() < end:
+            client.time("overview")
+            time.sleep(POLL_SECONDS)
 
-    before = borrows(gateway)
+    time.sleep(POLL_SECONDS)
+    before, end = borrows(gateway), time.monotonic() + rounds * POLL_SECONDS
     with ThreadPoolExecutor(consoles) as pool:
         list(pool.map(console, range(consoles)))
     return borrows(gateway) - before
