@@ -1,0 +1,202 @@
+/* Finding queued rows, and reading rows whole. */
+#include "store/outbox_keys.h"
+
+#include <string.h>
+#include <unistr.h>
+
+struct row_reading {
+	const struct outbox *outbox;
+	struct outbox_reader reader;
+	size_t count;
+
+	/* A whole row is handed on once the next begins, as its content may take several. */
+	struct outbox_row row;
+	struct row_content content;
+	char *recipient;
+	char *route;
+};
+
+static struct outbox_row row_of(const struct outbox *outbox, const struct db_value *cells)
+{
+	const struct db_value *expiry = &cells[COLUMN_EXPIRES_AT];
+	msec send_at = db_to_number(&cells[COLUMN_SEND_AT]);
+	struct outbox_row row = {
+		.recipient = cells[COLUMN_RECIPIENT],
+		.route = cells[COLUMN_ROUTE].length ? cells[COLUMN_ROUTE].bytes : NULL,
+		.priority = (int)db_to_number(&cells[COLUMN_PRIORITY]),
+		.created_at = db_to_number(&cells[COLUMN_CREATED_AT]),
+		.expires_at = expiry->type == DB_NULL ? NEVER : db_to_number(expiry),
+		.now = db_to_number(&cells[COLUMN_NOW]),
+		.bad_time = db_to_number(&cells[COLUMN_BAD_TIME]),
+		.timeless = cells[COLUMN_CREATED_AT].type == DB_NULL,
+		.foreign = outbox->session->layout->foreign,
+	};
+
+	row.bad_time |= row.timeless && !row.foreign;
+	if (row.timeless && row.foreign && !send_at)
+		row.created_at = row.now;
+	row_claim_read(cells, &row.claim);
+	row.position.key = row.claim.key;
+	db_to_text(&cells[COLUMN_SCHEDULE], row.position.schedule, sizeof row.position.schedule);
+	row.position.send_at = row.position.schedule[0] ? send_at : 0;
+	row.due_at = greatest(greatest(row.created_at, send_at),
+	                      db_to_number(&cells[COLUMN_REQUEUED_AT]));
+	return row;
+}
+
+static void read_row(void *context, const struct db_value *cells)
+{
+	struct row_reading *reading = context;
+	struct outbox_row row = row_of(reading->outbox, cells);
+
+	reading->count++;
+	reading->reader.on_row(reading->reader.context, &row);
+}
+
+static void utf16_to_utf8(struct row_content *content)
+{
+	const uint8_t *octets = (const uint8_t *)content->bytes.bytes;
+	size_t count = content->bytes.length / 2;
+	uint16_t *units = memory_new(count, sizeof *units);
+	size_t length = 0;
+
+	for (size_t i = 0; i < count; i++)
+		units[i] = (uint16_t)(octets[2 * i] << 8 | octets[2 * i + 1]);
+	uint8_t *text = content->bytes.length % 2 ? NULL : u16_to_u8(units, count, NULL, &length);
+	if (!text && content->bytes.length)
+		row_error_set(&content->refusal, "bad_text", "the body is not valid UTF-16");
+	buffer_cut(&content->bytes, 0);
+	buffer_add(&content->bytes, text, text ? length : 0);
+	free(text);
+	free(units);
+}
+
+static void hand_on_whole_row(struct row_reading *reading)
+{
+	struct row_content *content = &reading->content;
+
+	if (!content->pieces)
+		return;
+	if (content->utf16 && !content->bytes.overflowed)
+		utf16_to_utf8(content);
+	if (content->pieces_missing > 0)
+		row_error_set(&content->refusal, "incomplete", "its last parts were never written");
+	content->want_report |= reading->outbox->session->layout->always_report;
+	reading->row.content = content;
+	reading->reader.on_row(reading->reader.context, &reading->row);
+	buffer_free(&content->bytes);
+	free(reading->recipient);
+	free(reading->route);
+	content->pieces = 0;
+}
+
+static void read_whole_row(void *context, const struct db_value *cells)
+{
+	struct row_reading *reading = context;
+	struct outbox_row row = row_of(reading->outbox, cells);
+
+	if (!reading->content.pieces ||
+	    !text_equal(row.claim.key.text, reading->row.claim.key.text)) {
+		hand_on_whole_row(reading);
+		row.recipient.bytes = reading->recipient =
+			memory_copy(row.recipient.bytes, row.recipient.length);
+		row.route = reading->route = row.route ? text_new(row.route) : NULL;
+		reading->row = row;
+		reading->content =
+			(struct row_content){ .bytes.ceiling = reading->outbox->body_limit };
+	}
+	reading->outbox->session->layout->read_content(cells + COLUMN_CONTENT, &reading->content);
+	reading->content.pieces++;
+}
+
+static const struct key_ranges *ranges_of(const struct outbox *outbox)
+{
+	static const struct key_ranges everywhere = { .count = 1 };
+
+	return outbox->ranges ? outbox->ranges : &everywhere;
+}
+
+int outbox_position_compare(const struct outbox_position *a, const struct outbox_position *b)
+{
+	if (!a->key.text[0] || !b->key.text[0])
+		return !b->key.text[0] - !a->key.text[0];
+	if (a->send_at != b->send_at)
+		return a->send_at < b->send_at ? -1 : 1;
+	int finer = strcmp(a->schedule, b->schedule);
+	return finer ? finer : row_key_compare(&a->key, &b->key);
+}
+
+bool outbox_next_priority(const struct outbox *outbox, int64_t *priority)
+{
+	const struct key_ranges *ranges = ranges_of(outbox);
+	struct db_value below = *priority == NEVER ? db_text(NULL) : db_number(*priority);
+
+	*priority = -NEVER;
+	for (const struct key_range *range = ranges->items; range < ranges->items + ranges->count;
+	     range++) {
+		int64_t highest = -NEVER;
+
+		if (!sql_number(outbox->session, outbox->session->layout->next_priority,
+		                SQL_ARGUMENTS({ "below", below },
+		                              { "first_key", sql_text_or_null(range->first.text) },
+		                              { "last_key", sql_text_or_null(range->last.text) }),
+		                &highest))
+			return false;
+		*priority = greatest(*priority, highest);
+	}
+	return true;
+}
+
+static bool scan_with(const struct outbox *outbox, const char *text, int priority,
+                      const struct outbox_position *after, size_t limit,
+                      struct row_reading *reading)
+{
+	const struct key_ranges *ranges = ranges_of(outbox);
+
+	for (size_t i = 0; text && i < ranges->count && reading->count < limit; i++) {
+		const struct sql_argument *arguments = SQL_ARGUMENTS(
+			{ "priority", db_number(priority) },
+			{ "after_key", sql_text_or_null(after->key.text) },
+			{ "after_time", sql_text_or_null(after->schedule) },
+			{ "first_key", sql_text_or_null(ranges->items[i].first.text) },
+			{ "last_key", sql_text_or_null(ranges->items[i].last.text) },
+			{ "limit", db_number((int64_t)(limit - reading->count)) });
+
+		if (!sql_run(outbox->session,
+		             &(struct sql_call){ text, arguments, .on_row = read_row,
+		                                 .context = reading }))
+			return false;
+	}
+	return true;
+}
+
+bool outbox_scan(const struct outbox *outbox, int priority, enum outbox_stream stream,
+                 const struct outbox_position *after, size_t limit, struct outbox_reader reader)
+{
+	const struct layout *layout = outbox->session->layout;
+	struct row_reading reading = { outbox, .reader = reader };
+
+	if (stream == STREAM_UNSCHEDULED)
+		return scan_with(outbox, layout->unscheduled, priority, after, limit, &reading);
+	/* Two ranges, because no one spelling of "after this pair" uses the index on all engines.
+	 */
+	return (!after->key.text[0] ||
+	        scan_with(outbox, layout->scheduled_same_time, priority, after, limit, &reading)) &&
+	       scan_with(outbox, layout->scheduled_later, priority, after, limit, &reading);
+}
+
+bool outbox_read_whole(const struct outbox *outbox, const char *text, const struct key_list *keys,
+                       const char *token, struct outbox_reader reader)
+{
+	struct row_reading reading = { outbox, .reader = reader };
+	const struct sql_argument *arguments =
+		SQL_ARGUMENTS({ "node", db_text(outbox->node) }, { "token", db_text(token) },
+	                      { "body_limit", db_number((int64_t)outbox->body_limit) });
+
+	bool ran = keys_run(outbox, keys,
+	                    (struct sql_call){ text, arguments, .on_row = read_whole_row,
+	                                       .context = &reading });
+
+	hand_on_whole_row(&reading);
+	return ran;
+}
