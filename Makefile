@@ -95,13 +95,20 @@ demo:
 asan:
 	@$(MAKE) $(QUICKLY) $(ASAN) $(BUILD)/asan/smsbridge $(ASAN_UNITS)
 
-test:
-	$(INSTALL_PACKAGES) zookeeper harness test
+# The console's linters, and the driver of its tests.
+NODE_TOOLS = node_modules/.package-lock.json
+$(NODE_TOOLS): package-lock.json
+	@scripts/packages install node
+	npm ci --ignore-scripts --no-audit --no-fund --loglevel=error
+
+test: $(NODE_TOOLS)
+	$(INSTALL_PACKAGES) zookeeper harness test browser
 	@echo "Building for release, and with the sanitizers"
 	@$(MAKE) $(QUICKLY) $(BUILD)/smsbridge $(RELEASE_UNITS)
 	@$(MAKE) asan
 	@$(MAKE) $(QUICKLY) $(TSAN) $(TSAN_UNITS)
 	@$(PYTHON) scripts/run-tests $(ASAN_UNITS) $(TSAN_UNITS) $(RELEASE_UNITS) \
+		--console $(BUILD)/asan/smsbridge \
 		--e2e $(BUILD)/asan/smsbridge 'not slow' --e2e $(BUILD)/smsbridge 'main_job and not slow'
 
 test-slow:
@@ -131,11 +138,11 @@ bench:
 C_FILES = $(wildcard src/*/*.[ch] drivers/*/*.[ch] tests/*/*.[ch] tests/*/*/*.[ch])
 SCRIPTS = $(wildcard scripts/* .ci/run packaging/linux/manual \
 	$(addprefix packaging/windows/,libraries make-msi))
-LINTERS = lint-format lint-python lint-shell
+LINTERS = lint-format lint-python lint-shell lint-web
 TIDY = $(patsubst %,tidy/%,$(filter-out $(FOREIGN),$(filter %.c,$(C_FILES))))
 
 lint:
-	$(INSTALL_PACKAGES) zookeeper lint
+	$(INSTALL_PACKAGES) zookeeper lint node
 	@$(MAKE) $(QUICKLY) --keep-going --output-sync WITH_ZOOKEEPER=1 $(LINTERS) $(TIDY)
 
 lint-format:
@@ -147,12 +154,16 @@ lint-python:
 lint-shell:
 	shellcheck $(shell grep -l '^#!.*sh$$' $(SCRIPTS))
 
+lint-web: $(NODE_TOOLS)
+	npm run --silent lint
+
 $(TIDY): tidy/%:
 	@$(COMPILE) -Werror -fsyntax-only $*
 	@clang-tidy --quiet $* -- $(ALL_CPPFLAGS) -std=c11 $(WARNINGS) -fno-caret-diagnostics
 
-format:
+format: $(NODE_TOOLS)
 	@clang-format -i $(C_FILES)
+	@npm run --silent format
 
 clean:
 	rm -rf $(BUILD)

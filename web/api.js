@@ -65,9 +65,10 @@ export const table = (path, query) => address(path, { database: known.database, 
 
 /**
  * @param {'GET' | 'POST' | 'DELETE'} method @param {string} url @param {object} [body]
+ * @param {boolean} [harmless] Nothing has changed if its answer is lost.
  * @returns {Promise<any>} The answer. Throws a Failure.
  */
-export async function request(method, url, body) {
+export async function request(method, url, body, harmless = method === 'GET') {
   const reads = method === 'GET';
   try {
     const response = await fetch(url, {
@@ -84,7 +85,9 @@ export async function request(method, url, body) {
     if (answer.code === 'unauthorized') location.replace(`login${location.hash}`);
     throw new Failure(answer);
   } catch (error) {
-    throw error instanceof Failure ? error : new Failure({ code: reads ? 'offline' : 'no_answer' });
+    throw error instanceof Failure
+      ? error
+      : new Failure({ code: harmless ? 'offline' : 'no_answer' });
   } finally {
     redraw();
   }
@@ -94,6 +97,8 @@ export async function request(method, url, body) {
 export const get = (url) => request('GET', url);
 /** @param {string} url @param {object} [body] */
 export const post = (url, body) => request('POST', url, body);
+/** A POST that only asks. @param {string} url @param {object} body */
+export const inquire = (url, body) => request('POST', url, body, true);
 
 /**
  * The answer to the latest question; one that a later question overtook is dropped.

@@ -1,7 +1,7 @@
 /* A message to each row of a CSV file. The browser decodes the file; the server reads its rows. */
 /** @import { Preview, Queued } from '#api' */
 /** @import { Page } from './ui.js' */
-import { Failure, Latest, post, table } from './api.js';
+import { Failure, Latest, inquire, table } from './api.js';
 import { Draft, sendTabs } from './compose.js';
 import { ask } from './dialogs.js';
 import { byId, h, redraw } from './dom.js';
@@ -81,7 +81,7 @@ const content = () => ({
 function update() {
   choices.skip_bad_rows = false;
   if (file && choices.encoding)
-    preview.ask(() => post(table('import/preview'), content()), TYPING_MS);
+    preview.ask(() => inquire(table('import/preview'), content()), TYPING_MS);
   else preview.clear();
 }
 
@@ -130,7 +130,7 @@ function approved() {
 function confirmQueueing() {
   const shown = approved();
   if (!shown) return;
-  const { messages: n, parts, bad_rows: bad } = shown;
+  const { messages: n, parts, bad_rows: bad, recipient_column: column } = shown;
   const { send_at: due } = draft.options;
   ask({
     title: t('campaign.confirm', { n }),
@@ -139,7 +139,7 @@ function confirmQueueing() {
       h(
         'p',
         null,
-        t('campaign.cost', { n: parts }),
+        t('campaign.cost', { n: parts, column }),
         ' ',
         due ? t('campaign.later', { time: fullTime(due) }) : t('campaign.now'),
       ),
@@ -149,6 +149,7 @@ function confirmQueueing() {
       /** @type {Queued} */
       const { queued, repeated } = await draft.queue('import', {
         ...content(),
+        recipient_column: column,
         skip_bad_rows: bad > 0,
       });
       file = null;
@@ -247,6 +248,12 @@ function previewView() {
   if (!file) return empty('messages', t('campaign.none'), t('campaign.none.text'));
   if (!choices.encoding) return h('div.padded', null, notice('warn', t('campaign.notUtf8')));
   if (!shown) return loading();
+  if (
+    !shown.messages &&
+    !draft.fields.body &&
+    shown.problems.some(({ code }) => code === 'empty_body')
+  )
+    return empty('messages', t('campaign.write'), t('campaign.write.text', { n: shown.bad_rows }));
   return [
     shown.bad_rows > 0 && badRows(shown),
     shown.repeats > 0 &&
@@ -266,46 +273,40 @@ function previewView() {
         ],
         shown.sample,
       ),
-    shown.messages > shown.sample.length &&
-      h('footer.pager.muted', null, t('campaign.first', { n: shown.sample.length })),
   ];
+}
+
+function previewCard() {
+  const shown = preview.failure ? null : preview.value;
+  const n = shown?.messages;
+  const totals = !!n && `${t('count.messages', { n })} · ${t('count.parts', { n: shown.parts })}`;
+  const queue = button(n ? t('campaign.queue', { n }) : t('campaign.queueNone'), null, {
+    class: 'primary',
+    icon: 'send',
+    disabled: !approved(),
+  });
+  const partial = !!n && n > shown.sample.length && t('campaign.first', { n: shown.sample.length });
+  return card(
+    t('campaign.preview'),
+    h('strong', { role: 'status' }, totals),
+    h('div', null, previewView()),
+    h('footer.pager', null, h('span.muted', null, partial), queue),
+  );
 }
 
 /** @returns {Page} */
 export const campaignPage = () => ({
-  view() {
-    const shown = preview.failure ? null : preview.value;
-    const totals =
-      shown &&
-      `${t('count.messages', { n: shown.messages })} · ${t('count.parts', { n: shown.parts })}`;
-    return [
-      heading(t('send.title'), databasePicker(update)),
-      sendTabs(true),
+  view: () => [
+    heading(t('send.title'), databasePicker(update)),
+    sendTabs(true),
+    form(
+      confirmQueueing,
       h(
         'div.pair.campaign',
-        { key: 'campaign' },
-        h(
-          'div.card.padded',
-          null,
-          form(
-            confirmQueueing,
-            fileFields(),
-            draft.optionFields(),
-            h(
-              'footer.actions',
-              null,
-              button(
-                shown?.messages
-                  ? t('campaign.queue', { n: shown.messages })
-                  : t('campaign.queueNone'),
-                null,
-                { class: 'primary', icon: 'send', disabled: !approved() },
-              ),
-            ),
-          ),
-        ),
-        card(t('campaign.preview'), h('strong', { role: 'status' }, totals), previewView()),
+        null,
+        h('div.card.padded.form', null, fileFields(), draft.optionFields()),
+        previewCard(),
       ),
-    ];
-  },
+    ),
+  ],
 });

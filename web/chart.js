@@ -4,8 +4,9 @@
  * any width without being measured, and its text is never stretched.
  */
 import { h } from './dom.js';
+import { card } from './ui.js';
 import { sum } from './verdict.js';
-import { clock, number, t } from './words.js';
+import { clock, number, t, term } from './words.js';
 
 /** @typedef {{ name: string, label: string, values: number[] }} Layer */
 /** @typedef {{ start: number, step: number, since: number }} Span In milliseconds. */
@@ -14,7 +15,7 @@ const HEIGHT = 168;
 const TICK_MINUTES = [1, 15, 360];
 
 /** Whole, round steps from zero to `most` or just above. @param {number} most */
-export function scaleTicks(most) {
+function scaleTicks(most) {
   const rough = Math.max(most, 4) / 4;
   const power = 10 ** Math.floor(Math.log10(rough));
   const step = power * ([1, 2, 5].find((factor) => factor * power >= rough) ?? 10);
@@ -64,7 +65,12 @@ function lines(layers, y, from) {
   const count = layers[0].values.length;
   return h(
     'svg',
-    { viewBox: `0 0 ${count} ${HEIGHT}`, preserveAspectRatio: 'none', height: HEIGHT },
+    {
+      viewBox: `0 0 ${count} ${HEIGHT}`,
+      preserveAspectRatio: 'none',
+      height: HEIGHT,
+      'aria-hidden': true,
+    },
     layers.map(({ name, values }) => {
       const points = values.map((value, i) => `${i + 0.5},${y(value)}`).slice(from);
       const full = points.slice(0, -1).join(' ');
@@ -113,76 +119,56 @@ export class Chart {
     };
   }
 
-  /** @param {Layer[]} layers @param {Span} span @param {number | null} chosen */
-  #legend(layers, { start, step }, chosen) {
-    const at = (/** @type {number} */ index) => clock(start + index * step, step < 60_000);
+  /** @param {string} title @param {Layer[]} layers @param {Span} span */
+  #plot(title, layers, { start, step, since }) {
+    const count = layers[0].values.length;
+    const length = count * step;
+    const stacks = layers[0].values.map((_, i) => sum(layers.map(({ values }) => values[i])));
+    const heights = this.kind === 'bars' ? stacks : layers.flatMap(({ values }) => values);
+    const ticks = scaleTicks(Math.max(...heights));
+    const y = (/** @type {number} */ value) => HEIGHT * (1 - value / ticks[ticks.length - 1]);
+    const before = Math.max(0, Math.min(count - 1, Math.floor((since - start) / step)));
+    const band = (/** @type {number} */ from, /** @type {number} */ points) => ({
+      x: percent(from / count),
+      width: percent(points / count),
+      height: HEIGHT,
+    });
+    const label = t('chart.label', { title });
     return h(
-      'figcaption',
-      { 'aria-live': chosen === null ? 'off' : 'polite' },
-      h('span.muted', null, chosen === null ? t('chart.total') : `${at(chosen)}–${at(chosen + 1)}`),
-      layers.map(({ name, label, values }) =>
-        h(
-          'span.key',
-          { class: name },
-          label,
-          ' ',
-          h('strong', null, number(chosen === null ? sum(values) : values[chosen])),
-        ),
+      'svg.plot',
+      { height: HEIGHT, tabindex: 0, role: 'img', 'aria-label': label, ...this.#handlers(count) },
+      h('rect.unrecorded', band(0, before)),
+      ticks.map((tick) => [
+        h('line.rule', { x2: '100%', y1: y(tick), y2: y(tick) }),
+        h('text.value', { x: -8, y: y(tick) + 4 }, number(tick)),
+      ]),
+      timeTicks(start, length).map((when) =>
+        h('text', { x: percent((when - start) / length), y: HEIGHT + 18 }, clock(when, false)),
       ),
+      before > count * 0.4 &&
+        h('text', { x: percent(before / count / 2), y: 20 }, t('chart.unrecorded')),
+      this.#chosen !== null && h('rect.cursor', band(this.#chosen, 1)),
+      this.kind === 'bars' ? bars(layers, y) : lines(layers, y, before),
     );
   }
 
-  /** @param {string} title @param {Layer[]} layers @param {Span} span */
+  /** The legend has the totals, or the chosen point.
+   * @param {string} title @param {Layer[]} layers @param {Span} span */
   view(title, layers, span) {
-    const count = layers[0].values.length;
-    const length = count * span.step;
-    const chosen = this.#chosen !== null && this.#chosen < count ? this.#chosen : null;
-    const most = Math.max(
-      ...(this.kind === 'lines'
-        ? layers.flatMap(({ values }) => values)
-        : layers[0].values.map((_, i) => sum(layers.map(({ values }) => values[i])))),
-    );
-    const ticks = scaleTicks(most);
-    const y = (/** @type {number} */ value) => HEIGHT * (1 - value / ticks[ticks.length - 1]);
-    const before = Math.max(
-      0,
-      Math.min(count - 1, Math.floor((span.since - span.start) / span.step)),
-    );
-    return h(
-      'figure.chart',
-      null,
-      h(
-        'svg.plot',
-        {
-          height: HEIGHT,
-          tabindex: 0,
-          role: 'img',
-          'aria-label': t('chart.label', { title }),
-          ...this.#handlers(count),
-        },
-        h('rect.unrecorded', { width: percent(before / count), height: HEIGHT }),
-        ticks.map((tick) => [
-          h('line.rule', { x2: '100%', y1: y(tick), y2: y(tick) }),
-          h('text.value', { x: -8, y: y(tick) + 4 }, number(tick)),
-        ]),
-        timeTicks(span.start, length).map((when) =>
-          h(
-            'text',
-            { x: percent((when - span.start) / length), y: HEIGHT + 18 },
-            clock(when, false),
-          ),
-        ),
-        before > count * 0.4 &&
-          h('text', { x: percent(before / count / 2), y: 20 }, t('chart.unrecorded')),
-        chosen !== null &&
-          h('rect.cursor', {
-            x: percent(chosen / count),
-            width: percent(1 / count),
-            height: HEIGHT,
-          }),
-        this.kind === 'bars' ? bars(layers, y) : lines(layers, y, before),
-      ),
-      this.#legend(layers, span, chosen),
+    const { start, step } = span;
+    const chosen = this.#chosen;
+    const at = (/** @type {number} */ index) => clock(start + index * step, step < 60_000);
+    const period =
+      chosen === null ? term('chart.per', String(step / 1000)) : `${at(chosen)}–${at(chosen + 1)}`;
+    const keys = layers.map(({ name, label, values }) => {
+      const shown = chosen === null ? sum(values) : (values[chosen] ?? 0);
+      return h('span.key', { class: name }, `${label} `, h('strong', null, number(shown)));
+    });
+    const live = { 'aria-live': chosen === null ? 'off' : 'polite' };
+    return card(
+      title,
+      h('span.muted', live, period),
+      h('figure.chart', null, this.#plot(title, layers, span), h('figcaption', live, keys)),
     );
   }
 }

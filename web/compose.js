@@ -1,7 +1,7 @@
 /* Writing a message: shared by the Send page, campaigns, replies and test messages. */
 /** @import { Count } from '#api' */
 /** @import { Props } from './dom.js' */
-import { Failure, Latest, address, failureOf, known, post, table } from './api.js';
+import { Failure, Latest, address, failureOf, inquire, known, post, table } from './api.js';
 import { ask } from './dialogs.js';
 import { h } from './dom.js';
 import { bind, checkbox, field, foreign, select, tabs } from './ui.js';
@@ -44,7 +44,7 @@ export class Draft {
   /** The server counts, because the languages that it is set to use decide the coding. */
   recount = () => {
     const { body } = this.fields;
-    if (body) this.count.ask(() => post(address('count'), { body }), TYPING_MS);
+    if (body) this.count.ask(() => inquire(address('count'), { body }), TYPING_MS);
     else this.count.clear();
   };
 

@@ -14,8 +14,9 @@ const ENGINES = {
 };
 
 /** @param {Database} database */
-const work = ({ held, unwritten, listening }) =>
+const work = ({ held, unwritten, listening, standing_by_for: leader }) =>
   facts([
+    [t('db.standby'), leader],
     [t('db.held'), number(held)],
     [t('db.unwritten'), number(unwritten)],
     [t('db.newRows'), listening ? t('db.listening') : t('db.polling')],

@@ -49,7 +49,6 @@ function trapFocus(dialog, event) {
 
 /**
  * @param {{ title: string, view: () => Child, style?: string, refresh?: () => unknown }} what
- * @returns {() => void} Closes it.
  */
 export function openDialog({ title, view, style = '', refresh }) {
   const dialog = document.body.appendChild(document.createElement('dialog'));
@@ -72,7 +71,7 @@ export function openDialog({ title, view, style = '', refresh }) {
   opened.set(dialog, refresh);
   dialog.showModal();
   refresh?.();
-  return close;
+  return dialog;
 }
 
 export const refreshDialogs = () => [...opened.values()].forEach((refresh) => refresh?.());
@@ -106,12 +105,14 @@ export class Submission {
  */
 export function ask({ title, verb, view, action, danger, hasFields }) {
   const submission = new Submission();
-  const submit = () =>
-    submission.run(async () => {
+  async function submit() {
+    await submission.run(async () => {
       toast(await action());
-      close();
+      dialog.close();
     });
-  const close = openDialog({
+    if (submission.failure && !dialog.open) toast(submission.failure.text, 'bad');
+  }
+  const dialog = openDialog({
     title,
     view: () =>
       form(
@@ -121,7 +122,7 @@ export function ask({ title, verb, view, action, danger, hasFields }) {
         h(
           'footer.actions',
           null,
-          button(t('back'), () => close(), { autofocus: !hasFields }),
+          button(t('back'), () => dialog.close(), { autofocus: !hasFields }),
           button(verb, null, { class: danger ? 'danger' : 'primary', disabled: submission.busy }),
         ),
       ),

@@ -82,6 +82,8 @@ export default {
   'invalid.recipient': 'The recipient is not valid',
   'invalid.number': 'The number is not valid',
   'invalid.body': 'The text cannot be sent',
+  'invalid.send_at': 'The time to send is not valid',
+  'invalid.expires_at': 'The time to give up is not valid',
   'invalid.csv': 'The file cannot be used',
   'invalid.recipient_column': 'The column of numbers was not found',
 
@@ -122,6 +124,7 @@ export default {
   // Overview
   'verdict.flowing': 'Messages are flowing',
   'verdict.idle': 'Ready to send',
+  'verdict.standby': 'This node stands by, and another one sends',
   'verdict.stalled': 'Messages are waiting, and none is going out',
   'verdict.stopped': 'No message can go out',
   'verdict.paused': 'Sending is paused',
@@ -136,6 +139,7 @@ export default {
   'verdict.more': 'and {n} more',
   'pulse.flowing': 'Flowing',
   'pulse.idle': 'Ready',
+  'pulse.standby': 'Standing by',
   'pulse.stalled': 'Stalled',
   'pulse.stopped': 'Not sending',
   'pulse.paused': 'Paused',
@@ -174,6 +178,11 @@ export default {
   'problem.database_refuses': 'Database {name} refuses to store a result',
   'advice.database_refuses':
     'Look for a constraint or a trigger on the outbox that rejects the update.',
+  'problem.rows_abandoned':
+    'Another gateway left {n} row in flight in database {name}|' +
+    'Another gateway left {n} rows in flight in database {name}',
+  'advice.rows_abandoned':
+    'Such rows may have gone out, so they are not sent. “smsbridge check” shows how to send one.',
   'problem.journal_failing': 'The journal cannot be written, so nothing is sent',
   'advice.journal_failing':
     'Free some space on the disk that holds state_dir, and check its permissions.',
@@ -202,6 +211,7 @@ export default {
   'resumeAll.done': 'Sending has resumed.',
   'figure.waiting': 'Waiting',
   'figure.scheduled': 'and {n} scheduled for later',
+  'figure.due': 'messages due now',
   'figure.stale': 'out of date: a database does not answer',
   'figure.oldest': 'Oldest wait',
   'figure.oldestNote': 'since it fell due',
@@ -219,11 +229,10 @@ export default {
   'chart.outcomes': 'Outcomes',
   'chart.parts': 'Parts sent',
   'chart.received': 'Messages received',
-  'chart.total': 'Total',
   'chart.per.5': 'per 5 seconds',
   'chart.per.60': 'per minute',
   'chart.per.900': 'per 15 minutes',
-  'chart.unrecorded': 'Before this start',
+  'chart.unrecorded': 'Before the service started',
   'chart.label': '{title} chart. The left and right arrow keys read its points.',
 
   // Modems
@@ -271,6 +280,7 @@ export default {
   // Databases
   'db.title': 'Databases and nodes',
   'db.work': 'Work in hand',
+  'db.standby': 'Standing by for',
   'db.held': 'Rows claimed',
   'db.unwritten': 'Results to write',
   'db.newRows': 'New rows',
@@ -303,6 +313,8 @@ export default {
   'search.text': 'Search texts',
   'search.nothing': 'Nothing matches',
   'search.clear': 'Clear the search',
+  'search.again': 'Search again',
+  'search.still': 'This search looks far back, so it does not update by itself.',
   'search.notYet': 'Nothing so far',
   'search.notYet.text': 'A large table is searched a stretch at a time. Next looks further.',
   export: 'Export CSV',
@@ -318,8 +330,8 @@ export default {
   'message.title': 'Message {id}',
   'unknown.title': 'These messages may or may not have left',
   'unknown.text':
-    'A modem or a node was lost just as they were going out. A late delivery report can still ' +
-    'settle them. Resend those where a duplicate is better than a loss.',
+    'A modem, a node or the network fell silent just as they were going out. A late delivery ' +
+    'report can still settle them. Resend those where a duplicate is better than a loss.',
   'unknown.none': 'No message is in doubt',
   bulk: 'Selected messages',
   'bulk.page': 'Select this page',
@@ -361,6 +373,7 @@ export default {
   'error.bad_text': 'The text is not valid',
   'error.empty_body': 'The text is empty',
   'error.too_long': 'The text is too long',
+  'error.unsupported': 'This kind of message is not supported',
   'error.blocked': 'The number is on the blocklist',
   'error.recipient_limit': 'Too many messages to this number',
   'error.expired': 'Its time ran out before it could go',
@@ -439,6 +452,8 @@ export default {
   'campaign.preview': 'Preview',
   'campaign.none': 'Choose a file to see what it would send',
   'campaign.none.text': 'Nothing is queued until you confirm.',
+  'campaign.write': 'Now write the message',
+  'campaign.write.text': 'The file has {n} row.|The file has {n} rows.',
   'campaign.row': 'Row',
   'campaign.rowNumber': 'Row {row}',
   'campaign.first': 'The first {n} are shown.',
@@ -451,7 +466,9 @@ export default {
   'campaign.queue': 'Queue {n} message|Queue {n} messages',
   'campaign.queueNone': 'Queue messages',
   'campaign.confirm': 'Queue {n} message?|Queue {n} messages?',
-  'campaign.cost': 'That is {n} part in all.|That is {n} parts in all.',
+  'campaign.cost':
+    'That is {n} part, to the number in “{column}”.|' +
+    'That is {n} parts in all, to the numbers in “{column}”.',
   'campaign.now': 'Sending begins at once.',
   'campaign.later': 'Sending begins on {time}.',
   'campaign.done': '{n} message is queued.|{n} messages are queued.',

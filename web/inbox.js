@@ -55,7 +55,7 @@ export function inboxPage(query) {
       [
         { title: t('sender'), style: 'lead', cell: ({ sender }) => foreign(sender, 'number') },
         { title: t('text'), style: 'wide', cell: content },
-        { title: t('modem'), cell: ({ modem }) => modem },
+        { title: t('modem'), cell: ({ modem }) => foreign(modem) },
         { title: t('received'), style: 'amount end', cell: (message) => time(message.received_at) },
         may('sender') && {
           title: h('span.unseen', null, t('actions')),

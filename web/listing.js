@@ -15,6 +15,8 @@ const MOST_ROWS = 500;
 const MOST_REQUESTS = 20;
 const TYPING_MS = 300;
 const QUIET_MS = 15_000;
+/** A table shows an event a little after the counts do. */
+const SETTLE_MS = 5000;
 
 /** Differs whenever the gateway has done something. */
 function activity() {
@@ -31,7 +33,8 @@ export class Listing {
   #page = new Latest();
   /** @type {string[]} Where each page after the first begins. */
   #trail = [];
-  #asked = { at: 0, activity: '' };
+  #askedAt = 0;
+  #last = { activity: '', at: 0 };
   /** @type {Set<string>} */
   #selected = new Set();
   #expanded;
@@ -123,7 +126,7 @@ export class Listing {
 
   /** @param {boolean} inPlace @param {number} [delay] */
   #load(inPlace, delay) {
-    this.#asked = { at: Date.now(), activity: activity() };
+    this.#askedAt = Date.now();
     return this.#page.ask(() => (inPlace ? this.#fetchInPlace() : this.#fetch(PAGE_ROWS)), delay);
   }
 
@@ -134,7 +137,9 @@ export class Listing {
   /** Asks the database again only if there is reason to, and never repeats a long search. */
   refresh() {
     const { busy, value, failure } = this.#page;
-    const due = this.#asked.activity !== activity() || Date.now() - this.#asked.at > QUIET_MS;
+    const now = Date.now();
+    if (this.#last.activity !== activity()) this.#last = { activity: activity(), at: now };
+    const due = now - this.#last.at < SETTLE_MS || now - this.#askedAt > QUIET_MS;
     const inUse = this.#inUse();
     if (!busy && !value?.costly && (due || failure || (value?.newer && !inUse))) this.#load(inUse);
   }
@@ -268,6 +273,13 @@ export class Listing {
       ),
       !value && !failure && loading(),
       value && (value.rows.length ? rows : this.#nothing(blank)),
+      value?.costly &&
+        h(
+          'footer.pager',
+          null,
+          h('span.muted', null, t('search.still')),
+          button(t('search.again'), () => this.reload(), { disabled: this.#page.busy }),
+        ),
       this.#pager(),
     ];
   }

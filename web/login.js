@@ -1,4 +1,4 @@
-import { address, post } from './api.js';
+import { address, inquire } from './api.js';
 import { Submission } from './dialogs.js';
 import { byId, h, mount } from './dom.js';
 import { bind, brand, button, failureNotice, field, form, preferences } from './ui.js';
@@ -8,7 +8,7 @@ const account = { name: '', password: '' };
 const submission = new Submission();
 
 const enter = () => location.replace(`./${location.hash}`);
-const signIn = () => post(address('session'), account).then(enter);
+const signIn = () => inquire(address('session'), account).then(enter);
 
 // A link from another site comes without the cookie, and so lands here even when signed in.
 fetch(address('session')).then(({ ok }) => ok && enter());

@@ -136,7 +136,7 @@ function messageTable(list) {
         style: 'end',
         cell: (message) => badge(isScheduled(message) ? 'scheduled' : message.status),
       },
-      { title: t('modem'), style: 'minor', cell: ({ modem }) => modem ?? NONE },
+      { title: t('modem'), style: 'minor', cell: ({ modem }) => foreign(modem ?? NONE) },
       { title: t('parts'), style: 'amount minor', cell: ({ parts }) => parts ?? NONE },
       { title: t('created'), style: 'amount bare', cell: (message) => time(message.created_at) },
     ],

@@ -105,6 +105,7 @@ function figures() {
   const { queue, series, parts_per_minute: pace } = known.overview;
   const { waiting, oldest_wait_seconds: oldest, drain_seconds: drain } = queue;
   const atLeast = queue.capped ? '≥ ' : '';
+  const laterNote = t(queue.scheduled ? 'figure.scheduled' : 'figure.due', { n: queue.scheduled });
   const drainNote = drain === null ? t('figure.drainNever') : t('figure.drainPace');
   return h(
     'dl.card.figures',
@@ -112,7 +113,7 @@ function figures() {
     figure(
       t('figure.waiting'),
       atLeast + number(waiting),
-      queue.stale ? t('figure.stale') : t('figure.scheduled', { n: queue.scheduled }),
+      queue.stale ? t('figure.stale') : laterNote,
     ),
     figure(
       t('figure.oldest'),
@@ -176,31 +177,20 @@ export function overviewPage() {
       step: series.step_seconds * 1000,
       since: Date.parse(now) - uptime * 1000,
     };
-    const unit = h('span.muted', null, term('chart.per', String(series.step_seconds)));
+    const traffic = [
+      { name: 'parts', label: t('chart.parts'), values: series.parts },
+      { name: 'received', label: t('chart.received'), values: series.received },
+    ];
+    const ends = OUTCOMES.map((name) => ({
+      name,
+      label: t(`state.${name}`),
+      values: series[name],
+    }));
     return h(
       'div.pair',
       null,
-      card(
-        t('chart.throughput'),
-        unit,
-        throughput.view(
-          t('chart.throughput'),
-          [
-            { name: 'parts', label: t('chart.parts'), values: series.parts },
-            { name: 'received', label: t('chart.received'), values: series.received },
-          ],
-          span,
-        ),
-      ),
-      card(
-        t('chart.outcomes'),
-        unit,
-        outcomes.view(
-          t('chart.outcomes'),
-          OUTCOMES.map((name) => ({ name, label: t(`state.${name}`), values: series[name] })),
-          span,
-        ),
-      ),
+      throughput.view(t('chart.throughput'), traffic, span),
+      outcomes.view(t('chart.outcomes'), ends, span),
     );
   }
 

@@ -59,6 +59,10 @@ function navigate() {
   section = /** @type {Section} */ (within);
   page = open(new URLSearchParams(query));
   drawNow();
+  const tab = /** @type {HTMLElement | null} */ (
+    document.querySelector('.tabs [aria-current=page]')
+  );
+  tab?.parentElement?.scrollTo(tab.offsetLeft - innerWidth / 3, 0);
   if (staysInSection) return;
   scrollTo(0, 0);
   document.querySelector('h1')?.focus();
@@ -92,7 +96,7 @@ function sidebar({ tone, short }) {
     'header.sidebar',
     null,
     brand(),
-    h('a.pulse', { href: '#/overview', class: tone }, h('span', { role: 'status' }, short)),
+    h('a.pulse', { href: '#/overview', class: tone, 'aria-live': 'polite' }, short),
     h('nav', { 'aria-label': t('nav.label') }, SECTIONS.filter(allowed).map(sectionLink)),
     h(
       'div.account',

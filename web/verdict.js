@@ -34,9 +34,11 @@ function reported({ code, severity, text, detail, modem, database, webhook, coun
   };
 }
 
+const standsBy = () => known.overview.databases.every((database) => database.standing_by_for);
+
 function isStalled() {
   const { healthy, queue, parts_per_minute: pace } = known.overview;
-  return healthy && !pace && (queue.oldest_wait_seconds ?? 0) >= STALLED_SECONDS;
+  return healthy && !pace && !standsBy() && (queue.oldest_wait_seconds ?? 0) >= STALLED_SECONDS;
 }
 
 /** @returns {Concern | false} */
@@ -96,17 +98,16 @@ export function concerns() {
     .sort((a, b) => ORDER.indexOf(a.tone) - ORDER.indexOf(b.tone));
 }
 
-/** @returns {['lost' | 'paused' | 'stopped' | 'stalled' | 'flowing' | 'idle', Tone]} */
+/** @returns {['lost' | 'paused' | 'stopped' | 'stalled' | 'standby' | 'flowing' | 'idle', Tone]} */
 function judge() {
   const { healthy, paused, parts_per_minute: pace } = known.overview;
   if (known.lost) return ['lost', 'bad'];
   if (paused) return ['paused', 'warn'];
   if (!healthy) return ['stopped', 'bad'];
   if (isStalled()) return ['stalled', 'warn'];
-  return [
-    pace ? 'flowing' : 'idle',
-    concerns().some(({ tone }) => tone !== 'info') ? 'warn' : 'good',
-  ];
+  const tone = concerns().some((concern) => concern.tone !== 'info') ? 'warn' : 'good';
+  if (pace) return ['flowing', tone];
+  return [standsBy() ? 'standby' : 'idle', tone];
 }
 
 export function verdict() {

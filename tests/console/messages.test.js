@@ -1,9 +1,22 @@
 /* The outbox, the inbox and the blocklist. */
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
-import { PHONE, dialogOf, go, hasFocus, press, quoted, rowsOf, see, suite, until } from './rig.js';
+import {
+  PHONE,
+  Rig,
+  dialogOf,
+  go,
+  hasFocus,
+  press,
+  quoted,
+  rowsOf,
+  see,
+  testsOn,
+  until,
+} from './rig.js';
 
-const { rig, check } = await suite(['admin']);
+const rig = new Rig();
+const check = await testsOn(rig, ['admin']);
 const LATER = { send_at: "'2099-01-01 00:00:00'" };
 const statuses = (prefix) =>
   Object.fromEntries(

@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import {
   PAGES,
   PHONE,
+  Rig,
   dialogOf,
   go,
   hasFocus,
@@ -10,27 +11,44 @@ import {
   rowsOf,
   see,
   signIn,
-  suite,
+  testsOn,
   until,
 } from './rig.js';
 
-const { rig, check } = await suite(['admin', 'sender', 'watcher'], 'limit_per_day = 1000\n');
+const rig = new Rig('limit_per_day = 1000\n');
+const check = await testsOn(rig, ['admin', 'sender', 'watcher']);
 const verdict = (page, text) => see(page.locator('.verdict h2'), text);
 const labels = (page, selector) => page.locator(selector).allInnerTexts();
 
 check(
   'signing in leads to the page that was asked for, and signing out ends the session',
   async () => {
-    const page = await rig.visit('#/inbox');
+    const page = await rig.open('inbox', { role: null });
     await signIn(page, 'admin', 'not the password');
     await see(page, 'The user name or the password is wrong.');
     await signIn(page, 'admin');
     await see(page, 'Nothing has been received yet');
     await press(page, 'Sign out');
-    await page.waitForURL(/login$/);
+    await page.waitForURL(/\/login/);
     assert.equal((await page.request.get(`${rig.url}api/v1/status`)).status(), 401);
   },
 );
+
+check('a queue that stands still is not called healthy', async () => {
+  const page = await rig.open('modems');
+  const office = page.getByRole('region', { name: 'office' });
+  await press(office, 'Pause');
+  await see(page, 'Modem office is paused.');
+  rig.insert('+15555550', 1, { route: "'office'", created_at: "datetime('now', '-1 hour')" });
+  await go(page, 'overview');
+  await verdict(page, 'Messages are waiting, and none is going out');
+  await see(page, 'The oldest message has waited 1 h 0 min');
+  rig.sql('DELETE FROM sms_outbox');
+  await verdict(page, 'Ready to send');
+  await go(page, 'modems');
+  await press(office, 'Resume');
+  await see(office, 'Ready');
+});
 
 check('the overview follows traffic, and its charts add up', async () => {
   const page = await rig.open('overview');
@@ -54,7 +72,7 @@ check('the overview follows traffic, and its charts add up', async () => {
   });
   assert.deepEqual(shown, [0, 12]);
   await outcomes.press('ArrowLeft');
-  await see(page.locator('figcaption'), /^\d\d:\d\d:\d\d–\d\d:\d\d:\d\d$/);
+  await see(page, /^\d\d:\d\d:\d\d–\d\d:\d\d:\d\d$/);
   await press(page, '24 hours');
   await see(page, 'per 15 minutes');
 });
@@ -84,14 +102,10 @@ check('all sending is paused after a question, and resumed', async () => {
   await until(() => rig.sentTo('+15555553000').length);
 });
 
-check('a modem is paused, tested, asked by USSD, overheard and reset', async () => {
+check('a modem is tested, asked by USSD, overheard and reset', async () => {
   const page = await rig.open('modems');
   const depot = page.getByRole('region', { name: 'depot' });
   await see(depot, /\d+ of 1,000 a day/);
-  await press(depot, 'Pause');
-  await see(depot, 'until an administrator resumes it');
-  await press(depot, 'Resume');
-  await see(depot, 'Ready');
 
   await press(depot, 'Test message');
   await page.getByLabel('Recipient').fill('+15555554000');
@@ -122,7 +136,15 @@ check('databases show their host, pool and nodes', async () => {
   await see(page, 'Connected');
   await see(page, /\d+ of \d+ busy/);
   await see(page.getByRole('table', { name: 'Hosts' }), 'Up');
-  await see(page.getByRole('row', { name: /gateway-1/ }), 'Online');
+  await see(page.getByRole('row', { name: /this node/ }), 'Online');
+});
+
+check('a list that the database refuses says so, and comes back by itself', async () => {
+  rig.sql('ALTER TABLE sms_inbox RENAME TO elsewhere');
+  const page = await rig.open('inbox');
+  await see(page.getByRole('alert'), 'sms_inbox');
+  rig.sql('ALTER TABLE elsewhere RENAME TO sms_inbox');
+  await see(page, 'Nothing has been received yet');
 });
 
 check('a watcher sees no texts, and nothing to act with', async () => {
@@ -169,7 +191,8 @@ check('a dialog keeps the focus, and gives it back', async () => {
 });
 
 check('language and theme follow the browser, until they are chosen', async () => {
-  const page = await rig.open('overview', { locale: 'zh-CN', colorScheme: 'dark' });
+  const page = await rig.newTab({ locale: 'zh-CN', colorScheme: 'dark' });
+  await rig.open('overview', { page });
   const looks = () =>
     page.evaluate(() => [
       document.documentElement.lang,
@@ -181,6 +204,7 @@ check('language and theme follow the browser, until they are chosen', async () =
   await page.reload();
   await see(page, 'Throughput');
   assert.deepEqual(await looks(), ['en', 'light']);
+  await page.close();
 });
 
 check('every page fits a phone in both languages, and names its controls', async () => {
@@ -194,12 +218,10 @@ check('every page fits a phone in both languages, and names its controls', async
         route,
       );
       const outline = await page.locator('body').ariaSnapshot();
-      assert.doesNotMatch(
-        outline,
-        /- (button|link|checkbox|combobox|\w+box|spinbutton|img)(:| \[|$)/m,
-        route,
-      );
-      assert.doesNotMatch(outline, /undefined|NaN|\bnull\b|\[object/, route);
+      const unnamed = /- (button|link|\w+box|spinbutton|img)(:| \[|$)/;
+      const botched = /undefined|NaN|\bnull\b|\[object/;
+      const faults = outline.split('\n').filter((line) => unnamed.test(line) || botched.test(line));
+      assert.deepEqual(faults, [], route);
     }
   }
 });

@@ -13,7 +13,9 @@ import { chromium } from 'playwright-core';
 const BINARY = resolve(process.env.SMSBRIDGE ?? 'build/smsbridge');
 const PATIENCE_MS = 60_000;
 const MODEMS = ['office', 'depot'];
-export const PASSWORD = 'a password for tests';
+const BREACH = /Content Security Policy|Error: </;
+const DESKTOP = { width: 1280, height: 720 };
+const PASSWORD = 'a password for tests';
 export const PHONE = { width: 360, height: 740 };
 export const PAGES = [
   'overview',
@@ -89,7 +91,7 @@ export class Rig {
     this.replies = createInterface(this.simulator.stdout)[Symbol.asyncIterator]();
     this.sections = '';
     for (const name of MODEMS)
-      this.sections += `[modem ${name}]\ndevice = ${(await this.replies.next()).value}\n`;
+      this.sections += `[modem ${name}]\ndevice = ${(await this.replies.next()).value}\ninbox = main\n`;
     await this.startService();
     for (const role of roles)
       execFileSync(BINARY, ['user', 'add', role, '--role', role, '--config', this.config], {
@@ -97,13 +99,13 @@ export class Rig {
         stdio: 'pipe',
       });
     this.browser = await launching;
-    return this;
+    this.tab = await this.newTab();
   }
 
   async startService() {
     writeFileSync(
       this.config,
-      `[service]\nstate_dir = state\nnode = gateway-1\n[http]\nlisten = 127.0.0.1:${this.#port}\n` +
+      `[service]\nstate_dir = state\n[http]\nlisten = 127.0.0.1:${this.#port}\n` +
         `[database main]\nurl = sqlite:main.db\n${this.sections}${this.#extra}`,
     );
     const from = this.log.length;
@@ -173,8 +175,8 @@ export class Rig {
       INSERT INTO sms_outbox (${Object.keys(row)}) SELECT ${Object.values(row)} FROM numbers`);
   }
 
-  /** A tab that is not signed in. */
-  async visit(path, options) {
+  /** A browser of its own, with Playwright's context `options`. */
+  async newTab(options) {
     const context = await this.browser.newContext({
       locale: 'en-GB',
       timezoneId: 'Asia/Shanghai',
@@ -182,35 +184,36 @@ export class Rig {
     });
     context.setDefaultTimeout(PATIENCE_MS);
     const page = await context.newPage();
-    page.on('pageerror', (error) => this.offences.push(error.stack));
-    page.on(
-      'dialog',
-      (dialog) => this.offences.push(`alert: ${dialog.message()}`) && dialog.dismiss(),
-    );
-    page.on(
-      'console',
-      (line) =>
-        /Content Security Policy|Error: </.test(line.text()) && this.offences.push(line.text()),
-    );
-    page.on(
-      'request',
-      (request) => request.url().startsWith(this.url) || this.offences.push(request.url()),
-    );
-    await page.goto(this.url + path);
+    const offend = (text) => this.offences.push(text);
+    page.on('pageerror', (error) => offend(error.stack));
+    page.on('dialog', (dialog) => offend(`alert: ${dialog.message()}`) && dialog.dismiss());
+    page.on('console', (line) => BREACH.test(line.text()) && offend(line.text()));
+    page.on('request', (request) => request.url().startsWith(this.url) || offend(request.url()));
     return page;
   }
 
-  /** A tab on a page of the console. */
-  async open(route, { role = 'admin', ...options } = {}) {
-    const storageState = this.#sessions.get(role);
-    const page = await this.visit(`#/${route}`, { ...options, storageState });
-    if (!storageState) {
-      await signIn(page, role);
-      await page.locator('.page').waitFor();
-      this.#sessions.set(role, { cookies: await page.context().cookies() });
+  /** Loads the console afresh, signed in unless `role` is null. A new tab would take much longer. */
+  async open(route, { role = 'admin', viewport = DESKTOP, page = this.tab } = {}) {
+    const context = page.context();
+    await context.clearCookies();
+    if (this.#sessions.has(role)) await context.addCookies(this.#sessions.get(role));
+    else if (role) {
+      await context.request.post(`${this.url}api/v1/session`, {
+        data: { name: role, password: PASSWORD },
+      });
+      this.#sessions.set(role, await context.cookies());
     }
-    await page.locator('.page').waitFor();
+    await page.setViewportSize(viewport);
+    await page.mouse.move(0, 0);
+    await page.goto(`${this.url}#/${route}`);
+    await page.locator('main').waitFor();
     return page;
+  }
+
+  /** Leaves the console, and forgets what it stored. */
+  async park() {
+    await this.tab.goto(`${this.url}icon.svg`);
+    await this.tab.evaluate(() => localStorage.clear());
   }
 }
 
@@ -243,18 +246,17 @@ export async function go(page, route) {
   await page.locator('.spinner').waitFor({ state: 'detached' });
 }
 
-/** A rig for a file's tests, and the function that declares them. They run in order. */
-export async function suite(roles, extra) {
-  const rig = await new Rig(extra).start(roles);
+/** Starts the rig, and gives the function that declares its tests. They run in order. */
+export async function testsOn(rig, roles) {
+  await rig.start(roles);
   test.after(() => rig.stop());
-  const check = (name, body) =>
+  return (name, body) =>
     test(name, async () => {
       try {
         await body();
       } finally {
-        await Promise.all(rig.browser.contexts().map((context) => context.close()));
-        assert.deepEqual(rig.offences.splice(0), []);
+        await rig.park();
       }
+      assert.deepEqual(rig.offences.splice(0), []);
     });
-  return { rig, check };
 }

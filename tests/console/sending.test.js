@@ -1,8 +1,12 @@
 /* The Send page and campaigns. */
 import assert from 'node:assert/strict';
-import { dialogOf, go, press, rowsOf, see, suite, until } from './rig.js';
+import { Rig, dialogOf, go, press, rowsOf, see, testsOn, until } from './rig.js';
 
-const { rig, check } = await suite(['admin'], '[database shop]\nurl = sqlite:shop.db\n');
+const rig = new Rig(
+  '[database shop]\nurl = sqlite:shop.db\n[database old]\nurl = sqlite:old.db\nlayout = gammu\n',
+);
+rig.sql('.read /usr/share/doc/gammu-smsd/examples/sqlite.sql', 'old');
+const check = await testsOn(rig, ['admin']);
 const stored = (prefix, columns = 'body', database = 'main') =>
   rig.sql(
     `SELECT ${columns} FROM sms_outbox WHERE recipient LIKE '${prefix}%' ORDER BY id`,
@@ -55,12 +59,13 @@ check("a message is scheduled in the browser's zone, in the chosen database", as
   await page.getByLabel('Send at').fill('2020-01-01T09:30');
   await press(page, 'Schedule');
   await see(page, 'That time has already passed.');
-  await page.getByLabel('Send at').fill('2099-01-01T09:30');
+  const day = new Date(Date.now() + 2 * 86_400_000).toJSON().slice(0, 10);
+  await page.getByLabel('Send at').fill(`${day}T09:30`);
   await page.getByLabel('Route').selectOption('depot');
   await press(page, 'Schedule');
   await see(page.locator('.recent'), 'Scheduled');
   assert.deepEqual(stored('+15555552', 'datetime(send_at) AS due, route', 'shop'), [
-    { due: '2099-01-01 01:30:00', route: 'depot' },
+    { due: `${day} 01:30:00`, route: 'depot' },
   ]);
   assert.deepEqual(stored('+15555552'), []);
   await go(page, 'messages');
@@ -87,12 +92,28 @@ check(
   },
 );
 
+check("on Gammu's tables too, a message is sent, found and sent again", async () => {
+  const page = await rig.open('send');
+  await page.getByLabel('Database').selectOption('old');
+  await write(page, '+15555556000', 'From the old tables');
+  await press(page, 'Send');
+  await until(() => rig.sentTo('+15555556000').length);
+  await go(page, 'messages');
+  await see(page.locator('tbody'), /^(Sent|Delivered)$/);
+  await press(page, '+15555556000');
+  await see(dialogOf(page), 'From the old tables');
+  await press(page, 'Send again');
+  await press(page, 'Resend 1 message');
+  await until(() => rig.sentTo('+15555556000').length === 2);
+});
+
 check('a campaign names bad rows, and queues nothing until it is confirmed', async () => {
   const page = await rig.open('campaign');
   await upload(
     page,
     '\ufeffCustomers;\r\n\r\nName;PHONE\r\nZoë;+15555554000\r\nBo;1.38E+10\r\nCy;+15555554001\r\n',
   );
+  await see(page, 'The file has 3 rows.');
   await page.locator('textarea').fill('Hello ');
   await press(page, '{Name}');
   await see(page, 'Hello Zoë');
