@@ -38,23 +38,9 @@ static const char dial_signs[] = "0123456789*#abc";
 
 static struct address name_encode(const char *name)
 {
-	struct alphabet alphabet = alphabet_of(0, 0);
 	struct address address = { .type = TYPE_NAME };
-	const uint8_t *at = (const uint8_t *)name;
-	size_t count = 0;
-	ucs4_t character;
+	size_t count = septets_pack_text(name, NAME_MAX_SEPTETS, address.octets);
 
-	while ((at = u8_next(&character, at))) {
-		uint8_t septets[2];
-		unsigned size = alphabet_encode(&alphabet, character, septets);
-
-		if (size == 0)
-			size = alphabet_encode(&alphabet, '?', septets);
-		if (count + size > NAME_MAX_SEPTETS)
-			break;
-		septets_pack(septets, size, count, address.octets);
-		count += size;
-	}
 	address.nibbles = (uint8_t)((count * 7 + 3) / 4);
 	return address;
 }

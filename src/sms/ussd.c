@@ -17,22 +17,10 @@ enum {
 
 void ussd_pack(const char *code, struct buffer *hex)
 {
-	struct alphabet alphabet = alphabet_of(0, 0);
 	uint8_t *octets = memory_new(strlen(code) + 1, 2);
-	const uint8_t *at = (const uint8_t *)code;
 	const uint8_t padding = SEPTET_CR;
-	size_t count = 0;
-	ucs4_t character;
+	size_t count = septets_pack_text(code, SIZE_MAX, octets);
 
-	while ((at = u8_next(&character, at))) {
-		uint8_t septets[2];
-		unsigned size = alphabet_encode(&alphabet, character, septets);
-
-		if (size == 0)
-			size = alphabet_encode(&alphabet, '?', septets);
-		septets_pack(septets, size, count, octets);
-		count += size;
-	}
 	/* Seven spare bits would read as '@' (TS 23.038 6.1.2.3.1). */
 	if (count % 8 == 7)
 		septets_pack(&padding, 1, count, octets);
