@@ -6,14 +6,17 @@
 #include "base/service.h"
 #include "base/system_windows.h"
 #include "base/text.h"
+#include "base/thread.h"
 
-#include <pthread.h>
+#include <stdatomic.h>
 
 enum {
 	LOG_FILE_BYTES = 10 << 20,
+	WATCHDOG_SECONDS = 60,
 	EVENT_ID = 1 /* see packaging/windows/events.mc */
 };
 
+static atomic_int silent_seconds;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct {
 	bool (*work)(const void *context);
@@ -55,15 +58,33 @@ static void enter(DWORD state)
 	pthread_mutex_unlock(&lock);
 }
 
+/*
+ * Windows restarts only a service that has ended. Counting, unlike a clock, ignores a hibernation,
+ * and the log is left alone because its disk may be what hangs.
+ */
+static void *keep_watch(void *unused)
+{
+	while (++silent_seconds <= WATCHDOG_SECONDS)
+		clock_sleep(SECOND);
+	if (host.status.dwCurrentState != SERVICE_RUNNING)
+		return unused;
+	service_report_event("it has made no progress for a minute, and ends to be started again");
+	TerminateProcess(GetCurrentProcess(), 1);
+	return unused;
+}
+
 void process_report_ready(void)
 {
-	if (host.handle)
-		enter(SERVICE_RUNNING);
+	if (!host.handle)
+		return;
+	enter(SERVICE_RUNNING);
+	pthread_detach(thread_start("watchdog", keep_watch, NULL));
 }
 
 /* Windows keeps no such watch. */
 void process_report_alive(void)
 {
+	silent_seconds = 0;
 }
 
 static DWORD WINAPI on_control(DWORD control, DWORD kind, void *details, void *context)

@@ -85,7 +85,8 @@ static bool configure(SC_HANDLE service, struct fault *why)
 	};
 
 	for (size_t i = 0; i < COUNT_OF(settings); i++)
-		if (!ChangeServiceConfig2W(service, settings[i].kind, settings[i].value))
+		if (!ChangeServiceConfig2W(service, settings[i].kind, settings[i].value) &&
+		    GetLastError() != ERROR_INVALID_LEVEL) /* Wine lacks some kinds */
 			return refused(why, "configure");
 	return true;
 }

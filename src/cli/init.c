@@ -41,7 +41,7 @@ static bool ask(const char *question, char answer[static ANSWER_SIZE])
 	char line[ANSWER_SIZE] = "";
 
 	fprintf(stderr, "%s\n> ", question);
-	bool answered = fgets(line, sizeof line, stdin);
+	bool answered = terminal_read_line(line, sizeof line);
 	size_t length = strlen(line);
 	while (length && strchr(" \t\r\n", line[length - 1]))
 		line[--length] = '\0';

@@ -15,7 +15,7 @@ enum {
 
 static bool append(const char *path, const char *old_path, const char *line)
 {
-	FILE *file = fopen(path, "ab");
+	FILE *file = file_stream(path, "ab");
 	struct fault why;
 
 	if (!file)

@@ -10,6 +10,11 @@
 #include <string.h>
 
 #define CONTROL_FILE "control.json"
+#ifdef _WIN32
+#define AS_ADMINISTRATOR "'Run as administrator'"
+#else
+#define AS_ADMINISTRATOR "sudo"
+#endif
 
 void control_make_token(struct control *control)
 {
@@ -86,7 +91,8 @@ enum service_result control_find(const char *state_dir, struct control *control,
 		             state_dir);
 		result = SERVICE_ABSENT;
 	} else if (file == NO_HANDLE) {
-		fault_format(why, "%s; run this as the service's user, or with sudo", why->text);
+		fault_format(why, "%s; run this as the service's user, or with " AS_ADMINISTRATOR,
+		             why->text);
 	} else if (read_control(path, control, why)) {
 		result = SERVICE_OK;
 	}

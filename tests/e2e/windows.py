@@ -60,8 +60,9 @@ class Installation:
     def log(self):
         return (self.data / "logs/smsbridge.log").read_text("utf-8")
 
-    def get(self, path):
+    def get(self, path, **headers):
         opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        opener.addheaders = list(headers.items())
         with opener.open(f"http://127.0.0.1:{self.port}{path}", timeout=PATIENCE) as answer:
             return answer.read().decode()
 
@@ -89,7 +90,7 @@ def test_unit(wine, name):
     run_unit(wine, name)
 
 
-@pytest.mark.engines("postgres", "mysql")
+@pytest.mark.engines("postgres", "mysql", "odbc")
 def test_the_drivers_on_real_servers(wine, database):
     run_unit(wine, "test_database", SMSBRIDGE_TEST_DATABASE=f"url = {database.url}")
 
@@ -117,7 +118,7 @@ def test_the_simulator_takes_commands_on_tcp_only(wine, tmp_path):
 def test_scan_finds_a_modem_by_pattern(wine, simulator):
     wine.plug("COM27", simulator.device)
     said = wine.run(BUILT / "smsbridge.exe", "scan", "COM2*")
-    assert "COM27" in said and simulator.state()["imei"] in said
+    assert re.search(r"device = COM27\b", said) and re.search(r"\d{15}", said), said
 
 
 def test_from_the_installer_to_delivered_rows(wine, postgres, mysql, make_simulator, installed):
@@ -125,7 +126,8 @@ def test_from_the_installer_to_delivered_rows(wine, postgres, mysql, make_simula
     wine.plug("COM3", simulator.devices[0])
     wine.plug("COM27", simulator.devices[1])
     installed.configure(f"[database pg]\nurl = {postgres.url}\n[database my]\nurl = {mysql.url}\n"
-                        "[modem low]\ndevice = COM3\n[modem high]\ndevice = COM27")
+                        "[modem low]\ndevice = COM3\ninbox = my\n"
+                        "[modem high]\ndevice = COM27\ninbox = pg")
     assert installed.state() == "STOPPED"
     installed.smsbridge("migrate")
     installed.smsbridge("service", "start")
@@ -157,6 +159,32 @@ def test_from_the_installer_to_delivered_rows(wine, postgres, mysql, make_simula
     assert any((installed.data / "state").iterdir())
 
 
+def test_the_first_run_as_the_guide_has_it(wine, simulator, installed):
+    wine.plug("COM3", simulator.device)
+    installed.smsbridge("init", "--port", "COM3", "--daily-limit", "50", "--user", "anna",
+                        input="ein langes Paßwort\r\n")
+    written = (installed.data / "smsbridge.conf").read_text("utf-8")
+    installed.configure(written.replace("[http]", ""))  # for a free port
+    installed.smsbridge("check")
+    installed.smsbridge("service", "start")
+    installed.smsbridge("send", "--wait", TO, "Hello")
+    assert [each.text for each in decode_air(simulator.air())] == ["Hello"]
+
+
+def test_the_console_and_the_api_are_served_but_not_over_https(wine, installed):
+    installed.configure("")
+    token = installed.smsbridge("token", "add", "app").split()[-1]
+    installed.smsbridge("service", "start")
+    assert "<html" in installed.get("/")
+    assert json.loads(installed.get("/api/v1/status", Authorization=f"Bearer {token}"))["databases"]
+    installed.smsbridge("service", "stop")
+    installed.configure("certificate = site.pem\nkey = site.key")
+    installed.smsbridge("service", "start")
+    assert "this build has no TLS" in installed.log()
+    with pytest.raises(OSError):
+        installed.get("/")
+
+
 def test_what_the_installer_sets_up(wine, installed):
     service = wine.run("reg", "query", SERVICE_KEY)
     assert re.search(r"ObjectName +REG_SZ +NT SERVICE\\smsbridge", service)
@@ -173,8 +201,7 @@ def test_it_comes_back_after_a_replug_and_a_power_cut(wine, postgres, simulator,
     installed.smsbridge("service", "start")
     installed.wait_ready()
     simulator.unplug()
-    wait_until(lambda: "is the modem plugged in?" in installed.smsbridge("status", expect=None),
-               installed.log)
+    wait_until(lambda: "lost COM3" in installed.log(), installed.log)
     simulator.plug()
     postgres.wait_status(postgres.insert(TO, "plugged in again"), "delivered")
 

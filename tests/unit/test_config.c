@@ -29,10 +29,11 @@ static void an_empty_file_has_the_defaults(void **state)
 {
 	struct config *config = parsed("");
 	const struct database_config *database = config_database(config, "MAIN");
-	char *file = path_from(USUAL_STATE_DIR, "smsbridge.db");
+	char *folder = path_from(NULL, USUAL_STATE_DIR);
+	char *file = path_from(folder, "smsbridge.db");
 
 	(void)state;
-	assert_string_equal(config->service.state_dir, USUAL_STATE_DIR);
+	assert_string_equal(config->service.state_dir, folder);
 	assert_int_equal(config->service.log_level, LOG_INFO);
 	assert_string_equal(config->http.listen, "127.0.0.1:8160");
 	assert_int_equal(config->sending.max_age, 72 * HOUR);
@@ -46,6 +47,7 @@ static void an_empty_file_has_the_defaults(void **state)
 	assert_int_equal(database->delete_after, 0);
 	config_release(config);
 	free(file);
+	free(folder);
 }
 
 static void values_reach_their_fields(void **state)

@@ -1,7 +1,6 @@
 #include "base/resolve.h"
 
-#include <netdb.h>
-#include <stddef.h>
+#include "base/socket.h"
 
 void resolve_and_forget(const char *host)
 {
