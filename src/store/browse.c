@@ -151,8 +151,9 @@ static void read_row(void *context, const struct db_value *cells)
 	json_array_append_new(search->page->rows, row);
 }
 
-/* Reads the rows in `call`'s list, or else those from the page's place down to `floor`. */
-static bool read_rows(struct search *search, struct sql_call call, const char *floor)
+/* Reads the rows in `call`'s list, or else those from `top` down to `floor`. */
+static bool read_rows(struct search *search, struct sql_call call, const char *floor,
+                      const char *top)
 {
 	const struct browse_filter *filter = &search->filter;
 	size_t room = search->page->limit - json_array_size(search->page->rows);
@@ -163,20 +164,19 @@ static bool read_rows(struct search *search, struct sql_call call, const char *f
 	     source < search->sources + 2 && source->key; source++) {
 		buffer_format(&sql, "%s%s ", source > search->sources ? " UNION ALL " : "",
 		              source->select);
-		sql_add_pattern(&sql,
-		                call.list ? "AND @ IN ({list})"
-		                          : "[[AND @ < :after]] [[AND @ >= :floor]]",
-		                source->key);
+		sql_add_pattern(
+			&sql, call.list ? "AND @ IN ({list})" : "AND @ <= :top [[AND @ >= :floor]]",
+			source->key);
 	}
 	buffer_format(&sql, ") v WHERE 1 = 1%s ORDER BY v.id DESC {limit :limit}",
 	              search->listing->conditions);
 	call.text = buffer_text(&sql);
 	call.arguments = SQL_ARGUMENTS(
-		{ "after", sql_text_or_null(search->page->after) },
-		{ "floor", sql_text_or_null(floor) }, { "limit", db_number((int64_t)room + 1) },
-		{ "status", db_text(filter->status) }, { "number", db_text(filter->number) },
-		{ "text", db_text(filter->text) }, { "modem", db_text(filter->modem) },
-		{ "client_ref", db_text(filter->client_ref) },
+
+		{ "floor", sql_text_or_null(floor) }, { "top", db_text(top) },
+		{ "limit", db_number((int64_t)room + 1) }, { "status", db_text(filter->status) },
+		{ "number", db_text(filter->number) }, { "text", db_text(filter->text) },
+		{ "modem", db_text(filter->modem) }, { "client_ref", db_text(filter->client_ref) },
 		{ "since", sql_number_or_null(filter->since) },
 		{ "until", sql_number_or_null(filter->until) });
 	call.on_row = read_row;
@@ -190,6 +190,7 @@ static bool read_rows(struct search *search, struct sql_call call, const char *f
 struct stretch {
 	size_t size;
 	size_t seen;
+	char top[sizeof((struct page *)0)->after];
 	char floor[sizeof((struct page *)0)->after]; /* its lowest key; "" if it reaches the end */
 };
 
@@ -197,6 +198,8 @@ static void read_window(void *context, const struct db_value *cells)
 {
 	struct stretch *window = context;
 
+	if (!window->seen)
+		db_to_text(cells, window->top, sizeof window->top);
 	if (++window->seen == window->size)
 		db_to_text(cells, window->floor, sizeof window->floor);
 }
@@ -243,7 +246,12 @@ static bool search_window(struct search *search, size_t size)
 		second.floor[0] && (!first.floor[0] || compare_texts(second.floor, first.floor) > 0)
 			? second.floor
 			: first.floor;
-	if (!read_rows(search, (struct sql_call){ 0 }, floor))
+	/* Without statistics, a planner takes a range with one open end for a third of the table.
+	 */
+	const char *top = second.seen && (!first.seen || compare_texts(second.top, first.top) > 0)
+	                          ? second.top
+	                          : first.top;
+	if ((first.seen || second.seen) && !read_rows(search, (struct sql_call){ 0 }, floor, top))
 		return false;
 	TEXT_COPY(page->after, search->overfull ? search->last : floor);
 	return true;
@@ -300,7 +308,8 @@ static bool read_listed(struct search *search, const struct row_key *keys, size_
 		if (search->session->layout->view.text_keys || is_number(keys[i].text, &number))
 			list[length++] = db_text(keys[i].text);
 	return !length ||
-	       read_rows(search, (struct sql_call){ .list = list, .list_length = length }, NULL);
+	       read_rows(search, (struct sql_call){ .list = list, .list_length = length }, NULL,
+	                 NULL);
 }
 
 /* Takes whole lists of keys, so that the order of a page need not be the database's. */
