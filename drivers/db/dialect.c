@@ -21,6 +21,7 @@ const struct db_dialect postgres_dialect = {
 	.to_stamp = "@",
 	.local_now = "LOCALTIMESTAMP(0)",
 	.to_local_stamp = "CAST(to_timestamp(CAST(@ AS bigint) / 1000) AS timestamp(0))",
+	.local_type = "timestamp",
 	.time_of_day = "CAST(date_trunc('second', LOCALTIMESTAMP) AS time)",
 	.weekday = "CAST(extract(isodow FROM LOCALTIMESTAMP) - 1 AS integer)",
 
@@ -70,6 +71,7 @@ const struct db_dialect postgres_dialect = {
 	.to_stamp = "@", \
 	.local_now = "NOW() + INTERVAL (MICROSECOND(NOW(3)) >= 500000) SECOND", \
 	.to_local_stamp = "FROM_UNIXTIME(@ DIV 1000)", \
+	.local_type = "datetime", \
 	.time_of_day = "CURTIME()", \
 	.weekday = "WEEKDAY(NOW())", \
 	.repeated_hour_is_first = true, \
@@ -123,6 +125,7 @@ const struct db_dialect sqlite_dialect = {
 	.local_now = SQLITE_NOW,
 	.to_local_stamp = "datetime(@ / 1000, 'unixepoch')",
 	.host_clock = "(strftime('%s', 'now', 'localtime') * 1000)",
+	.local_type = "TEXT",
 	.time_of_day = "time('now', 'localtime')",
 	.weekday = "((strftime('%w', 'now', 'localtime') + 6) % 7)",
 

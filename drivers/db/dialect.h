@@ -27,6 +27,7 @@ struct db_dialect {
 	const char *weekday;         /* Monday is 0 */
 	bool repeated_hour_is_first; /* how `to_millis` reads a local time that came twice */
 	const char *host_clock; /* like `local_now`, by the host's zone; only where that differs */
+	const char *local_type; /* of a time without a zone */
 
 	const char *use_index;      /* follows a table's name, where the planner needs telling */
 	const char *skip_duplicate; /* ends an INSERT; @ is a column of the unique key */
@@ -63,6 +64,7 @@ struct db_dialect {
 	                              `last_id` */
 	const char *before_values;
 	const char *after_insert;
+	const char *drop_table;
 	const char *script_start; /* in place of "BEGIN;" */
 	bool exact_in_millis;     /* a `time_key` travels as a number, not as text */
 	bool marks_unicode;       /* N'...' */

@@ -36,6 +36,7 @@ const struct db_dialect mssql_dialect = {
 		    "ELSE TODATETIMEOFFSET(CAST(@ AS datetime2), " OFFSET ") END",
 	.to_millis = "DATEDIFF_BIG(millisecond, " EPOCH ", @)",
 	.from_millis = FROM_MILLIS("CAST(@ AS bigint)"),
+	.local_type = "datetime",
 	.to_stamp = "@",
 	.local_now = "CAST(" NOW " AS datetimeoffset(0))",
 	.to_local_stamp = "CAST(SWITCHOFFSET(" FROM_MILLIS(

@@ -31,6 +31,7 @@ const struct db_dialect oracle_dialect = {
 	.any_time = "CAST(@ AS TIMESTAMP WITH TIME ZONE)",
 	.to_millis = TO_MILLIS("@"),
 	.from_millis = STAMP(EPOCH " + INTERVAL '0.001' SECOND * CAST(@ AS NUMBER)"),
+	.local_type = "DATE",
 	.to_stamp = STAMP("@"),
 	.local_now = "CAST(SYSTIMESTAMP AS TIMESTAMP(0) WITH TIME ZONE)",
 	.to_local_stamp = STAMP(EPOCH " + INTERVAL '1' SECOND * TRUNC(CAST(@ AS NUMBER) / 1000)"),
@@ -51,6 +52,7 @@ const struct db_dialect oracle_dialect = {
 	.leading_indexes = "SELECT count(*) FROM all_ind_columns WHERE column_position = 1 AND "
 			   "table_owner = " COLUMN,
 
+	.drop_table = "DROP TABLE @ PURGE",
 	.script_start = "WHENEVER SQLERROR EXIT FAILURE\n",
 	.account_quote = '"',
 	.exact_in_millis = true,

@@ -6,6 +6,7 @@
 #include "cli/describe.h"
 #include "http/client.h"
 #include "modem/probe.h"
+#include "store/rehearsal.h"
 #include "store/schema.h"
 
 #include <ctype.h>
@@ -16,6 +17,7 @@
 struct checker {
 	const struct config *config;
 	msec timeout;
+	bool deep;
 	enum service_result service;
 	json_t *status; /* the running service's, or NULL */
 	int failures;
@@ -126,6 +128,8 @@ static bool check_database(const struct checker *checker, const struct database_
 	const char *file = access_missing_file(settings);
 	struct session session = { 0 };
 
+	if (file && checker->deep)
+		buffer_add_text(notes, "--deep tries nothing until the file exists\n");
 	if (file)
 		return check_new_file(checker, settings, file, finding);
 
@@ -144,7 +148,7 @@ static bool check_database(const struct checker *checker, const struct database_
 		advise(finding, "check url and password, and that the database can be reached");
 	}
 	database_close(database);
-	return good;
+	return good && (!checker->deep || rehearse(settings, notes, finding));
 }
 
 static const json_t *entry_of(const struct checker *checker, const char *name)
@@ -242,7 +246,7 @@ static void check_configured(struct checker *checker)
 
 static enum exit_status check(const struct invocation *call)
 {
-	struct checker checker = { .timeout = USUAL_TIMEOUT };
+	struct checker checker = { .timeout = USUAL_TIMEOUT, .deep = option_given(call, "deep") };
 	const char *path = command_config_path(call);
 	struct fault why;
 
@@ -264,6 +268,7 @@ static enum exit_status check(const struct invocation *call)
 
 static const struct command_option options[] = {
 	{ "timeout", "DURATION", "the longest wait for a modem (default 30s)" },
+	{ "deep", NULL, "also try claim, write-back and inbox on scratch tables, and remove them" },
 	{ 0 },
 };
 

@@ -79,6 +79,8 @@ static enum exit_status print(const struct invocation *call, const struct databa
 		return command_fail("database %s: %s", settings.name, why.text);
 	struct schema_request request = { .config = &settings, .user = user ? user : USUAL_USER };
 	request.from = from < 0 ? version_in(database, &settings, &request.layout) : (int)from;
+	if (from >= 0 && !engine && !database_dialect(database)) /* only the server can say */
+		version_in(database, &settings, &(const struct layout *){ NULL });
 	request.dialect = engine ? dialect_named(engine) : database_dialect(database);
 	if (!request.dialect) {
 		database_close(database);

@@ -127,6 +127,7 @@ struct database_config {
 	bool request_reports;
 	bool national_senders;
 	struct table_names tables;
+	const char *scratch_prefix; /* no setting: stands in for the start of our tables' names */
 
 	int selector; /* enum host_selector */
 	char *host_name;

@@ -6,6 +6,7 @@
 #include "store/layout.h"
 #include "store/sql.h"
 
+#include <assert.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -51,14 +52,10 @@ int schema_latest(const struct db_dialect *dialect)
 	return version;
 }
 
-/* The files name our tables as the native layout has them. */
 static void add_migration(const struct embedded_file *file, const char *prefix, struct buffer *sql)
 {
-	const char *text = file ? file->bytes : "";
-
-	for (const char *name; (name = strstr(text, "sms_")); text = name + strlen("sms_"))
-		buffer_format(sql, "%.*s%s", (int)(name - text), text, prefix);
-	buffer_format(sql, "%s\n", text);
+	sql_add_renamed(sql, file ? file->bytes : "", prefix);
+	buffer_add_text(sql, "\n");
 }
 
 static void add_migrations(const struct db_dialect *dialect, const struct database_config *config,
@@ -76,6 +73,13 @@ static void add_migrations(const struct db_dialect *dialect, const struct databa
 	}
 }
 
+static bool count_tables(struct session *session, const char *name, int64_t *count)
+{
+	return sql_number(session, session->dialect->table_exists,
+	                  SQL_ARGUMENTS({ "schema", db_text(NULL) }, { "table", db_text(name) }),
+	                  count);
+}
+
 bool schema_version(struct session *session, int *version)
 {
 	char table[32];
@@ -85,12 +89,9 @@ bool schema_version(struct session *session, int *version)
 	snprintf(table, sizeof table, "%sschema", sql_own_prefix(session->config));
 	/* Asking the catalogue first keeps errors out of the server's log, and transactions alive.
 	 */
-	bool read =
-		sql_number(session, session->dialect->table_exists,
-	                   SQL_ARGUMENTS({ "schema", db_text(NULL) }, { "table", db_text(table) }),
-	                   &tables) &&
-		(!tables ||
-	         sql_number(session, "SELECT max(version) FROM {own}schema", NULL, &newest));
+	bool read = count_tables(session, table, &tables) &&
+	            (!tables ||
+	             sql_number(session, "SELECT max(version) FROM {own}schema", NULL, &newest));
 
 	*version = (int)newest;
 	return read;
@@ -176,6 +177,55 @@ bool schema_ensure(struct session *session, const struct database_config *config
 		&session->why,
 		"its schema is version %d and this program needs %d; run `smsbridge migrate`",
 		version, latest);
+}
+
+static bool drop_if_there(struct session *session, const char *name, bool is_table)
+{
+	const char *drop_table = session->dialect->drop_table;
+	struct buffer sql = { 0 };
+	int64_t found = 1;
+
+	sql_add_pattern(&sql,
+	                !is_table    ? "DROP FUNCTION IF EXISTS @"
+	                : drop_table ? drop_table
+	                             : "DROP TABLE @",
+	                name);
+	bool dropped = (!is_table || count_tables(session, name, &found)) &&
+	               (!found || session_script(session, buffer_text(&sql)));
+
+	buffer_free(&sql);
+	return dropped;
+}
+
+/* Drops what follows each `start` in `script`. */
+static bool drop_each(struct session *session, const char *script, const char *start, bool is_table)
+{
+	bool dropped = true;
+
+	while (dropped && (script = strstr(script, start))) {
+		const char *prefix = session->config->scratch_prefix;
+
+		script = strstr(script, prefix);
+		assert(script);
+		char *name = memory_copy(script, strlen(prefix) +
+		                                         strspn(script + strlen(prefix), SQL_WORD));
+		dropped = drop_if_there(session, name, is_table);
+		free(name);
+	}
+	return dropped;
+}
+
+bool schema_drop_scratch(struct session *session)
+{
+	struct buffer script = { 0 };
+
+	assert(session->config->scratch_prefix);
+	add_migrations(session->dialect, session->config, 0, &script);
+	bool dropped = drop_each(session, buffer_text(&script), "CREATE TABLE ", true) &&
+	               drop_each(session, buffer_text(&script), "CREATE FUNCTION ", false);
+
+	buffer_free(&script);
+	return dropped;
 }
 
 static bool try_rights(struct session *session, const struct table_right *right, const char *prefix)

@@ -251,7 +251,15 @@ static const char *add_until_closed(struct expansion *expansion, const char *tex
 
 const char *sql_own_prefix(const struct database_config *config)
 {
-	return config->layout == LAYOUT_NATIVE ? "sms_" : "smsbridge_";
+	return either(config->scratch_prefix,
+	              config->layout == LAYOUT_NATIVE ? "sms_" : "smsbridge_");
+}
+
+void sql_add_renamed(struct buffer *sql, const char *text, const char *prefix)
+{
+	for (const char *name; (name = strstr(text, "sms_")); text = name + strlen("sms_"))
+		buffer_format(sql, "%.*s%s", (int)(name - text), text, prefix);
+	buffer_add_text(sql, text);
 }
 
 /* Replaces the text of `into`, and adds to its values. */
@@ -260,9 +268,13 @@ static void expand(const struct session *session, const struct sql_call *call,
 {
 	struct expansion expansion = { session->dialect, sql_own_prefix(session->config), call,
 		                       into, false };
+	struct buffer renamed = { 0 };
 
+	if (session->config->scratch_prefix)
+		sql_add_renamed(&renamed, call->text, expansion.own);
 	buffer_clear(&into->sql);
-	add_until_closed(&expansion, call->text, &into->sql);
+	add_until_closed(&expansion, either(renamed.bytes, call->text), &into->sql);
+	buffer_free(&renamed);
 }
 
 void sql_spell(const struct db_dialect *dialect, const char *text, struct buffer *sql)

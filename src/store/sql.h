@@ -95,6 +95,8 @@ struct db_value sql_text_or_null(const char *text);
 void sql_spell(const struct db_dialect *dialect, const char *text, struct buffer *sql);
 /* "sms_" on the native layout, and a name that no application has taken on the others. */
 const char *sql_own_prefix(const struct database_config *config);
+/* Adds SQL that names our tables as the native layout has them, with `prefix` for "sms_". */
+void sql_add_renamed(struct buffer *sql, const char *text, const char *prefix);
 
 /* A name as the engine stores it. Release with free(). */
 char *sql_stored_name(const struct db_dialect *dialect, const char *name);
