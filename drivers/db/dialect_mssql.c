@@ -62,6 +62,9 @@ const struct db_dialect mssql_dialect = {
 			"WHEN system_type_id IN (167, 175) THEN max_length END, NULL, is_nullable, "
 			"CASE WHEN system_type_id IN (165, 173) THEN 1 ELSE 0 END "
 			"FROM sys.columns WHERE object_id = " TABLE " AND name = :column",
+	.holds_numbers = "SELECT count(*) FROM sys.columns WHERE object_id = " TABLE
+			 " AND name = :column AND system_type_id IN (48, 52, 56, 59, 62, 104, 106, "
+			 "108, 127)",
 	.leading_indexes = "SELECT count(*) FROM sys.index_columns WHERE object_id = " TABLE
 			   " AND key_ordinal = 1 AND COL_NAME(object_id, column_id) = :column",
 

@@ -49,6 +49,8 @@ const struct db_dialect oracle_dialect = {
 			"CASE nullable WHEN 'Y' THEN 1 ELSE 0 END, "
 			"CASE data_type WHEN 'RAW' THEN 1 ELSE 0 END "
 			"FROM all_tab_columns WHERE owner = " COLUMN,
+	.holds_numbers = "SELECT count(*) FROM all_tab_columns WHERE data_type IN ('NUMBER', "
+			 "'FLOAT') AND owner = " COLUMN,
 	.leading_indexes = "SELECT count(*) FROM all_ind_columns WHERE column_position = 1 AND "
 			   "table_owner = " COLUMN,
 

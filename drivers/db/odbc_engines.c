@@ -90,7 +90,8 @@ static const struct odbc_engine postgres = {
 		      "ByteaAsLongVarBinary=1;Protocol=7.4-0",
 	.dialect = &postgres_dialect,
 	.session = "SET standard_conforming_strings = on; SET enable_seqscan = off; SET jit = off; "
-		   "SET default_transaction_isolation = 'read committed'",
+		   "SET default_transaction_isolation = 'read committed'; SET application_name = "
+		   "'smsbridge'",
 	.utc = "SET TimeZone = 'UTC'",
 	.spell_limits = limit_postgres,
 	.ask_read_only = "SELECT CAST(current_setting('transaction_read_only') = 'on' AS integer)",

@@ -6,7 +6,8 @@
 #include <string.h>
 
 enum {
-	INFO_UNITS = 128
+	INFO_UNITS = 128,
+	KNOWN_STRINGS = 61
 };
 
 static const msec ZONE_PAUSE = 10 * SECOND;
@@ -90,18 +91,42 @@ static enum db_status recognise(struct odbc *odbc, struct fault *why)
 	return odbc->engine ? DB_OK : DB_REFUSED;
 }
 
-/* Only a first connection can tell which attributes the driver needs. */
-static enum db_status log_in_again(struct odbc *odbc, const char *string, struct deadline by,
+/*
+ * Only a connection can tell which attributes the driver needs. Where a string led last is kept,
+ * so that it takes two logins only the first time.
+ */
+static enum db_status reach_server(struct odbc *odbc, const char *string, struct deadline by,
                                    struct fault *why)
 {
-	char *longer = text_format("%s;%s", string, odbc->engine->attributes);
+	static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+	static struct {
+		uint64_t hash;
+		const char *attributes;
+	} known[KNOWN_STRINGS];
+	uint64_t hash = text_hash(string, strlen(string));
+	size_t place = hash % KNOWN_STRINGS;
 
-	SQLDisconnect(odbc->handle);
-	odbc->connected = false;
-	enum db_status status = log_in(odbc, longer, by, why);
+	pthread_mutex_lock(&mutex);
+	const char *added = known[place].hash == hash ? known[place].attributes : NULL;
+	pthread_mutex_unlock(&mutex);
+	for (int tries = 0; tries < 2; tries++) {
+		char *whole = added ? text_format("%s;%s", string, added) : text_new(string);
+		enum db_status status = log_in(odbc, whole, by, why);
 
-	free(longer);
-	return status;
+		free(whole);
+		if (status == DB_OK)
+			status = recognise(odbc, why);
+		if (status != DB_OK || text_equal(added, odbc->engine->attributes))
+			return status;
+		added = odbc->engine->attributes;
+		pthread_mutex_lock(&mutex);
+		known[place].hash = hash;
+		known[place].attributes = added;
+		pthread_mutex_unlock(&mutex);
+		SQLDisconnect(odbc->handle);
+		odbc->connected = false;
+	}
+	return remote_lost("the connection string leads to servers of different kinds", why);
 }
 
 enum db_status odbc_connect(struct odbc *odbc, const char *string, struct deadline by,
@@ -112,12 +137,8 @@ enum db_status odbc_connect(struct odbc *odbc, const char *string, struct deadli
 	                                 (SQLPOINTER)SQL_OV_ODBC3, 0)) ||
 	    !SQL_SUCCEEDED(SQLAllocHandle(SQL_HANDLE_DBC, odbc->environment, &odbc->handle)))
 		return remote_lost("the ODBC driver manager does not start", why);
-	enum db_status status = log_in(odbc, string, by, why);
+	enum db_status status = reach_server(odbc, string, by, why);
 
-	if (status == DB_OK)
-		status = recognise(odbc, why);
-	if (status == DB_OK && odbc->engine->attributes)
-		status = log_in_again(odbc, string, by, why);
 	if (status == DB_OK)
 		status = odbc_script(odbc, odbc->engine->session, why);
 	if (status == DB_OK && odbc->engine->utc && !odbc->servers_zone)

@@ -47,7 +47,8 @@ def test_an_unreachable_database(make_gateway, database):
     sql = gateway.command("migrate", "--print").stdout
     gateway.set("database main", url=database.url_at(free_port()), timeout="200ms")
 
-    printed = gateway.command("migrate", "--print")
+    engine = ["--engine", "postgres"] if database.through_odbc else []
+    printed = gateway.command("migrate", "--print", *engine)
     assert printed.stdout == sql and "for an empty one" in printed.stderr
     for words in (["migrate"], ["check"], ["send", "+15555550123", "x"]):
         done = gateway.command(*words, expect=1)

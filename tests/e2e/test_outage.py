@@ -70,7 +70,8 @@ def test_the_server_restarts_under_a_backlog(gateway, database, simulator, how):
     database.server.start()
     queue(database, 5, first=100)
     assert_sent_once(database, simulator)
-    wait_database(gateway, connected=True, listening=database.engine == "postgres")
+    wait_database(gateway, connected=True,
+                  listening=database.engine == "postgres" and not database.through_odbc)
 
 
 def test_connections_are_dropped_again_and_again(node, proxy, database, simulator):
@@ -157,6 +158,8 @@ def test_the_server_closes_idle_connections(gateway, database, simulator, cleanu
 
 @pytest.mark.engines("postgres")
 def test_a_silently_dead_listener_is_replaced(node, proxy, database, simulator):
+    if database.through_odbc:
+        pytest.skip("ODBC has no announcements")
     node.start()
     dead = wait_until(lambda: database.query(ARMED_SESSIONS), "the listener to arm")
     proxy.forget()

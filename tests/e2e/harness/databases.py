@@ -38,6 +38,7 @@ class Database:
 
     engine = None  # "sqlite", "postgres" or "mysql"
     server = None
+    through_odbc = False
     _connection = None
 
     def connect(self):
@@ -245,8 +246,10 @@ class PostgresDatabase(ServerDatabase):
 class OdbcDatabase(PostgresDatabase):
     """The tests still use psycopg2; only the URL differs."""
 
+    through_odbc = True
+
     def url_at(self, *ports):
-        if len(ports) > 1:
+        if len(ports) != 1:
             pytest.skip("through ODBC, several hosts are the driver's business")
         return (f"odbc:Driver={{PostgreSQL Unicode}};Server=127.0.0.1;Port={ports[0]};"
                 f"Database={self.name};UID={self.user};PWD={self.password};CommLog=0;"
