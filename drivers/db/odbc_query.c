@@ -75,6 +75,12 @@ static bool spell_value(const struct odbc_engine *engine, const struct db_value 
 		size_parameter(engine, parameter, value->length, SQL_VARBINARY, SQL_LONGVARBINARY);
 		return true;
 	}
+	if (engine->number_type == SQL_BIGINT) {
+		*parameter = (struct parameter){ memory_copy(&value->number, sizeof value->number),
+			                         sizeof value->number, SQL_C_SBIGINT, SQL_BIGINT,
+			                         NUMBER_DIGITS };
+		return true;
+	}
 	size_t length = (size_t)snprintf(digits, sizeof digits, "%" PRId64, value->number);
 
 	*parameter = (struct parameter){ memory_copy(digits, length), (SQLLEN)length, SQL_C_CHAR,
