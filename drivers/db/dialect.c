@@ -95,7 +95,8 @@ const struct db_dialect postgres_dialect = {
 	.lacks_transactions = "SELECT count(*) FROM information_schema.tables" MYSQL_TABLE \
 		" AND engine IN (SELECT engine FROM information_schema.engines " \
 		"WHERE transactions = 'NO')", \
-	.narrowed = "SELECT CONVERT(:text USING @)", \
+	/* MySQL 8 refuses to convert a bare parameter with loss. */ \
+	.narrowed = "SELECT CONVERT(CONVERT(:text USING utf8mb4) USING @)", \
 	\
 	.account_quote = '`'
 /* clang-format on */

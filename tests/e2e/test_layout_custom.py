@@ -152,6 +152,7 @@ def test_huge_keys_padding_and_zero_dates(gateway, database, simulator):
         state enum('0', '1', '2', '9'), due datetime NOT NULL""", "gbk")
     gateway.set("database main", **LEAST, status_queued=0, status_sending=1, status_sent=2,
                 status_failed=9, send_at_column="due", created_column="due")
+    database.execute("SET sql_mode = ''")  # MySQL's default refuses such dates.
     for n, key in enumerate([2**60, 2**60 + 1, 2**60 + 2, 2**63 + 1, 2**63 + 2, 2**63 + 3]):
         add(database, "texts", id=key, phone=PHONE, body=f"第{n}", state="0",
             due=database.now(3600) if n % 3 == 1 else "0000-00-00 00:00:00")
