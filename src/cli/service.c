@@ -45,14 +45,15 @@ static enum exit_status manage(const struct invocation *call)
 	return done ? EXIT_DONE : command_fail("%s", why.text);
 }
 
+static const char details[] =
+	"It needs a terminal opened with 'Run as administrator'. The service runs on the\n"
+	"configuration that install was given. Uninstalling keeps configuration and state.\n"
+	"Windows itself starts it as 'smsbridge service run'.\n";
+
 const struct command service_command = {
 	.name = "service",
 	.summary = "Install, uninstall, start or stop the Windows service",
-	.details =
-		"It needs a terminal opened with 'Run as administrator'. The service runs on the\n"
-		"configuration that install was given. Uninstalling keeps configuration and "
-	        "state.\n"
-		"Windows itself starts it as 'smsbridge service run'.\n",
+	.details = details,
 	.operands = "install|uninstall|start|stop",
 	.least_operands = 1,
 	.most_operands = 1,
