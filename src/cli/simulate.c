@@ -161,7 +161,7 @@ const struct command simulate_command = {
 	.name = "simulate",
 	.summary = "Play modems, for trying and testing without hardware",
 	.details = "Prints each modem's device, then takes control commands on standard input, "
-	           "such as\n"
+		   "such as\n"
 		   "  receive sender=+15555550100 text=\"Hello\"\n"
 		   "docs/simulator.md lists the commands, settings, models and quirks.\n",
 	.options = options,

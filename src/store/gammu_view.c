@@ -66,11 +66,11 @@ void gammu_describe_view(struct mapping *mapping)
 	/* Only plain text can be put together again from its parts. */
 	view->resend_anew = mapping_sql(
 		mapping, "INSERT INTO \"outbox\" (\"ID\", \"DestinationNumber\", \"TextDecoded\", "
-	                 "\"Class\", \"Coding\", "
+			 "\"Class\", \"Coding\", "
 			 "\"CreatorID\", \"DeliveryReport\") SELECT s.\"ID\", "
-	                 "s.\"DestinationNumber\", :body, s.\"Class\", "
+			 "s.\"DestinationNumber\", :body, s.\"Class\", "
 			 "'Unicode_No_Compression', s.\"CreatorID\", CASE WHEN s.\"Status\" = "
-	                 "'SendingOKNoReport' THEN 'no' ELSE 'yes' END FROM " FIRST_PART
+			 "'SendingOKNoReport' THEN 'no' ELSE 'yes' END FROM " FIRST_PART
 			 " AND s.\"ID\" = :key AND "
 			 "s.\"Coding\" <> '8bit' AND s.\"TextDecoded\" <> ''");
 }
