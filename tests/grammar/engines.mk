@@ -1,0 +1,39 @@
+# Other engines and ways to them than `make test` has; see docs/odbc.md.
+
+MYSQL_VERSION ?= 8.4
+MYSQL_PREFIX ?= $(abspath $(BUILD))/mysql-$(MYSQL_VERSION)
+ENGINE_TESTS = SMSBRIDGE=$(BUILD)/smsbridge $(PYTHON) -m pytest -q -n $(or $(WORKERS),4) -m 'not slow'
+DRIVER_UNITS = $(addprefix $(BUILD)/tests/unit/test_,database database_server doorbell)
+WRAPPED = run script begin commit rollback find_layout
+
+test-odbc:
+	$(INSTALL_PACKAGES) harness test
+	@$(MAKE) $(QUICKLY) $(BUILD)/smsbridge $(DRIVER_UNITS)
+	SMSBRIDGE_THROUGH_ODBC=1 $(ENGINE_TESTS) --only-on postgres --ignore-glob '*/test_drivers*' \
+		--ignore-glob '*/test_hosts.py' tests/e2e
+
+test-mysql: $(MYSQL_PREFIX)/bin/mysqld
+	$(INSTALL_PACKAGES) harness test
+	@$(MAKE) $(QUICKLY) $(BUILD)/smsbridge $(DRIVER_UNITS)
+	SMSBRIDGE_MYSQL_BIN=$(MYSQL_PREFIX)/bin $(ENGINE_TESTS) --only-on mysql $(or $(TESTS),tests/e2e)
+
+$(MYSQL_PREFIX)/bin/mysqld:
+	micromamba create -y -p $(MYSQL_PREFIX) -c conda-forge \
+		$(if $(filter 5.%,$(MYSQL_VERSION)),mysql,mysql-server)=$(MYSQL_VERSION)
+
+test-grammar:
+	$(INSTALL_PACKAGES) harness test-grammar
+	@$(MAKE) $(QUICKLY) $(BUILD)/smsbridge $(BUILD)/tests/grammar/statements
+	@$(MAKE) $(BUILD)/grammar/plsql.cjs
+	SMSBRIDGE_BUILD=$(BUILD) $(PYTHON) -m pytest -q -n $(JOBS) tests/grammar
+
+# The parser's modules load only through a bundler.
+$(BUILD)/grammar/plsql.cjs: tests/grammar/plsql.cjs
+	npm install --ignore-scripts --prefix $(@D) dt-sql-parser@4.0.0-beta.4.11 esbuild@0.21.5
+	NODE_PATH=$(@D)/node_modules $(@D)/node_modules/.bin/esbuild --bundle --platform=node \
+		--outfile=$@ $<
+
+$(BUILD)/tests/grammar/statements: %: %.o $(BUILD)/libsmsbridge.a
+	$(LINK) $(WRAPPED:%=-Wl,--wrap=session_%)
+
+.PHONY: test-odbc test-mysql test-grammar

@@ -1,0 +1,293 @@
+/*
+ * Prints each statement that the store sends to an engine, one JSON string a line. It is linked
+ * with the session's calls wrapped, so that the store's real code runs against no server.
+ */
+#include "base/quit.h"
+#include "db/odbc_link.h"
+#include "store/blocklist.h"
+#include "store/browse.h"
+#include "store/inbox.h"
+#include "store/lease.h"
+#include "store/messages.h"
+#include "store/nodes.h"
+#include "store/outbox.h"
+#include "store/schema.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static const char *status = "sending"; /* of every row */
+static bool indexed;
+static const struct layout *layout;
+
+static void ignore(bool result)
+{
+	(void)result;
+}
+
+static void print(const char *sql, size_t length)
+{
+	json_t *text = json_stringn(sql, length);
+
+	json_dumpf(text, stdout, JSON_ENCODE_ANY);
+	putchar('\n');
+	json_decref(text);
+}
+
+/* NOLINTBEGIN: the linker sets these names */
+bool __wrap_session_run(struct session *session, struct db_query *query);
+bool __wrap_session_script(struct session *session, const char *sql);
+bool __wrap_session_begin(struct session *session);
+bool __wrap_session_commit(struct session *session);
+void __wrap_session_rollback(struct session *session);
+bool __wrap_session_find_layout(struct session *session);
+
+/* Answers with one row, which leads the store on to its next statement. */
+bool __wrap_session_run(struct session *session, struct db_query *query)
+{
+	const char *sql = query->sql;
+	struct db_value cells[32];
+	struct buffer text = { 0 };
+
+	(void)session;
+	for (size_t i = 0; sql[odbc_span(sql, "?")]; i++, sql += odbc_span(sql, "?") + 1)
+		buffer_format(&text, "%.*s%s", (int)odbc_span(sql, "?"), sql,
+		              query->values[i].type == DB_NULL ? "NULL" : "?");
+	buffer_add_text(&text, sql);
+	print(text.bytes, text.length);
+	buffer_free(&text);
+
+	for (size_t i = 0; i < COUNT_OF(cells); i++)
+		cells[i] = db_text("1");
+	if (strstr(query->sql, "is_nullable") || strstr(query->sql, "char_length")) {
+		cells[1] = cells[3] = db_text(NULL);
+		cells[2] = db_number(indexed);
+	} else if (strstr(query->sql, "index_columns") || strstr(query->sql, "ind_columns")) {
+		cells[0] = db_number(indexed);
+	} else if (strstr(query->sql, "max(version)") || strstr(query->sql, "_type_id IN (48") ||
+	           strstr(query->sql, "data_type IN")) {
+		cells[0] = db_number(0);
+	} else if (strstr(query->sql, "THEN -1")) { /* the blocklist has a row to key */
+		cells[0] = db_number(-1);
+	} else {
+		cells[2] = cells[3] = db_text(status);
+	}
+	query->changed = 1;
+	if (query->on_row)
+		query->on_row(query->context, cells);
+	return true;
+}
+
+bool __wrap_session_script(struct session *session, const char *sql)
+{
+	(void)session;
+	print(sql, strlen(sql));
+	return true;
+}
+
+bool __wrap_session_begin(struct session *session)
+{
+	return session;
+}
+
+bool __wrap_session_commit(struct session *session)
+{
+	return session;
+}
+
+void __wrap_session_rollback(struct session *session)
+{
+	(void)session;
+}
+
+bool __wrap_session_find_layout(struct session *session)
+{
+	session->layout = layout;
+	return layout;
+}
+/* NOLINTEND */
+
+static void pass_row(void *context, const struct outbox_row *row)
+{
+	(void)context;
+	(void)row;
+}
+
+static void pass_foreign(void *context, const char *node, const struct outbox_row *row)
+{
+	(void)node;
+	pass_row(context, row);
+}
+
+static const struct row_key key = { "1" };
+
+static void search(const struct outbox *outbox, bool from_the_start)
+{
+	struct outbox_position after = { key, 1, "1" };
+	int64_t priority = from_the_start ? NEVER : 1;
+
+	ignore(outbox_next_priority(outbox, &priority));
+	for (enum outbox_stream stream = 0; stream < STREAM_COUNT; stream++)
+		ignore(outbox_scan(outbox, 1, stream,
+		                   from_the_start ? &(struct outbox_position){ 0 } : &after, 9,
+		                   (struct outbox_reader){ pass_row, NULL }));
+}
+
+static void send_rows(struct session *session)
+{
+	struct key_ranges ranges = { { { key, key } }, 1 };
+	struct outbox outbox = { session, "node", .body_limit = 100 };
+	struct part_trace trace = { .parts_done = 1 };
+	struct row_result results[] = {
+		{ { key, "1" }, ROW_DELIVERED, "m", 1, 1, 1, 1, .trace = &trace },
+		{ { key, "1" }, ROW_FAILED, .error = { "code", { "why" } } },
+		{ { key, "1" }, .status = ROW_QUEUED },
+	};
+	struct held_rows held = { 0 };
+	bool locked = false;
+
+	search(&outbox, true);
+	outbox.ranges = &ranges;
+	search(&outbox, false);
+	ignore(outbox_claim(&outbox, &key, 1, "1", (struct outbox_reader){ pass_row, NULL }));
+	ignore(outbox_fetch(&outbox, &key, 1, (struct outbox_reader){ pass_row, NULL }));
+	ignore(outbox_states(&outbox, &key, 1, &held));
+	held.items[0].claim.token[0] = '2'; /* a claim that no longer holds */
+	ignore(outbox_held(&outbox, "node", &held));
+	for (size_t i = 0; i < COUNT_OF(results); i++)
+		ignore(outbox_write(&outbox, &results[i], 1, &locked));
+	if (!layout->foreign) {
+		ignore(outbox_held_elsewhere(&outbox,
+		                             (struct foreign_reader){ pass_foreign, NULL }));
+		ignore(outbox_retire(&outbox, &(struct retention){ .after = key }));
+	}
+	free(held.items);
+}
+
+/* Those that only a server's answers would lead to. */
+static void run_the_rest(struct session *session)
+{
+	const char *const texts[] = { layout->delete_finished, layout->blank_finished,
+		                      layout->first_live, layout->last_live, layout->wanted_index };
+	struct db_value one = db_text("1");
+
+	for (size_t i = 0; i < COUNT_OF(texts); i++)
+		ignore(!texts[i] ||
+		       sql_run(session, &(struct sql_call){ texts[i],
+		                                            SQL_ARGUMENTS({ "first_key", one },
+		                                                          { "last_key", one }),
+		                                            &one, .list_length = 1 }));
+}
+
+static void keep_house(struct session *session)
+{
+	struct node_row node = { "node", .routes = (char[]){ "m\n" } };
+	struct node_rows nodes = { 0 };
+	struct sms_number number = { 0 };
+	struct buffer lines = { 0 };
+	char holder[NAME_SIZE];
+	int64_t stamp = 0;
+	int version = 0;
+	bool yes = false;
+
+	ignore(schema_version(session, &version) && schema_ensure(session, session->config));
+	ignore(schema_check_rights(session) && schema_findings(session, DAY, &lines));
+	ignore(nodes_read(session, &nodes) && nodes_register(session, NULL, &node));
+	ignore(nodes_register(session, &node, &node) && nodes_advance(session, &node, &node, &yes));
+	ignore(number_parse("+15555550123", strlen("+15555550123"), &number, &session->why));
+	ignore(blocklist_check(session, NULL, &number, 1, &yes) &&
+	       blocklist_add(session, "1", "x"));
+	ignore(blocklist_remove(session, "1", &yes) && blocklist_refresh(session, &stamp, &yes));
+	if (layout->foreign) {
+		ignore(lease_read(session, holder) && lease_take(session, "", "node", &yes));
+		ignore(claims_prune(session, DAY));
+		ignore(survey_step(session, &(struct survey){ .next = key }, &yes));
+	}
+	node_rows_free(&nodes);
+	buffer_free(&lines);
+}
+
+static void serve_operators(struct session *session)
+{
+	static const struct browse_filter filters[] = {
+		{ 0 },
+		{ "sent", "1", "x", "m", .since = 1, .until = 2 },
+		{ .status = "queued" },
+		{ .status = "sending" },
+		{ .client_ref = "1" },
+	};
+	struct new_message message = { "1", "text", .client_ref = "2" };
+	json_t *rows = json_object();
+	struct row_key made;
+	int64_t changed = 0;
+
+	for (size_t i = 0; i < 2 * COUNT_OF(filters); i++) {
+		struct page page = { { i % 2 ? '2' : '\0' }, 9, json_array() };
+
+		ignore(browse_outbox(session, &filters[i / 2],
+		                     &(struct page){ { page.after[0] }, 9, page.rows }));
+		ignore(browse_inbox(session, &filters[i / 2],
+		                    &(struct page){ { page.after[0] }, 9, page.rows }));
+		ignore(browse_blocklist(session, &filters[i / 2], &page));
+		json_decref(page.rows);
+	}
+	ignore(message_queue(session, &message, &made) && browse_listed(session, &key, 1, rows));
+	message.send_at = message.expires_at = strstr(layout->queue, ":send_at") ? 1 : 0;
+	ignore(messages_queue(session, &(struct queueing){ &message, 1, .keys = &made }));
+	ignore(message_state(session, &key, &(struct message_state){ 0 }));
+	ignore(message_counts(session, &(struct queue_counts){ 0 }));
+	ignore(browse_census(session, &(struct census){ 0 }));
+	ignore(browse_change(session, CHANGE_CANCEL, &key, 1, &changed));
+	status = "sent";
+	ignore(browse_change(session, CHANGE_RESEND, &key, 1, &changed));
+	status = "sending";
+	json_decref(rows);
+}
+
+static void print_session(const struct odbc_engine *engine)
+{
+	struct buffer limits = { 0 };
+
+	if (engine->spell_limits)
+		engine->spell_limits(remote_limits(SECOND), &limits);
+	const char *const texts[] = { engine->session, engine->follow_zone, engine->ask_read_only,
+		                      limits.bytes };
+
+	for (size_t i = 0; i < COUNT_OF(texts); i++)
+		if (texts[i])
+			print(texts[i], strlen(texts[i]));
+	buffer_free(&limits);
+}
+
+int main(int count, char **arguments)
+{
+	const struct odbc_engine *engine = count == 3 ? odbc_engine_named(arguments[1]) : NULL;
+	struct fault why = { "usage: statements SERVER-NAME CONFIGURATION" };
+	struct config *config = engine ? config_load(arguments[2], &why) : NULL;
+	struct inbox_message message = { "+1", "m", .sent_at = 2 * DAY, .received_at = 2 * DAY };
+
+	if (!config) {
+		fprintf(stderr, "%s\n", why.text);
+		return 2;
+	}
+	print_session(engine);
+	for (size_t i = 0; i < 2 * config->database_count; i++) {
+		struct database_config settings = config->databases[i / 2];
+		struct session session = { &settings, .dialect = engine->dialect };
+
+		indexed = i % 2;
+		layout = session.layout = layout_build(&session, &settings);
+		if (!layout) {
+			fprintf(stderr, "%s\n", session.why.text);
+			quit(1);
+		}
+		keep_house(&session);
+		send_rows(&session);
+		run_the_rest(&session);
+		serve_operators(&session);
+		ignore(inbox_insert(&session, &message) && inbox_insert_call(&session, &message));
+		settings.scratch_prefix = "scratch_";
+		ignore(schema_drop_scratch(&session));
+	}
+	quit(0);
+}
