@@ -415,7 +415,8 @@ static bool perform(struct rehearsal *rehearsal, struct buffer *lines, struct fa
 		worked = run_steps(rehearsal, lines);
 		session_return(&rehearsal->session);
 	}
-	*why = rehearsal->session.why;
+	if (!worked)
+		*why = rehearsal->session.why;
 	return worked;
 }
 

@@ -4,6 +4,7 @@ stop or restart `database.server`; the next test finds it running again.
 """
 import inspect
 import itertools
+import os
 from contextlib import ExitStack, contextmanager
 
 import pytest
@@ -14,6 +15,9 @@ from harness.servers import ENGINES, SERVERS
 from harness.simulator import Simulator
 
 GATEWAYS = pytest.StashKey()
+
+os.environ.setdefault("LSAN_OPTIONS", "print_suppressions=0:suppressions="
+                      + os.path.join(os.path.dirname(__file__), "harness", "leaks.txt"))
 
 
 def pytest_addoption(parser):

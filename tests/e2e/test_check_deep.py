@@ -25,6 +25,7 @@ def test_it_works_and_leaves_everything_as_it_was(gateway, database):
     database.insert("+15555550123", "not to be touched", priority=9)
     before = database.rows()
     said = check_deep(gateway, database)
+    assert "database main: connected" in said
     assert re.findall(r"worked on (\w+) tables: creating, .*, operating\n", said) \
         == ["native", "mapped"]
     if database.engine != "mysql":  # There it depends on the version.

@@ -27,7 +27,7 @@ def statements(engine):
                      "--database", "native", "--config", HERE / "layouts.conf")
     # The first line for Oracle is for SQL*Plus, not for the server.
     found.append(re.sub("WHENEVER .*", "", printed))
-    return sorted({piece for sql in found
+    return sorted({piece for script in found for sql in script.split(";\n") if sql.strip()
                    for piece in pieces(re.sub("smsbridge_|scratch_", "sms_", sql))})
 
 
@@ -55,7 +55,8 @@ def calls_apart(sql):
 
 # What the vendors document and the parsers lack. These forms are left out.
 GAPS = {
-    "mssql": [(r"(ORDER BY .*) OFFSET 0 ROWS FETCH NEXT (\?|\d+) ROWS ONLY *$", r"\1"),
+    "mssql": [(r"AS \(\(1\)\) PERSISTED", "int"),
+              (r"(ORDER BY .*) OFFSET 0 ROWS FETCH NEXT (\?|\d+) ROWS ONLY *$", r"\1"),
               (r"^SET (LOCK_TIMEOUT|ANSI_NULLS,) .*", "SELECT 1")],
     "oracle": [(r"GENERATED ALWAYS AS\s+\(\(1\)\) VIRTUAL", ""),
                (r"^ALTER SESSION SET .*", "SELECT 1 FROM dual")],
@@ -105,7 +106,8 @@ def test_the_check_can_fail(engine):
 
 def test_the_store_has_no_call_that_is_left_out():
     # These are reached through the others.
-    inner = re.compile("session_|sql_|database|mapping_|layout_|gammu_|inbox_(fit|insert_[om])")
+    inner = re.compile("session_|sql_|database|mapping_|layout_|gammu_|inbox_(fit|insert_[om])|"
+                       "outbox_read_|keys_run")
     calls = {name for header in (HERE.parents[1] / "src/store").glob("*.h") for name in re.findall(
         r"(\w+)\((?:struct session|const struct outbox) \*", header.read_text())}
     source = (HERE / "statements.c").read_text()
