@@ -31,7 +31,7 @@ def pytest_collection_modifyitems(config, items):
             return engine in parameters
         return engine in item.fixturenames or f'"{engine}"' in inspect.getsource(item.function)
 
-    if engine := config.getoption("only_on"):
+    if engine := config.getoption("only_on", None):
         items[:] = [item for item in items if uses(item, engine)]
 
 
