@@ -77,6 +77,7 @@ struct turn {
 	int lanes; /* with the one for rows that can never be sent */
 	int *room;
 	bool *occupied;
+	bool *closed; /* it had no room earlier in this turn, and so may have missed urgent rows */
 	size_t *stop; /* for each lane with room, how many of the merged rows it has judged */
 	int pages_left;
 	size_t page_size;
@@ -349,9 +350,9 @@ static bool find_room(struct turn *turn, const struct level *level)
 	            turn->occupied);
 	turn->room[sweep] = !turn->sweeping ? 0 : level->cursors[sweep].behind ? OUTBOX_BATCH : 1;
 	for (int lane = 0; lane < turn->lanes; lane++) {
-		/* Its rows, if it has any, would only wait behind those that keep its modems busy.
-		 */
-		if (turn->occupied[lane] && !level->cursors[lane].behind)
+		turn->closed[lane] |= !turn->room[lane];
+		/* An occupied lane's rows, if it has any, would only wait behind others. */
+		if (turn->closed[lane] || (turn->occupied[lane] && !level->cursors[lane].behind))
 			turn->room[lane] = 0;
 		most = (int)greatest(most, turn->room[lane]);
 	}
@@ -456,6 +457,7 @@ bool search_and_claim(struct feeder *feeder)
 		             (int)lanes,
 		             memory_new(lanes, sizeof *turn.room),
 		             memory_new(lanes, sizeof *turn.occupied),
+		             memory_new(lanes, sizeof *turn.closed),
 		             memory_new(lanes, sizeof *turn.stop),
 		             .pages_left = PAGES_A_TURN,
 		             .sweeping = sweep_due };
@@ -480,6 +482,7 @@ bool search_and_claim(struct feeder *feeder)
 		feeder->not_before[DUTY_CLAIM] = clock_now() + least(rest, 10 * SECOND);
 	free(turn.room);
 	free(turn.occupied);
+	free(turn.closed);
 	free(turn.stop);
 	return claimed;
 }
