@@ -179,6 +179,11 @@ check('hostile text stays text, and inside its box, wherever it is shown', async
   await shown(dialogOf(page), 3, markup);
 
   await rig.simulate('receive', { modem: 0, text });
+  await until(
+    () =>
+      rig.sql(`SELECT id FROM sms_inbox WHERE sender = '+15555550100' AND body = ${hostile}`)
+        .length,
+  );
   await go(page, 'inbox');
   await shown(main, 2, markup);
   await page.getByRole('row').filter({ hasText: '+15555550100' }).getByText('Reply').click();
