@@ -13,9 +13,13 @@ void mapping_begin(struct mapping *mapping, const struct table *outbox, const ch
 	mapping_define(mapping, "content_order", "");
 	mapping_define(mapping, "parts_before", "0");
 	mapping_define(mapping, "parts_before_claim", "0");
-	mapping_define(mapping, "ours",
-	               "EXISTS (SELECT 1 FROM {own}claims c WHERE $mine AND c.status IN "
-	               "('sending', 'unknown'))");
+	/*
+	 * A claim is asked about in a scalar subquery. With stale statistics PostgreSQL turns
+	 * EXISTS into a join that reads every held claim for each row.
+	 */
+	mapping_define(mapping, "of_claim", "FROM {own}claims c WHERE $mine");
+	mapping_define(mapping, "is_held", "(c.status = 'sending' OR c.status = 'unknown')");
+	mapping_define(mapping, "ours", "(COALESCE((SELECT {flag $is_held} $of_claim), 0) = 1)");
 	mapping_define(mapping, "not_ours", "[[AND :has_claims = 1 AND NOT $ours]]");
 }
 
@@ -27,13 +31,12 @@ static void describe_search(struct mapping *mapping)
 	mapping_define(mapping, "key_fits", "{key_bytes $key} < $key_size");
 	mapping_define(mapping, "queued", "$waiting AND $due AND $key_fits");
 	mapping_define(mapping, "range", "[[AND $key >= :first_key]] [[AND $key <= :last_key]]");
-	mapping_define(
-		mapping, "row",
-		"{text $key}, (SELECT c.token FROM {own}claims c WHERE $mine), "
-		"{substr {text $recipient}, 1, 255}, $route, $priority, NULL, $send, "
-		"NULLIF($created, 0), "
-		"(SELECT c.requeued_ms FROM {own}claims c WHERE $mine), NULLIF($expires, 0), "
-		"{now_millis}, 0");
+	mapping_define(mapping, "row",
+	               "{text $key}, (SELECT c.token $of_claim), "
+	               "{substr {text $recipient}, 1, 255}, $route, $priority, NULL, $send, "
+	               "NULLIF($created, 0), "
+	               "(SELECT c.requeued_ms $of_claim), NULLIF($expires, 0), "
+	               "{now_millis}, 0");
 	layout->next_priority =
 		mapping_sql(mapping, "SELECT $priority FROM $table {passing} WHERE $queued $range "
 	                             "[[AND $priority < :below]] ORDER BY $by_priority {limit 1}");
@@ -80,21 +83,19 @@ static void describe_claim(struct mapping *mapping)
 		"INSERT INTO {own}claims (row_key, outbox, node, token, status, claimed_ms, "
 		"parts_before) "
 		"SELECT {text $key}, $name, :node, :token, 'sending', {now_millis}, $parts_before "
-		"FROM $table WHERE $listed AND NOT EXISTS (SELECT 1 FROM {own}claims c WHERE "
-		"$mine)");
+		"FROM $table WHERE $listed AND (SELECT 1 $of_claim) IS NULL");
 	layout->lock_claimable = mapping_sql(
 		mapping,
 		"SELECT {text $key} FROM $table {locking} WHERE $listed AND $queued {lock}");
 	/* It may arrive late, when the claim has been voided; nobody would then send the row. */
 	layout->claim = mapping_sql(
-		mapping, "UPDATE $table SET $take WHERE $listed AND $waiting AND EXISTS (SELECT 1 "
-			 "FROM {own}claims c WHERE $mine AND c.token = :token AND "
-			 "c.status = 'sending')");
+		mapping, "UPDATE $table SET $take WHERE $listed AND $waiting AND "
+			 "(SELECT {flag c.token = :token AND c.status = 'sending'} $of_claim) = 1");
 	layout->fetch = mapping_sql(
 		mapping,
 		"SELECT $row, $content FROM $table $content_join WHERE $listed AND $in_flight AND "
-		"EXISTS (SELECT 1 FROM {own}claims c WHERE $mine AND c.node = :node AND "
-		"c.status IN ('sending', 'unknown')) ORDER BY $key $content_order");
+		"(SELECT {flag c.node = :node AND $is_held} $of_claim) = 1 "
+		"ORDER BY $key $content_order");
 	layout->held = mapping_sql(mapping,
 	                           "SELECT row_key, token, status FROM {own}claims WHERE status IN "
 	                           "('sending', 'unknown') AND node = :node AND outbox = $name AND "

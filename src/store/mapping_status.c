@@ -320,7 +320,7 @@ bool mapping_describe_status_table(struct mapping *mapping, const struct status_
 	                       : "$in_flight $not_ours");
 	mapping->layout->how_to_resend = mapping_sql(mapping, "$release");
 	mapping_define(mapping, "states",
-	               "SELECT {text $key}, (SELECT c.token FROM {own}claims c WHERE $mine), "
+	               "SELECT {text $key}, (SELECT c.token $of_claim), "
 	               "$status FROM $table");
 	mapping_define(mapping, "state", "$states WHERE $key IN ({list})");
 	mapping_define(mapping, "locked_state", "$states {locking} WHERE $key IN ({list}) {lock}");
