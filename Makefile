@@ -138,7 +138,7 @@ bench:
 C_FILES = $(wildcard src/*/*.[ch] drivers/*/*.[ch] tests/*/*.[ch] tests/*/*/*.[ch])
 SCRIPTS = $(wildcard scripts/* .ci/run packaging/linux/manual \
 	$(addprefix packaging/windows/,libraries make-msi))
-LINTERS = lint-format lint-python lint-shell lint-web
+LINTERS = lint-format lint-includes lint-python lint-shell lint-web
 TIDY = $(patsubst %,tidy/%,$(filter-out $(FOREIGN),$(filter %.c,$(C_FILES))))
 
 lint:
@@ -147,6 +147,9 @@ lint:
 
 lint-format:
 	clang-format --dry-run --Werror $(C_FILES)
+
+lint-includes:
+	$(PYTHON) scripts/check-includes
 
 lint-python:
 	$(PYTHON) -m flake8 . $(shell grep -l '^#!.*python' $(SCRIPTS))
