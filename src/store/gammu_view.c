@@ -2,45 +2,50 @@
 #include "store/gammu.h"
 #include "store/mapping.h"
 
-#define FIRST_PART                                                                                 \
-	"\"sentitems\" s LEFT JOIN {own}claims c ON c.row_key = {text s.\"ID\"} AND c.outbox = "   \
-	"$name "                                                                                   \
-	"WHERE s.\"SequencePosition\" = COALESCE(c.parts_before, 0) + 1 AND NOT EXISTS "           \
-	"(SELECT 1 FROM \"outbox\" o WHERE o.\"ID\" = s.\"ID\")"
-
 static void describe_finished(struct mapping *mapping)
 {
-	mapping->layout->view.sources[1] = (struct view_source){
+	struct outbox_view *view = &mapping->layout->view;
+
+	mapping_define(mapping, "filed",
+	               "\"sentitems\" s LEFT JOIN {own}claims c "
+	               "ON c.row_key = {text s.\"ID\"} AND c.outbox = $name "
+	               "WHERE (SELECT 1 FROM \"outbox\" o WHERE o.\"ID\" = s.\"ID\") IS NULL");
+	mapping_define(mapping, "position", "s.\"SequencePosition\"");
+	mapping_define(mapping, "first", "COALESCE(c.parts_before, 0) + 1");
+	view->sources[1] = (struct view_source){
 		"s.\"ID\"", "\"sentitems\" s WHERE 1 = 1",
 		mapping_sql(
 			mapping,
-			"SELECT s.\"ID\", {text s.\"DestinationNumber\"}, {text "
-			"s.\"TextDecoded\"}, "
+			"SELECT s.\"ID\", {text s.\"DestinationNumber\"}, "
+			"{text s.\"TextDecoded\"}, "
 			"COALESCE(c.status, CASE WHEN s.\"Status\" = 'DeliveryOK' THEN 'delivered' "
 			"WHEN s.\"Status\" = 'DeliveryFailed' THEN 'undelivered' "
-			"WHEN s.\"Status\" IN ('SendingError', 'Error') THEN 'failed' ELSE 'sent' "
-			"END), 0, NULL, "
-			"CASE WHEN s.\"Status\" = 'SendingOKNoReport' THEN 0 ELSE 1 END, "
-			"CASE WHEN s.\"Class\" = 0 THEN 1 ELSE 0 END, (SELECT max(r.client_ref) "
-			"FROM {own}refs r "
-			"WHERE r.row_key = {text s.\"ID\"} AND r.outbox = $name), {millis "
-			"s.\"InsertIntoDB\"}, "
-			"NULL, NULL, CASE WHEN c.status IS NULL THEN {millis "
-			"s.\"SendingDateTime\"} ELSE c.sent_ms END, "
+			"WHEN s.\"Status\" IN ('SendingError', 'Error') THEN 'failed' "
+			"ELSE 'sent' END), 0, NULL, "
+			"{flag s.\"Status\" <> 'SendingOKNoReport'}, {flag s.\"Class\" = 0}, "
+			"(SELECT max(r.client_ref) FROM {own}refs r "
+			"WHERE r.row_key = {text s.\"ID\"} AND r.outbox = $name), "
+			"{millis s.\"InsertIntoDB\"}, NULL, NULL, "
+			"CASE WHEN c.status IS NULL THEN {millis s.\"SendingDateTime\"} "
+			"ELSE c.sent_ms END, "
 			"COALESCE(c.delivered_ms, {millis s.\"DeliveryDateTime\"}), "
 			"COALESCE(c.modem, NULLIF({text s.\"SenderID\"}, '')), $claim_columns "
-			"FROM " FIRST_PART)
+			"FROM $filed AND $position = $first")
 	};
-	mapping->layout->view.more_text = mapping_sql(
-		mapping,
-		"SELECT \"ID\", \"TextDecoded\", \"SequencePosition\" FROM \"outbox_multipart\" "
-		"WHERE "
-		"\"ID\" IN ({list}) UNION ALL SELECT s.\"ID\", s.\"TextDecoded\", "
-		"s.\"SequencePosition\" "
-		"FROM \"sentitems\" s LEFT JOIN {own}claims c ON c.row_key = {text s.\"ID\"} AND "
-		"c.outbox = $name WHERE s.\"ID\" IN ({list}) AND s.\"SequencePosition\" > "
-		"COALESCE(c.parts_before, 0) + 1 AND NOT EXISTS (SELECT 1 FROM \"outbox\" o WHERE "
-		"o.\"ID\" = s.\"ID\") ORDER BY 1, 3");
+	view->more_text = mapping_sql(
+		mapping, "SELECT \"ID\", \"TextDecoded\", \"SequencePosition\" "
+			 "FROM \"outbox_multipart\" WHERE \"ID\" IN ({list}) "
+			 "UNION ALL SELECT s.\"ID\", s.\"TextDecoded\", $position FROM $filed "
+			 "AND s.\"ID\" IN ({list}) AND $position > $first ORDER BY 1, 3");
+	/* Only plain text can be put together again from its parts. */
+	view->resend_anew = mapping_sql(
+		mapping, "INSERT INTO \"outbox\" (\"ID\", \"DestinationNumber\", \"TextDecoded\", "
+			 "\"Class\", \"Coding\", \"CreatorID\", \"DeliveryReport\") "
+			 "SELECT s.\"ID\", s.\"DestinationNumber\", :body, s.\"Class\", "
+			 "'Unicode_No_Compression', s.\"CreatorID\", "
+			 "CASE WHEN s.\"Status\" = 'SendingOKNoReport' THEN 'no' ELSE 'yes' END "
+			 "FROM $filed AND $position = $first AND s.\"ID\" = :key "
+			 "AND s.\"Coding\" <> '8bit' AND s.\"TextDecoded\" <> ''");
 }
 
 void gammu_describe_view(struct mapping *mapping)
@@ -51,26 +56,14 @@ void gammu_describe_view(struct mapping *mapping)
 	mapping_define(mapping, "status",
 	               "CASE WHEN $waiting THEN 'queued' ELSE COALESCE(c.status, 'unknown') END");
 	mapping_define(mapping, "wishes",
-	               "CASE WHEN \"DeliveryReport\" = 'yes' THEN 1 ELSE 0 END want_report, "
-	               "CASE WHEN \"Class\" = 0 THEN 1 ELSE 0 END flash");
+	               "{flag \"DeliveryReport\" = 'yes'} want_report, {flag \"Class\" = 0} flash");
 	mapping_define(mapping, "unclaimed_modem", "NULL");
 	mapping_define(mapping, "unclaimed_sent", "NULL");
 	mapping_describe_view(mapping);
 	describe_finished(mapping);
 	view->cancel[0] = mapping_sql(mapping, "DELETE FROM $table WHERE $listed");
 	view->cancel[1] = "DELETE FROM \"outbox_multipart\" WHERE \"ID\" IN ({list})";
-	view->resend =
-		mapping_sql(mapping, "UPDATE $table SET $release WHERE $listed AND NOT $waiting "
-	                             "AND NOT EXISTS (SELECT 1 FROM {own}claims c WHERE $mine AND "
-	                             "c.status = 'sending')");
-	/* Only plain text can be put together again from its parts. */
-	view->resend_anew = mapping_sql(
-		mapping, "INSERT INTO \"outbox\" (\"ID\", \"DestinationNumber\", \"TextDecoded\", "
-			 "\"Class\", \"Coding\", "
-			 "\"CreatorID\", \"DeliveryReport\") SELECT s.\"ID\", "
-			 "s.\"DestinationNumber\", :body, s.\"Class\", "
-			 "'Unicode_No_Compression', s.\"CreatorID\", CASE WHEN s.\"Status\" = "
-			 "'SendingOKNoReport' THEN 'no' ELSE 'yes' END FROM " FIRST_PART
-			 " AND s.\"ID\" = :key AND "
-			 "s.\"Coding\" <> '8bit' AND s.\"TextDecoded\" <> ''");
+	view->resend = mapping_sql(mapping,
+	                           "UPDATE $table SET $release WHERE $listed AND NOT $waiting AND "
+	                           "COALESCE((SELECT c.status $of_claim), '') <> 'sending'");
 }

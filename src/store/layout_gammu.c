@@ -69,7 +69,7 @@ static bool verify_tables(struct mapping *mapping, bool *has_send_days)
 	"(COALESCE(\"outbox\".\"MultiPart\", 'false') = 'false' OR "                               \
 	"substr(\"outbox\".\"UDH\", length(\"outbox\".\"UDH\") - 3) = '0101' OR "                  \
 	"{millis \"UpdatedInDB\"} < {now_millis} - 60000 OR "                                      \
-	"EXISTS (SELECT 1 FROM \"outbox_multipart\" m WHERE m.\"ID\" = $key AND "                  \
+	"0 < (SELECT count(*) FROM \"outbox_multipart\" m WHERE m.\"ID\" = $key AND "              \
 	"(COALESCE(m.\"UDH\", '') = '' OR substr(m.\"UDH\", length(m.\"UDH\") - 3, 2) = "          \
 	"substr(m.\"UDH\", length(m.\"UDH\") - 1, 2))))"
 
@@ -146,16 +146,15 @@ static void define_reading(struct mapping *mapping)
 /* A finished row has left the outbox, so here the claim is what is looked up. */
 static void define_state(struct mapping *mapping)
 {
-	mapping_define(mapping, "outbox_row",
-	               "SELECT 1 FROM $table WHERE $key = {number c.row_key}");
+	mapping_define(mapping, "of_row", "FROM $table WHERE $key = {number c.row_key}");
 	mapping_define(mapping, "state",
-	               "SELECT c.row_key, c.token, CASE WHEN EXISTS ($outbox_row AND NOT "
-	               "$in_flight) THEN 'queued' "
-	               "WHEN c.status = 'sending' AND NOT EXISTS ($outbox_row) THEN 'cancelled' "
-	               "ELSE c.status END "
+	               "SELECT c.row_key, c.token, CASE (SELECT {flag NOT $in_flight} $of_row) "
+	               "WHEN 1 THEN 'queued' WHEN 0 THEN c.status "
+	               "ELSE COALESCE(NULLIF(c.status, 'sending'), 'cancelled') END "
 	               "FROM {own}claims c WHERE c.row_key IN ({list}) AND c.outbox = $name");
 	mapping_define(mapping, "locked_state",
-	               "$state AND (NOT EXISTS ($outbox_row) OR EXISTS ($outbox_row {lock}))");
+	               "$state AND ((SELECT 1 $of_row) IS NULL OR "
+	               "EXISTS (SELECT 1 $of_row {lock}))");
 }
 
 static bool describe_inbox(struct mapping *mapping)

@@ -14,8 +14,8 @@ void mapping_begin(struct mapping *mapping, const struct table *outbox, const ch
 	mapping_define(mapping, "parts_before", "0");
 	mapping_define(mapping, "parts_before_claim", "0");
 	/*
-	 * A claim is asked about in a scalar subquery. With stale statistics PostgreSQL turns
-	 * EXISTS into a join that reads every held claim for each row.
+	 * Another table is asked about in a scalar subquery, here and in the layouts. With stale
+	 * statistics PostgreSQL turns EXISTS into a join or a hash that reads all of that table.
 	 */
 	mapping_define(mapping, "of_claim", "FROM {own}claims c WHERE $mine");
 	mapping_define(mapping, "is_held", "(c.status = 'sending' OR c.status = 'unknown')");

@@ -66,10 +66,10 @@ static void define_statuses(struct mapping *mapping, const char *column,
 	mapping_define_as(mapping, "new_value",
 	                  mapping_format(mapping, "CASE {text :status}%s ELSE {typed %s} END",
 	                                 buffer_text(&value), column));
-	mapping_define(mapping, "status",
-	               "CASE WHEN $waiting THEN 'queued' ELSE COALESCE((SELECT c.status FROM "
-	               "{own}claims c "
-	               "WHERE $mine AND ($agrees)), CASE$meaning ELSE 'other' END) END");
+	mapping_define(
+		mapping, "status",
+		"CASE WHEN $waiting THEN 'queued' ELSE COALESCE("
+		"(SELECT c.status $of_claim AND ($agrees)), CASE$meaning ELSE 'other' END) END");
 	buffer_free(&agrees);
 	buffer_free(&meaning);
 	buffer_free(&value);

@@ -1,10 +1,12 @@
 """Gammu SMSD's tables, with its own programs as client and as reference."""
+import re
 import subprocess
 from datetime import datetime, timedelta, timezone
 
 import pytest
 
 from harness import spawn, wait_until
+from harness.api import api_of
 from harness.databases import Sql
 from harness.layouts import add, ansi, create_gammu, rows, wait_column
 from harness.servers import PASSWORD, USER
@@ -227,3 +229,20 @@ def test_rows_that_gammu_would_send_go_out(gateway, database, simulator):
     wait_sent(database, ["SendingOKNoReport"] * 4)
     assert [part["text"] for part in simulator.air()] \
         == ["own row 1", "own row 2", "weekly", "local time"]
+
+
+def test_rows_are_found_by_key_when_statistics_are_stale(make_server, make_gateway, simulator):
+    """An outbox is mostly empty, so that is how PostgreSQL believes it to be when a batch comes."""
+    server = make_server("postgres", autovacuum="off", shared_preload_libraries="auto_explain",
+                         **{"auto_explain.log_min_duration": 0})
+    with server.create_database() as database:
+        create_gammu(database)
+        gateway = make_gateway(database, simulator.devices).set("database main", layout="gammu")
+        api = api_of(gateway)
+        database.execute("ANALYZE")
+        batch = api.post("messages/batch", {"messages": [{"recipient": PHONE, "body": "Hi"}] * 20})
+        wait_sent(database, ["DeliveryOK"] * 20)
+        assert api.post("messages/resend", {"ids": batch["ids"]})["changed"] == 20
+        gateway.stop()
+    assert 'Query Text: UPDATE "outbox"' in server.log()
+    assert re.findall("Anti Join|Semi Join|hashed SubPlan", server.log()) == []
