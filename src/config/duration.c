@@ -68,8 +68,13 @@ bool duration_parse(const char *text, msec *duration, struct fault *why)
 	do {
 		bool is_number = isdigit((unsigned char)*at);
 		double amount = take_amount(&at);
+		const char *name = at + strspn(at, " \t");
 		msec unit = take_unit(&at);
 
+		if (name[0] == 'M' && !isalpha((unsigned char)name[1]))
+			return fault_set(why,
+			                 "M could mean months or minutes; write days, as in 30d, "
+			                 "or minutes, as in 10m");
 		if (!is_number || !unit)
 			return fault_set(why, "this is no duration; write one such as 50ms, 1.5s, "
 			                      "10m, 2h or 7d");

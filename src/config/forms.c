@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "config/settings.h"
 #include "modem/profile.h"
+#include "sms/country.h"
 #include "sms/number.h"
 
 #include <ctype.h>
@@ -221,6 +222,14 @@ static bool read_family(const char *text, const char *folder, struct buffer *kep
 
 const struct text_form form_family = { .name = "a name", .read = read_family };
 
+/* `digits` start with a calling code. */
+static bool has_trunk_zero(const char *digits)
+{
+	size_t code = country_code_length(digits);
+
+	return strlen(digits) > code && digits[code] == '0' && !country_of(digits)->keeps_zero;
+}
+
 static bool read_prefix(const char *text, const char *folder, struct buffer *kept,
                         struct fault *why)
 {
@@ -234,6 +243,9 @@ static bool read_prefix(const char *text, const char *folder, struct buffer *kep
 
 	/* "+44 7" is one prefix, while "07 08" is more likely two. */
 	size_t digits = keep_digits(text + exit_code, exit_code ? " -()" : "-()", kept);
+	/* A recipient that is spelled so loses that 0, and would never match. */
+	if (digits && exit_code && strpbrk(text, " -(") && has_trunk_zero(kept->bytes + 1))
+		return fault_set(why, "leave out the 0 after the calling code in '%.30s'", text);
 	return (digits && digits <= NUMBER_MAX_DIGITS) ||
 	       fault_set(why,
 	                 "'%.30s' is no prefix; write the first digits, with commas between "
@@ -273,8 +285,14 @@ static bool read_device(const char *text, const char *folder, struct buffer *kep
 		return fault_set(why, "a modem on the network is written tcp://HOST:PORT");
 	if (text_starts_with(text, "serial:") || text_starts_with(text, "stream:"))
 		return read_text(text, folder, kept, why);
-	if (starts_alike(text, "COM") && made_of(text + strlen("COM"), DIGITS "*?"))
-		return read_text(text, folder, kept, why);
+
+	size_t length = strlen(text);
+	length -= length && text[length - 1] == ':'; /* "COM3:", as DOS and Gammu spell it */
+	if (starts_alike(text, "COM") &&
+	    strlen("COM") + strspn(text + strlen("COM"), DIGITS "*?") == length) {
+		buffer_add(kept, text, length);
+		return true;
+	}
 	return read_path(text, folder, kept, why);
 }
 

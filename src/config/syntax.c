@@ -9,6 +9,7 @@
 #include <ini.h>
 #include <pthread.h>
 #include <string.h>
+#include <strings.h>
 #include <unictype.h>
 #include <unistr.h>
 
@@ -93,7 +94,7 @@ static size_t past_credentials(const char *url)
 {
 	const char *authority = strstr(url, "://");
 
-	if (strchr(url, '=') && !strchr(url, '?') && !authority)
+	if (strncasecmp(url, "odbc:", strlen("odbc:")) == 0)
 		return strlen(url);
 	if (!authority)
 		return 0;

@@ -100,6 +100,17 @@ static bool take_time(const char **at, int *minutes)
 	return minute < 60 && *minutes <= DAY_MINUTES;
 }
 
+static bool take_times(const char **at, struct period *period)
+{
+	if (!take_time(at, &period->start) || period->start == DAY_MINUTES || !take_dash(at))
+		return false;
+
+	bool padded = **at == '0';
+	/* "9:00-5:00" is more likely an office's day than twenty hours that include the night. */
+	return take_time(at, &period->end) &&
+	       (padded || period->end >= period->start || period->start >= 13 * 60);
+}
+
 static bool take_period(const char **at, struct period *period, struct fault *why)
 {
 	*period = (struct period){ .end = DAY_MINUTES };
@@ -109,8 +120,7 @@ static bool take_period(const char **at, struct period *period, struct fault *wh
 	if (!period->timed)
 		return period->days || fault_set(why, "write days, times or both, as in "
 		                                      "Mon-Fri 08:00-20:00, Sat 22:00-02:00");
-	if (!take_time(at, &period->start) || period->start == DAY_MINUTES || !take_dash(at) ||
-	    !take_time(at, &period->end))
+	if (!take_times(at, period))
 		return fault_set(why, "write times on the 24-hour clock, as in 08:00-20:00");
 	if (period->start == period->end)
 		return fault_set(why, "a period ends when it starts; a whole day is 00:00-24:00");
