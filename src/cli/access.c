@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "base/process.h"
 #include "base/text.h"
+#include "store/database_url.h"
 
 #include <string.h>
 
@@ -23,6 +24,15 @@ const struct database_config *access_choose(const struct invocation *call,
 	command_misused(call, "--database must name one of: %s", buffer_text(&names));
 	buffer_free(&names);
 	return NULL;
+}
+
+bool access_check_url(const char *text, struct fault *why)
+{
+	struct database_url *url = database_url_parse(text, NULL, why);
+	bool valid = url != NULL;
+
+	database_url_free(url);
+	return valid;
 }
 
 const char *access_missing_file(const struct database_config *settings)

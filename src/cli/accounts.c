@@ -1,50 +1,38 @@
 /* The commands `user` and `token`. */
 #include "http/accounts.h"
 
-#include "base/json.h"
 #include "base/process.h"
 #include "base/terminal.h"
 #include "base/text.h"
 #include "cli/command.h"
+#include "cli/describe.h"
+#include "cli/input.h"
 #include "http/audit.h"
 
 #include <sodium.h>
-#include <string.h>
 
-typedef char password_text[PASSWORD_LONGEST + 3];
+/* With room for a byte order mark and a line's end, so that a longer one is refused and not cut. */
+typedef char password_text[PASSWORD_LONGEST + sizeof "\uFEFF\r\n"];
 
-static bool ask(const char *prompt, password_text password)
+static bool is_confirmed(const char *password)
 {
-	bool asking = is_terminal(stdin);
+	password_text again = "";
+	bool same = input_secret("Again: ", again, sizeof again) && text_equal(password, again);
 
-	if (asking) {
-		terminal_echo(false);
-		fputs(prompt, stderr);
-	}
-
-	bool read = terminal_read_line(password, sizeof(password_text));
-	if (asking) {
-		terminal_echo(true);
-		fputs("\n", stderr);
-	}
-	if (read)
-		password[strcspn(password, "\r\n")] = '\0';
-	return read;
+	sodium_memzero(again, sizeof again);
+	return same;
 }
 
 static bool read_password(struct account *user, struct fault *why)
 {
 	password_text password = "";
-	password_text again = "";
-	bool read =
-		(ask("Password: ", password) ||
-	         fault_set(why, "give the password on standard input")) &&
-		account_set_password(user, password, why) &&
-		(!is_terminal(stdin) || (ask("Again: ", again) && text_equal(password, again)) ||
-	         fault_set(why, "the two passwords differ"));
+	bool read = input_secret("Password: ", password, sizeof password)
+	                    ? account_set_password(user, password, why)
+	                    : fault_set(why, "give the password on standard input");
 
+	if (read && is_terminal(stdin) && !is_confirmed(password))
+		read = fault_set(why, "the two passwords differ");
 	sodium_memzero(password, sizeof password);
-	sodium_memzero(again, sizeof again);
 	return read;
 }
 
@@ -58,12 +46,10 @@ static enum exit_status list(const char *state_dir, enum account_kind kind)
 	if (!accounts)
 		return command_fail("%s", why.text);
 	json_object_foreach (accounts, name, entry) {
-		const char *role = json_text_at(entry, "role");
-		const char *database = json_text_at(entry, "database");
-		const char *created = json_text_at(entry, "created_at");
+		const char *database = field_text(entry, "database");
 
-		command_say("%-20s %-8s %.10s%s%s", name, role ? role : "", created ? created : "",
-		            database ? "  only " : "", database ? database : "");
+		command_say("%-20s %-8s %.10s%s%s", name, field_text(entry, "role"),
+		            field_text(entry, "created_at"), *database ? "  only " : "", database);
 	}
 	json_decref(accounts);
 	return EXIT_DONE;
@@ -100,7 +86,9 @@ static enum exit_status describe_new(const struct invocation *call, struct accou
 static enum exit_status carry_out(const char *state_dir, enum account_change change,
                                   struct account *account)
 {
-	static const char *const deeds[] = { "added", "changed the password of", "removed" };
+	static const char *const deeds[] = { [ACCOUNT_ADD] = "added",
+		                             [ACCOUNT_NEW_SECRET] = "changed the password of",
+		                             [ACCOUNT_REMOVE] = "removed" };
 	char token[ACCOUNT_SECRET_SIZE] = "";
 	struct fault why;
 

@@ -247,18 +247,16 @@ static void check_configured(struct checker *checker)
 static enum exit_status check(const struct invocation *call)
 {
 	struct checker checker = { .timeout = USUAL_TIMEOUT, .deep = option_given(call, "deep") };
-	const char *path = command_config_path(call);
-	struct fault why;
 
 	if (!option_duration(call, "timeout", &checker.timeout))
 		return EXIT_USAGE;
 	log_set_level(LOG_ERROR);
 
-	struct config *config = config_load(path, &why);
+	struct config *config = command_config(call);
 	if (!config)
-		return command_fail("%s", why.text);
+		return EXIT_FAILED;
 	checker.config = config;
-	tell(&checker, true, "configuration", path, "no mistakes");
+	tell(&checker, true, "configuration", command_config_path(call), "no mistakes");
 	check_configured(&checker);
 	config_release(config);
 	if (checker.failures)

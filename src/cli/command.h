@@ -66,7 +66,7 @@ PRINTF_LIKE(1, 2) void command_note(const char *format, ...);
 /* Writes a line to standard output at once, with control characters escaped. */
 PRINTF_LIKE(1, 2) void command_say(const char *format, ...);
 
-/* The same for each of several lines that end with \n, with `lead` before it. */
+/* The same for each of several lines, with `lead` before it. */
 void command_say_lines(const char *lead, const char *lines);
 
 /* --config, else $SMSBRIDGE_CONFIG, else the usual file. */

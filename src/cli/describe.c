@@ -1,8 +1,10 @@
 #include "cli/describe.h"
 
+#include "base/json.h"
+
 const char *field_text(const json_t *object, const char *name)
 {
-	const char *text = json_string_value(json_object_get(object, name));
+	const char *text = json_text_at(object, name);
 
 	return text ? text : "";
 }

@@ -1,4 +1,4 @@
-/* Modems and status fields in words, for `status` and `check`. */
+/* Fields of JSON objects, and modems, in words. */
 #pragma once
 
 #include "base/buffer.h"

@@ -2,30 +2,25 @@
 #include "base/path.h"
 #include "base/terminal.h"
 #include "base/text.h"
-#include "cli/command.h"
+#include "cli/access.h"
+#include "cli/input.h"
 #include "cli/scan.h"
+#include "config/settings.h"
 #include "http/control.h"
-#include "store/database_url.h"
 
 #include <string.h>
 
-enum {
-	ANSWER_SIZE = 2048
-};
-
+/* Each is "" for none. */
 struct answers {
-	char url[ANSWER_SIZE];
-	char limit[ANSWER_SIZE];
-	char user[ANSWER_SIZE];
+	char *url;
+	char *limit;
+	char *user;
 };
 
 static bool check_url(const char *url, struct fault *why)
 {
-	struct database_url *parsed = database_url_parse(url, NULL, why);
-	bool valid = parsed;
-
-	database_url_free(parsed);
-	return valid && (!strpbrk(url, "\r\n") || fault_set(why, "it has a line break"));
+	return access_check_url(url, why) &&
+	       (!strpbrk(url, "\r\n") || fault_set(why, "it has a line break"));
 }
 
 static bool check_limit(const char *limit, struct fault *why)
@@ -36,37 +31,40 @@ static bool check_limit(const char *limit, struct fault *why)
 	       fault_set(why, "give a whole number of parts, such as 500");
 }
 
-static bool ask(const char *question, char answer[static ANSWER_SIZE])
+/* From the option; else from the person at the terminal, until it is right. NULL once reported. */
+static char *find_answer(const struct invocation *call, const char *option, const char *question,
+                         bool (*check)(const char *answer, struct fault *why))
 {
-	char line[ANSWER_SIZE] = "";
-
-	fprintf(stderr, "%s\n> ", question);
-	bool answered = terminal_read_line(line, sizeof line);
-	size_t length = strlen(line);
-	while (length && strchr(" \t\r\n", line[length - 1]))
-		line[--length] = '\0';
-	text_copy(answer, ANSWER_SIZE, line + strspn(line, " \t"));
-	return answered;
-}
-
-/* From the option; else from the person at the terminal, until it is right; else empty. */
-static bool find_answer(const struct invocation *call, const char *option, const char *question,
-                        bool (*check)(const char *answer, struct fault *why),
-                        char answer[static ANSWER_SIZE])
-{
-	bool asking = !option_given(call, option) && is_terminal(stdin);
+	const char *given = option_text(call, option);
+	bool asking = !given && is_terminal(stdin);
 	struct fault why;
+	char *answer = NULL;
 
-	text_copy(answer, ANSWER_SIZE, option_text(call, option));
-	while (!asking || ask(question, answer)) {
-		if (!answer[0] || !check || check(answer, &why))
-			return true;
+	while ((answer = asking ? input_answer(question) : text_new(given ? given : ""))) {
+		if (!*answer || !check || check(answer, &why))
+			return answer;
+		free(answer);
 		command_fail("%s: %s", option, why.text);
 		if (!asking)
-			return false;
+			return NULL;
 	}
 	command_fail("nothing was written");
-	return false;
+	return NULL;
+}
+
+static bool find_answers(const struct invocation *call, struct answers *answers)
+{
+	static const char database[] = "The database: postgresql://user:password@host/name, "
+	                               "mysql://user:password@host/name,\n"
+				       "or Enter for a SQLite file of smsbridge's own";
+	static const char limit[] = "The most parts that each SIM may send in a day, which bounds "
+	                            "what a mistake can cost;\n"
+				    "Enter for no limit";
+	static const char user[] = "A name for the console's first user; Enter for none";
+
+	return (answers->url = find_answer(call, "database", database, check_url)) &&
+	       (answers->limit = find_answer(call, "daily-limit", limit, check_limit)) &&
+	       (answers->user = find_answer(call, "user", user, NULL));
 }
 
 static bool is_among(const struct port_list *ports, const struct port_entry *port)
@@ -81,7 +79,6 @@ static bool is_among(const struct port_list *ports, const struct port_entry *por
 static void offer_other_ports(struct port_list *chosen)
 {
 	struct port_list all = { 0 };
-	char answer[ANSWER_SIZE];
 
 	port_list_system(&all, "");
 	command_say("%zu port(s) look like a modem's.", chosen->count);
@@ -89,8 +86,10 @@ static void offer_other_ports(struct port_list *chosen)
 		if (!is_among(chosen, &all.entries[i]))
 			command_say("  also a serial port: %s", all.entries[i].device);
 	port_list_free(&all);
-	if (!ask("Other ports to send AT commands to: names or wildcards, 'all', or Enter for none",
-	         answer))
+
+	char *answer = input_answer(
+		"Other ports to send AT commands to: names or wildcards, 'all', or Enter for none");
+	if (!answer)
 		return;
 	for (char *rest = NULL, *word = strtok_r(answer, " ,", &rest); word;
 	     word = strtok_r(NULL, " ,", &rest)) {
@@ -99,6 +98,7 @@ static void offer_other_ports(struct port_list *chosen)
 		else
 			port_list_matching(chosen, word);
 	}
+	free(answer);
 }
 
 static void find_modems(const struct invocation *call, struct scan *scan)
@@ -132,6 +132,17 @@ static bool may_replace(const char *path)
 	return unused;
 }
 
+/* A SQLite path that is typed starts from the current folder, and not from the file's. */
+static void add_database(const char *url, struct buffer *text)
+{
+	struct buffer kept = { 0 };
+	struct fault why;
+	bool read = form_url.read(url, NULL, &kept, &why); /* a mistake is told on saving */
+
+	buffer_format(text, "[database main]\nurl = %s\n\n", read ? buffer_text(&kept) : url);
+	buffer_free(&kept);
+}
+
 static void compose(const struct invocation *call, const struct answers *answers,
                     const struct scan *scan, struct buffer *text)
 {
@@ -144,7 +155,7 @@ static void compose(const struct invocation *call, const struct answers *answers
 	              "[service]\nstate_dir = %s\n\n",
 	              state_dir);
 	if (answers->url[0])
-		buffer_format(text, "[database main]\nurl = %s\n\n", answers->url);
+		add_database(answers->url, text);
 	buffer_add_text(text, buffer_text(&scan->sections));
 	free(state_dir);
 }
@@ -218,26 +229,20 @@ static enum exit_status write_with_modems(const struct invocation *call, struct 
 static enum exit_status init(const struct invocation *call)
 {
 	const char *path = command_config_path(call);
-	struct answers answers;
+	struct answers answers = { 0 };
 
 	if (!option_given(call, "force") && !may_replace(path))
 		return command_fail(
 			"%s is in use, or cannot be read; edit it, or replace it with --force",
 			path);
-	if (!find_answer(call, "database",
-	                 "The database: postgresql://user:password@host/name, "
-	                 "mysql://user:password@host/name,\n"
-	                 "or Enter for a SQLite file of smsbridge's own",
-	                 check_url, answers.url) ||
-	    !find_answer(call, "daily-limit",
-	                 "The most parts that each SIM may send in a day, which bounds what a "
-	                 "mistake can cost;\n"
-	                 "Enter for no limit",
-	                 check_limit, answers.limit) ||
-	    !find_answer(call, "user", "A name for the console's first user; Enter for none", NULL,
-	                 answers.user))
-		return is_terminal(stdin) ? EXIT_FAILED : EXIT_USAGE;
-	return write_with_modems(call, &answers);
+
+	enum exit_status status = is_terminal(stdin) ? EXIT_FAILED : EXIT_USAGE;
+	if (find_answers(call, &answers))
+		status = write_with_modems(call, &answers);
+	free(answers.url);
+	free(answers.limit);
+	free(answers.user);
+	return status;
 }
 
 static const struct command_option options[] = {

@@ -2,9 +2,8 @@
 #include "base/quit.h"
 #include "base/text.h"
 #include "base/version.h"
-#include "cli/command.h"
+#include "cli/access.h"
 #include "config/nearest.h"
-#include "store/database_url.h"
 
 #include <stdio.h>
 
@@ -57,20 +56,11 @@ static enum exit_status dispatch(int count, char **words)
 	return refuse_command(name);
 }
 
-static bool check_url(const char *text, struct fault *why)
-{
-	struct database_url *url = database_url_parse(text, NULL, why);
-	bool valid = url != NULL;
-
-	database_url_free(url);
-	return valid;
-}
-
 int main(int argc, char **argv)
 {
 	process_init();
 	argv = process_arguments(&argc, argv);
-	config_check_urls_with(check_url);
+	config_check_urls_with(access_check_url);
 
 	enum exit_status status = dispatch(argc - 1, argv + 1);
 	if (status == EXIT_DONE && (fflush(stdout) != 0 || ferror(stdout)))

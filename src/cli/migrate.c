@@ -61,12 +61,26 @@ static int version_in(struct database *database, const struct database_config *s
 	return known ? version : 0;
 }
 
+static enum exit_status print_script(const struct schema_request *request)
+{
+	int latest = schema_latest(request->dialect);
+	struct buffer sql = { 0 };
+
+	if (request->from > latest)
+		return command_fail("version %d is newer than this program's %d; upgrade smsbridge",
+		                    request->from, latest);
+	schema_print(request, &sql);
+	fputs(buffer_text(&sql), stdout);
+	buffer_free(&sql);
+	return EXIT_DONE;
+}
+
 static enum exit_status print(const struct invocation *call, const struct database_config *chosen)
 {
 	struct database_config settings = *chosen;
 	const char *user = option_text(call, "user");
 	const char *engine = option_text(call, "engine");
-	struct buffer sql = { 0 };
+	struct schema_request request = { .config = &settings, .user = user ? user : USUAL_USER };
 	struct fault why;
 	int64_t from = -1;
 
@@ -77,25 +91,19 @@ static enum exit_status print(const struct invocation *call, const struct databa
 	struct database *database = access_open(&settings, &why);
 	if (!database)
 		return command_fail("database %s: %s", settings.name, why.text);
-	struct schema_request request = { .config = &settings, .user = user ? user : USUAL_USER };
-	request.from = from < 0 ? version_in(database, &settings, &request.layout) : (int)from;
-	if (from >= 0 && !engine && !database_dialect(database)) /* only the server can say */
-		version_in(database, &settings, &(const struct layout *){ NULL });
+	/* Through ODBC, only the server can say which engine it is. */
+	if (from < 0 || (!engine && !database_dialect(database)))
+		request.from = version_in(database, &settings, &request.layout);
+	if (from >= 0)
+		request.from = (int)from;
 	request.dialect = engine ? dialect_named(engine) : database_dialect(database);
-	if (!request.dialect) {
-		database_close(database);
-		return command_misused(call, "--engine must name the server's kind: " ENGINES);
-	}
-	int latest = schema_latest(request.dialect);
-	if (request.from <= latest)
-		schema_print(&request, &sql);
+
+	enum exit_status status =
+		request.dialect
+			? print_script(&request)
+			: command_misused(call, "--engine must name the server's kind: " ENGINES);
 	database_close(database);
-	if (request.from > latest)
-		return command_fail("version %d is newer than this program's %d; upgrade smsbridge",
-		                    request.from, latest);
-	fputs(buffer_text(&sql), stdout);
-	buffer_free(&sql);
-	return EXIT_DONE;
+	return status;
 }
 
 static enum exit_status migrate_in(const struct invocation *call, const struct config *config)

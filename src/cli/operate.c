@@ -1,22 +1,11 @@
 /* The commands that only pass one request to the running service. */
+#include "base/json.h"
 #include "base/memory.h"
 #include "cli/command.h"
 #include "http/client.h"
 
-#include <string.h>
-
 /* Long enough for a modem to finish a slow part first. The service ends each wait sooner. */
 #define PATIENCE (10 * MINUTE)
-
-static void say_lines(const char *text)
-{
-	while (*text) {
-		size_t length = strcspn(text, "\r\n");
-
-		command_say("%.*s", (int)length, text);
-		text += length + strspn(text + length, "\r\n");
-	}
-}
 
 /* The route has the command's name, and a first operand is a modem. NULL once reported. */
 static json_t *ask(const struct invocation *call, const json_t *body)
@@ -68,11 +57,11 @@ static enum exit_status ussd(const struct invocation *call)
 {
 	json_t *body = json_pack("{s:s}", "code", call->operands[1]);
 	json_t *answer = ask(call, body);
-	const char *reply = json_string_value(json_object_get(answer, "reply"));
+	const char *reply = json_text_at(answer, "reply");
 	enum exit_status status = answer ? EXIT_DONE : EXIT_FAILED;
 
 	if (reply)
-		say_lines(reply);
+		command_say_lines("", reply);
 	json_decref(answer);
 	json_decref(body);
 	return status;

@@ -18,7 +18,6 @@ static void report_progress(bool *was_content)
 static enum exit_status serve(struct gateway *gateway)
 {
 	struct fault why;
-
 	bool content = true;
 
 	process_report_ready();

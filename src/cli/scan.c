@@ -123,6 +123,13 @@ static enum exit_status run_scan(const struct invocation *call)
 	return command_fail("no port has a known modem's USB id; name the ports, or use --all");
 }
 
+static const struct command_option options[] = {
+	{ "all", NULL, "ask every serial port, whatever is attached to it" },
+	{ "baud", "N", "use this speed only (default: the common ones in turn)" },
+	{ "timeout", "DURATION", "wait this long for a port's answer (default 1s)" },
+	{ 0 },
+};
+
 const struct command scan_command = {
 	.name = "scan",
 	.summary = "Find modems and print their configuration",
@@ -131,12 +138,6 @@ const struct command scan_command = {
 		   "wildcards. Ports that are in use are left alone.\n",
 	.operands = "[PORT...]",
 	.most_operands = SIZE_MAX,
-	.options =
-		(const struct command_option[]){
-			{ "all", NULL, "Ask every serial port, whatever is attached to it" },
-			{ "baud", "N", "Use this speed only (default: the common ones in turn)" },
-			{ "timeout", "DURATION",
-	                  "Wait this long for a port's answer (default 1s)" },
-			{ 0 } },
+	.options = options,
 	.run = run_scan,
 };

@@ -1,9 +1,10 @@
-#include "base/file.h"
 #include "base/json.h"
-#include "base/terminal.h"
 #include "base/text.h"
 #include "cli/access.h"
+#include "cli/input.h"
 #include "config/duration.h"
+#include "config/syntax.h"
+#include "config/text_file.h"
 #include "http/client.h"
 #include "store/browse.h"
 #include "store/messages.h"
@@ -17,9 +18,6 @@
 #define USUAL_URL "http://127.0.0.1:8160"
 #define LONGEST_PAUSE (SECOND / 2)
 
-/* More than the longest message holds, in any alphabet. */
-#define LONGEST_TEXT ((size_t)SMS_MAX_PARTS * SMS_MAX_SEPTETS * 4)
-
 struct order {
 	struct new_message message;
 	bool wait;
@@ -27,42 +25,6 @@ struct order {
 	struct api_place api;      /* used if it has a token */
 	struct database *database; /* used otherwise */
 };
-
-static size_t read_typed(char text[static LONGEST_TEXT + 2])
-{
-	size_t length = 0;
-
-	command_note("type the text, then Ctrl-D on a line of its own");
-	while (length <= LONGEST_TEXT &&
-	       terminal_read_line(text + length, LONGEST_TEXT + 2 - length))
-		length += strlen(text + length);
-	return length;
-}
-
-/* Leaves out what an editor or `echo` adds: a byte order mark, and the last line's end. */
-static char *read_input(struct fault *why)
-{
-	static const char bom[] = "\xEF\xBB\xBF";
-	char *text = memory_new(LONGEST_TEXT + 2, 1);
-	size_t length =
-		is_terminal(stdin) ? read_typed(text) : fread(text, 1, LONGEST_TEXT + 1, stdin);
-
-	if (ferror(stdin)) {
-		fault_format(why, "cannot read standard input");
-	} else if (length > LONGEST_TEXT) {
-		fault_format(why, "the text is longer than any message can be");
-	} else if (strlen(text) < length) {
-		fault_format(why, "the text is not UTF-8: it holds a NUL byte, as UTF-16 does");
-	} else {
-		while (length && strchr("\r\n", text[length - 1]))
-			text[--length] = '\0';
-		if (text_starts_with(text, bom))
-			memmove(text, text + strlen(bom), length + 1 - strlen(bom));
-		return text;
-	}
-	free(text);
-	return NULL;
-}
 
 static bool queue(struct database *database, const struct database_config *settings,
                   const struct new_message *message, struct row_key *key, struct fault *why)
@@ -197,7 +159,6 @@ static bool read_options(const struct invocation *call, struct order *order)
 
 	*order = (struct order){
 		.message = { .recipient = call->operands[0],
-		             .body = call->operands[1],
 		             .route = option_text(call, "route"),
 		             .client_ref = option_text(call, "client-ref"),
 		             .want_report = !option_given(call, "no-report"),
@@ -248,46 +209,64 @@ static enum exit_status send_through_api(const struct order *order)
 	return order->wait ? await(&key, order) : EXIT_DONE;
 }
 
-/* No option takes the token itself, because other users can read a command line. */
-static enum exit_status find_api(const struct invocation *call, struct buffer *token,
-                                 struct api_place *api)
+/* No option takes the token itself, because other users can read a command line. "" for none. */
+static char *find_token(const struct invocation *call, struct fault *why)
 {
 	const char *path = option_text(call, "token-file");
 	const char *inherited = getenv("SMSBRIDGE_TOKEN");
+	char *given = path ? text_file_secret(path, why) : text_new(inherited ? inherited : "");
+	char *token = given ? syntax_trim(given, strlen(given)) : NULL;
+
+	free(given);
+	return token;
+}
+
+static bool find_api(const struct invocation *call, const char *token, struct api_place *api)
+{
 	const char *url =
 		option_given(call, "url") ? option_text(call, "url") : getenv("SMSBRIDGE_URL");
-	struct fault why;
 
-	if (path && !file_read(path, token, &why))
-		return command_fail("%s", why.text);
-	if (!path && inherited)
-		buffer_add_text(token, inherited);
-	buffer_cut(token, strcspn(buffer_text(token), " \r\n"));
-	if (!token->length && (path || option_given(call, "url")))
-		return command_misused(call,
-		                       "the API needs a token, in --token-file or SMSBRIDGE_TOKEN");
-	*api = (struct api_place){ url ? url : USUAL_URL, token->length ? token->bytes : NULL,
+	if (!*token && (option_given(call, "token-file") || option_given(call, "url") ||
+	                option_given(call, "ca-file"))) {
+		command_misused(call, "the API needs a token, in --token-file or SMSBRIDGE_TOKEN");
+		return false;
+	}
+	*api = (struct api_place){ url ? url : USUAL_URL, *token ? token : NULL,
 		                   option_text(call, "ca-file"), option_text(call, "database") };
-	return EXIT_DONE;
+	return true;
+}
+
+static enum exit_status send_with_text(const struct invocation *call, struct order *order)
+{
+	const char *given = call->operands[1];
+	struct fault why;
+	char *body = !given || text_equal(given, "-") ? input_text(&why) : text_new(given);
+
+	if (!body)
+		return command_fail("%s", why.text);
+	order->message.body = body;
+
+	enum exit_status status =
+		order->api.token ? send_through_api(order) : send_to_database(call, order);
+	free(body);
+	return status;
 }
 
 static enum exit_status send_message(const struct invocation *call)
 {
-	struct buffer token = { .ceiling = 4096 };
 	struct order order;
 	struct fault why;
-	char *input = NULL;
-	enum exit_status status =
-		read_options(call, &order) ? find_api(call, &token, &order.api) : EXIT_USAGE;
 
-	if (status == EXIT_DONE && (!order.message.body || text_equal(order.message.body, "-")) &&
-	    !(order.message.body = input = read_input(&why)))
-		status = command_fail("%s", why.text);
-	if (status == EXIT_DONE)
-		status =
-			order.api.token ? send_through_api(&order) : send_to_database(call, &order);
-	free(input);
-	buffer_free(&token);
+	if (!read_options(call, &order))
+		return EXIT_USAGE;
+
+	char *token = find_token(call, &why);
+	if (!token)
+		return command_fail("%s", why.text);
+
+	enum exit_status status =
+		find_api(call, token, &order.api) ? send_with_text(call, &order) : EXIT_USAGE;
+	free(token);
 	return status;
 }
 

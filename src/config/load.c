@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "config/draft.h"
 #include "config/syntax.h"
+#include "config/text_file.h"
 
 #include <assert.h>
 #include <string.h>
@@ -11,49 +12,17 @@
 #define USUAL_DATABASE "main"
 
 enum {
-	LARGEST_FILE = 4 << 20,
-	LARGEST_SECRET = 64 << 10
+	LARGEST_FILE = 4 << 20
 };
 
 /* Gives the text of a value from what the file says of it; NULL on failure. */
 typedef char *fetch_fn(const char *given, const char *folder, struct fault *why);
 
-static bool read_text_file(const char *path, struct buffer *content, struct fault *why)
-{
-	if (!file_read(path, content, why))
-		return false;
-
-	const char *text = buffer_text(content);
-	const char *nul = text + strlen(text);
-	int line = 1;
-
-	if (nul == text + content->length && !text_starts_with(text, "\xFF\xFE") &&
-	    !text_starts_with(text, "\xFE\xFF"))
-		return true;
-	for (; text < nul; text++)
-		line += *text == '\n';
-	return fault_set(why, "%s:%d: this is UTF-16 (\"Unicode\") or no text; save it as UTF-8",
-	                 path, line);
-}
-
 static char *fetch_from_file(const char *given, const char *folder, struct fault *why)
 {
-	static const char bom[] = "\xEF\xBB\xBF";
-	struct buffer content = { .ceiling = LARGEST_SECRET };
 	char *path = path_from(folder, given);
-	char *secret = NULL;
+	char *secret = text_file_secret(path, why);
 
-	if (read_text_file(path, &content, why)) {
-		const char *text = buffer_text(&content);
-
-		text += text_starts_with(text, bom) ? strlen(bom) : 0;
-		size_t length = strcspn(text, "\r\n");
-		if (length && !text[length + strspn(text + length, " \t\r\n")])
-			secret = memory_copy(text, length);
-		else
-			fault_format(why, "%s must hold one line, with just the value", path);
-	}
-	buffer_free(&content);
 	free(path);
 	return secret;
 }
@@ -266,7 +235,7 @@ static struct config *load(const char *path, bool only_state_dir, struct fault *
 	struct buffer content = { .ceiling = LARGEST_FILE };
 	struct config *config = NULL;
 
-	if (read_text_file(path, &content, why))
+	if (text_file_read(path, &content, why))
 		config = parse(buffer_text(&content), path, only_state_dir, why);
 	else if (!file_exists(path))
 		fault_format(why, "%s; name the configuration with --config FILE", why->text);

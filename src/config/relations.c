@@ -64,26 +64,32 @@ static bool relate_timeouts(struct draft *draft, struct fault *why)
 	                 duration_format(config->sending.look_ahead).text);
 }
 
+static bool means_unsent(const struct database_config *database, const char *value)
+{
+	const struct text_list *queued = &database->tables.status_queued;
+
+	for (size_t i = 0; i < queued->count; i++)
+		if (text_alike(value, queued->items[i]))
+			return true;
+	return !queued->count && database->layout == LAYOUT_SMSSERVER && text_alike(value, "U");
+}
+
 static bool relate_status_values(struct draft *draft, const struct database_config *database,
                                  struct fault *why)
 {
-	const struct table_names *names = &database->tables;
 	static const char *const needed[] = { "status_queued", "status_sending", "status_sent",
 		                              "status_failed" };
+	const struct table_names *names = &database->tables;
 	bool any = names->status_queued.count;
 
 	for (size_t i = 0; i < COUNT_OF(names->statuses); i++) {
 		any |= names->statuses[i] != NULL;
-		for (size_t j = 0;
-		     j < (names->status_queued.count ? names->status_queued.count : 1); j++)
-			if (text_alike(names->statuses[i], names->status_queued.count
-			                                           ? names->status_queued.items[j]
-			                                           : "U") &&
-			    (names->status_queued.count || database->layout == LAYOUT_SMSSERVER))
-				return refuse(draft, database, "status_queued", why,
-				              "%s means unsent, so a row given that value would go "
-				              "out again; choose another for that status",
-				              names->statuses[i]);
+		if (means_unsent(database, names->statuses[i]))
+			return refuse(
+				draft, database, "status_queued", why,
+				"%s means unsent, so a row given that value would go out again; "
+				"choose another for that status",
+				names->statuses[i]);
 	}
 	for (size_t i = 0; any && database->layout == LAYOUT_CUSTOM && i < COUNT_OF(needed); i++)
 		if (!blame(draft, database, needed[i]))

@@ -1,4 +1,4 @@
-/* Every setting, once. After a change, write docs/configuration.md again as that page says. */
+/* Every setting, once. docs/configuration.md ends with `smsbridge config --reference`. */
 #include "config/settings.h"
 
 #include "base/path.h"
@@ -136,7 +136,7 @@ static const struct setting receiving_settings[] = {
 static const struct setting database_settings[] = {
 	{ TEXT(url, form_url), .secret = true, REOPENS,
 	  .help = "Required: `postgresql://user@host:5432,other:5432/name`, "
-	          "`mysql://user@host:3306/name` or `sqlite:PATH`." },
+	          "`mysql://user@host:3306/name`, `sqlite:PATH` or `odbc:STRING`." },
 	{ TEXT(password, form_password), .secret = true, REOPENS,
 	  .help = "The password as it is, without a URL's percent-encoding." },
 	{ SWITCH(migrate), .preset = "yes", REOPENS,

@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 from harness import PATIENCE, binary, wait_until
+from harness.api import Api, port_of
 from harness.gateway import smsbridge
 
 PHONE = "+15555550123"
@@ -83,3 +84,14 @@ def test_nothing_is_written_over_or_written_in_vain(node, make_gateway, simulato
         init(node, "--port", simulator.device, *wrong, expect=2)
     assert not node.config_path.exists()
     assert "init" in smsbridge("--help").stdout
+
+
+def test_a_sqlite_path_starts_from_the_current_folder(node, simulator, tmp_path):
+    smsbridge("init", "--config", node.config_path, "--state-dir", node.state_dir,
+              "--port", simulator.device, "--database", "sqlite:app.db", cwd=tmp_path)
+    assert f"url = sqlite:{tmp_path}/app.db\n" in node.command("config").stdout
+
+
+def test_a_byte_order_mark_is_no_part_of_a_password(node):
+    node.set("service").command("user", "add", "ana", input="\ufeffa long password\r\n")
+    assert Api(port_of(node.start())).sign_in("ana", "a long password").get("status")["node"]

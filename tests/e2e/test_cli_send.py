@@ -98,3 +98,16 @@ def test_the_usual_database_is_made_in_a_private_state_dir(make_gateway):
     assert gateway.command("send", TO, "x").stdout == "1\n"
     assert gateway.state_dir.stat().st_mode & 0o077 == 0
     assert (gateway.state_dir / "smsbridge.db").exists()
+
+
+@pytest.mark.engines("sqlite")
+def test_a_token_file_as_editors_save_it(gateway, tmp_path):
+    url = "http://" + gateway.start().wait_log(r"listening on (\S+)")[1]
+    token = gateway.command("token", "add", "shop").stdout.strip()
+    path = tmp_path / "token"
+    words = ("send", "--url", url, "--token-file", path, "+15555550123", "x")
+    for saved in (f"\ufeff{token}\r\n", f" {token}\t\n\n"):
+        path.write_text(saved, encoding="utf-8")
+        gateway.command(*words)
+    path.write_text(token, encoding="utf-16")
+    assert "save it as UTF-8" in gateway.command(*words, expect=1).stderr
