@@ -7,6 +7,7 @@
 #include "http/client.h"
 #include "modem/probe.h"
 #include "store/rehearsal.h"
+#include "store/rights.h"
 #include "store/schema.h"
 
 #include <ctype.h>
@@ -78,31 +79,35 @@ static bool check_old_schema(const struct database_config *settings, int version
 	if (!settings->migrate)
 		return advise(finding, "run 'smsbridge migrate', or have an administrator apply "
 		                       "what 'smsbridge migrate --print' gives");
-	fault_format(finding,
-	             "%s; 'smsbridge run' or 'smsbridge migrate' will see to that, if this user "
-	             "may create tables",
+	fault_format(finding, "%s; 'smsbridge run' or 'smsbridge migrate' will see to that",
 	             finding->text);
 	return true;
 }
 
-static bool check_schema(struct session *session, const struct database_config *settings,
-                         struct fault *finding)
+static bool lacks_rights(const struct session *session, struct fault *finding)
 {
-	int latest = schema_latest(session->dialect);
-	int version = 0;
-	bool readable = schema_version(session, &version);
+	*finding = session->why;
+	return advise(finding, "'smsbridge migrate --print --from 0 --user USER' shows the tables "
+	                       "and grants that are needed");
+}
 
-	if (readable && version < latest)
+static bool check_schema(struct session *session, const struct database_config *settings,
+                         struct fault *finding, struct buffer *notes)
+{
+	int version = 0;
+
+	if (!schema_version(session, &version) || (!version && !rights_for_first_start(session)))
+		return lacks_rights(session, finding);
+	if (version < schema_latest(session->dialect))
 		return check_old_schema(settings, version, finding);
 	/* With nothing to migrate, this only refuses a schema that is newer. */
-	if (readable && !schema_ensure(session, settings))
+	if (!schema_ensure(session, settings))
 		return fault_set(finding, "%s", session->why.text);
-	if (!readable || !schema_check_rights(session)) {
-		*finding = session->why;
-		return advise(finding, "'smsbridge migrate --print --from 0 --user USER' shows the "
-		                       "tables and grants that are needed");
-	}
-	fault_format(finding, "connected, tables at version %d, with all the rights needed",
+	if (!schema_check_rights(session) || !rights_for_settings(session))
+		return lacks_rights(session, finding);
+	rights_note_for_api(session, notes);
+	fault_format(finding,
+	             "connected, tables at version %d, with all the rights to send and receive",
 	             version);
 	return true;
 }
@@ -141,7 +146,7 @@ static bool check_database(const struct checker *checker, const struct database_
 	if (good) {
 		good = (schema_findings(&session, checker->config->sending.max_age, notes) ||
 		        fault_set(finding, "%s", session.why.text)) &&
-		       check_schema(&session, settings, finding);
+		       check_schema(&session, settings, finding, notes);
 		session_return(&session);
 	} else {
 		*finding = session.why;

@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from harness import free_port
+from harness import free_port, layouts
 from harness.databases import ERRORS, PASSWORD
 
 servers_only = pytest.mark.engines("postgres", "mysql")
@@ -76,6 +76,7 @@ def test_check_passes_a_new_site_and_changes_nothing(gateway, database, simulato
 
     output = gateway.migrate().command("check").stdout
     assert "all the rights" in finding(output, "database main")[1]
+    assert "also need" not in output
     assert database.rows() == [] and database.inbox() == []
 
 
@@ -93,6 +94,53 @@ def test_check_finds_a_wrong_password_and_a_missing_right(gateway, database):
     gateway.set("database main", url=database.url.replace(PASSWORD, "hunter2"), timeout="1s")
     verdict, mend = finding(gateway.command("check", expect=1).stdout, "database main")
     assert verdict == "FAIL" and "password" in mend and "hunter2" not in mend
+
+
+@pytest.fixture
+def guest(database):
+    """A connection to `database` as an account that has been granted nothing."""
+    database.server.create_user(f"guest_{database.name}")
+    with database.admin() as admin:
+        if database.engine == "postgres":
+            admin.execute("REVOKE CREATE ON SCHEMA public FROM PUBLIC")
+    with database.connect(f"guest_{database.name}") as connection:
+        yield connection
+
+
+def grant(database, account, *rights):
+    with database.admin() as admin:
+        for right in rights:
+            admin.execute(f"GRANT {right} TO {account.user}")
+
+
+@servers_only
+def test_check_names_the_rights_beyond_the_least(make_gateway, database, guest, simulator):
+    with database.admin() as admin:
+        admin.run_script(make_gateway(database).command("migrate", "--print",
+                                                        "--user", guest.user).stdout)
+    gateway = make_gateway(guest, simulator.devices)
+    lacking = ["INSERT on sms_outbox", "SELECT on sms_inbox", "DELETE on sms_blocklist"]
+    assert f"also need {'; '.join(lacking)}\n" in gateway.command("check").stdout
+
+    gateway.set("database main", delete_after="1d")
+    assert "delete_after needs DELETE" in gateway.command("check", expect=1).stdout
+    grant(database, guest, *lacking, "DELETE on sms_outbox")
+    assert "also need" not in gateway.command("check").stdout
+
+
+@servers_only
+def test_check_names_missing_rights_before_a_first_start(make_gateway, database, guest, simulator):
+    layouts.create_smsserver(database, without=["smsserver_calls"])
+    grant(database, guest, "SELECT on smsserver_out", "SELECT, INSERT on smsserver_in")
+    gateway = make_gateway(guest, simulator.devices).set("database main", layout="smsserver")
+    assert re.search("needs SELECT, UPDATE on .smsserver_out.; the right to create its tables; ",
+                     gateway.command("check", expect=1).stdout)
+
+    with database.admin() as admin:
+        admin.run_script(make_gateway(database).set("database main", layout="smsserver")
+                         .command("migrate", "--print", "--user", guest.user).stdout)
+    output = gateway.command("check").stdout
+    assert re.search("also need INSERT on .smsserver_out.; .*DELETE on smsbridge_refs\n", output)
 
 
 def test_check_goes_on_past_each_failure(make_gateway, simulator, tmp_path):
