@@ -35,6 +35,15 @@ bool access_check_url(const char *text, struct fault *why)
 	return valid;
 }
 
+bool access_is_within(const char *path, const char *folder)
+{
+	size_t length = strlen(folder);
+
+	while (length && strchr("/\\", folder[length - 1]))
+		length--;
+	return strncmp(path, folder, length) == 0 && (!path[length] || strchr("/\\", path[length]));
+}
+
 const char *access_missing_file(const struct database_config *settings)
 {
 	static const char scheme[] = "sqlite:";
@@ -60,7 +69,7 @@ struct database *access_open_to_write(const struct config *config,
 	const char *state_dir = config->service.state_dir;
 
 	/* A file that root created there would be closed to the service. */
-	if (file && text_starts_with(file, state_dir) &&
+	if (file && access_is_within(file, state_dir) &&
 	    !(folder_create(state_dir, why) && process_act_as_owner(state_dir, why)))
 		return NULL;
 	return access_open(settings, why);

@@ -119,7 +119,7 @@ static bool check_new_file(const struct checker *checker, const struct database_
 	bool good = folder_is_usable(folder, finding);
 
 	if (good && path_is_absent(folder) &&
-	    !text_starts_with(checker->config->service.state_dir, folder))
+	    !access_is_within(checker->config->service.state_dir, folder))
 		good = fault_set(finding, "there is no folder %s", folder);
 	free(folder);
 	if (!good)

@@ -155,6 +155,14 @@ def test_check_goes_on_past_each_failure(make_gateway, simulator, tmp_path):
     assert "3 of the checks failed" in done.stderr
 
 
+def test_check_knows_which_folders_the_service_will_create(make_gateway, simulator):
+    gateway = make_gateway(modems=simulator.devices).set("service", state_dir="site/state")
+    for folder in ("site", "site/state"):
+        gateway.set("database main", url=f"sqlite:{folder}/app.db").command("check")
+    gateway.set("database main", url="sqlite:site/stat/app.db")
+    assert "there is no folder" in gateway.command("check", expect=1).stdout
+
+
 def test_check_wants_a_modem(make_gateway):
     assert "smsbridge scan" in finding(make_gateway().command("check", expect=1).stdout, "modem")[1]
 
