@@ -41,10 +41,12 @@ struct channel_events {
 	void *owner;
 	/* Something in `info` differs from the last call. */
 	void (*changed)(void *owner, const struct channel_info *info);
-	/* A message, a report, or something unreadable. True once it is safe to delete. */
-	bool (*received)(void *owner, const struct pdu *pdu);
-	/* Durable notes, such as a refused PIN. `recall` gives "" for none. False: the disk failed.
+	/*
+	 * A message, a report, or something unreadable. True once the owner has it. If the modem or
+	 * the network `has_copy`, that is then let go, so the owner's must be durable.
 	 */
+	bool (*received)(void *owner, const struct pdu *pdu, bool has_copy);
+	/* Durable notes, such as a refused PIN; "" for none. False if the disk failed. */
 	bool (*remember)(void *owner, const char *key, const char *value);
 	bool (*recall)(void *owner, const char *key, char *value, size_t size);
 	/* Optional: a call was rejected. `caller` may be empty. */

@@ -14,9 +14,9 @@ static bool is_wanted(const struct intake *intake, const struct pdu *pdu)
 	return tpdu.kind == PDU_REPORT;
 }
 
-static bool offer(const struct intake *intake, const struct pdu *pdu)
+static bool offer(const struct intake *intake, const struct pdu *pdu, bool has_copy)
 {
-	return intake->events->received(intake->events->owner, pdu);
+	return intake->events->received(intake->events->owner, pdu, has_copy);
 }
 
 enum intake_verdict intake_stored(struct intake *intake, const char *hex)
@@ -25,7 +25,7 @@ enum intake_verdict intake_stored(struct intake *intake, const char *hex)
 
 	if (!pdu_from_hex(hex, &pdu) || !is_wanted(intake, &pdu))
 		return INTAKE_SKIPPED;
-	return offer(intake, &pdu) ? INTAKE_SAVED : INTAKE_FAILED;
+	return offer(intake, &pdu, true) ? INTAKE_SAVED : INTAKE_FAILED;
 }
 
 static void hold(struct intake *intake, const struct pdu *pdu)
@@ -45,11 +45,11 @@ static void put_off(struct intake *intake)
 	intake->retry_at = clock_now() + least(intake->config->check_interval, SECOND);
 }
 
-void intake_routed(struct intake *intake, const char *hex)
+void intake_routed(struct intake *intake, const char *hex, bool needs_ack)
 {
 	struct pdu pdu;
 
-	if (!pdu_from_hex(hex, &pdu) || !is_wanted(intake, &pdu) || offer(intake, &pdu))
+	if (!pdu_from_hex(hex, &pdu) || !is_wanted(intake, &pdu) || offer(intake, &pdu, needs_ack))
 		return;
 	hold(intake, &pdu);
 	put_off(intake);
@@ -64,7 +64,7 @@ void intake_flush(struct intake *intake)
 {
 	size_t saved = 0;
 
-	while (saved < intake->held_count && offer(intake, &intake->held[saved]))
+	while (saved < intake->held_count && offer(intake, &intake->held[saved], true))
 		saved++;
 	intake->held_count -= saved;
 	for (size_t i = 0; i < intake->held_count; i++)

@@ -24,7 +24,8 @@ struct intake {
 };
 
 enum intake_verdict intake_stored(struct intake *intake, const char *hex);
-void intake_routed(struct intake *intake, const char *hex);
+/* The network keeps its copy of one that `needs_ack` until then. */
+void intake_routed(struct intake *intake, const char *hex, bool needs_ack);
 
 /* When intake_flush has work. */
 msec intake_due(const struct intake *intake);

@@ -27,7 +27,7 @@ static void hear(void *context, const struct at_token *token)
 
 	if (token->kind == AT_ROUTED) {
 		modem->routing.unacknowledged = true;
-		intake_routed(&modem->intake, token->text);
+		intake_routed(&modem->intake, token->text, modem->routing.needs_ack);
 	}
 	stores_hear(&modem->stores, token);
 	if (token->kind != AT_LINE)

@@ -39,10 +39,12 @@ struct worker {
 	int64_t sim; /* 0 until the journal has numbered it */
 
 	/* A report can overtake the reply that gives its reference, so it waits for that reply. */
-	bool submitting;
+	bool awaits_reference;
 	struct sms_report *held_reports;
 	size_t held_count;
 	size_t held_capacity;
+	bool held_have_copies;
+	bool will_commit; /* before it next sleeps, so a report can share that sync */
 
 	_Atomic bool retiring;
 	_Atomic bool reset_wanted;
@@ -79,15 +81,17 @@ static void on_changed(void *owner, const struct channel_info *info)
 	seat_note_info(worker->seat, info);
 }
 
-static bool take_report(struct worker *worker, const struct sms_report *report)
+static bool take_report(struct worker *worker, const struct sms_report *report, bool has_copy)
 {
-	if (worker->submitting && worker->held_count < MOST_HELD_REPORTS) {
+	if (worker->awaits_reference && worker->held_count < MOST_HELD_REPORTS) {
 		worker->held_reports = memory_grow(worker->held_reports, worker->held_count,
 		                                   &worker->held_capacity, sizeof *report);
 		worker->held_reports[worker->held_count++] = *report;
+		worker->held_have_copies |= has_copy;
 		return true;
 	}
-	if (!worker->sim || !journal_report(worker->journal, worker->sim, report, true))
+	if (!worker->sim ||
+	    !journal_report(worker->journal, worker->sim, report, has_copy || !worker->will_commit))
 		return false;
 	seat_note_report(worker->seat);
 	return true;
@@ -99,10 +103,13 @@ static void release_reports(struct worker *worker, int64_t sim)
 		journal_report(worker->journal, sim, &worker->held_reports[i], false);
 	if (worker->held_count)
 		seat_note_report(worker->seat);
+	if (worker->held_have_copies) /* the channel is about to acknowledge them */
+		journal_flush(worker->journal);
 	worker->held_count = 0;
+	worker->held_have_copies = false;
 }
 
-static bool on_received(void *owner, const struct pdu *pdu)
+static bool on_received(void *owner, const struct pdu *pdu, bool has_copy)
 {
 	struct worker *worker = owner;
 	const char *modem = worker->settings->name;
@@ -112,7 +119,7 @@ static bool on_received(void *owner, const struct pdu *pdu)
 	bool readable = pdu_decode(pdu, &tpdu, &why) && tpdu.kind != PDU_SUBMIT;
 
 	if (readable && tpdu.kind == PDU_REPORT)
-		return take_report(worker, &tpdu.report);
+		return take_report(worker, &tpdu.report, has_copy);
 	if (readable && deliver_is_silent(&tpdu.deliver)) {
 		log_info("modem %s: dropped a silent (type 0) message", modem);
 		return true;
@@ -166,7 +173,7 @@ static bool may_go(void *context)
 {
 	struct passage *passage = context;
 	struct assignment *assignment = passage->assignment;
-	const struct worker *worker = passage->worker;
+	struct worker *worker = passage->worker;
 	const struct job *job = assignment->job;
 	struct part_intent intent = { assignment->database, worker->settings->name,
 		                      &job->identity,       (int)job->plan.parts,
@@ -177,6 +184,7 @@ static bool may_go(void *context)
 		return false;
 	passage->permission = journal_begin_part(worker->journal, &intent, &assignment->progress);
 	assignment->journalled = passage->permission == PART_MAY_GO;
+	worker->awaits_reference = assignment->journalled;
 	return assignment->journalled;
 }
 
@@ -186,10 +194,9 @@ static void submit(struct passage *passage, struct submit_result *result)
 	struct sms_submit part;
 
 	job_part(passage->assignment->job, &passage->assignment->progress, &part);
-	worker->submitting = true;
 	worker->driver->submit(worker->channel, &part, (struct submit_gate){ may_go, passage },
 	                       result);
-	worker->submitting = false;
+	worker->awaits_reference = false;
 }
 
 /* False if the journal failed. */
@@ -229,6 +236,7 @@ static void serve_ussd(struct worker *worker)
 	pthread_mutex_unlock(&worker->lock);
 	if (!request)
 		return;
+	worker->will_commit = false;
 	journal_flush(worker->journal);
 	request->answered =
 		worker->driver->ussd(worker->channel, request->code, request->reply, request->why);
@@ -259,8 +267,10 @@ static void *work(void *context)
 		bool retiring = worker->retiring;
 		if (seat_take(worker->seat, &assignment, &until)) {
 			/* The result is committed with the next part's record, or below. */
-			until = deadline_after(carry_out(worker, &assignment) ? 0 : JOURNAL_PAUSE);
+			worker->will_commit = carry_out(worker, &assignment);
+			until = deadline_after(worker->will_commit ? 0 : JOURNAL_PAUSE);
 		} else {
+			worker->will_commit = false;
 			journal_flush(worker->journal);
 			if (retiring)
 				break;

@@ -14,13 +14,14 @@ static void changed(void *owner, const struct channel_info *info)
 	rig.info = *info;
 }
 
-static bool received(void *owner, const struct pdu *pdu)
+static bool received(void *owner, const struct pdu *pdu, bool has_copy)
 {
 	struct sms_tpdu tpdu;
 	struct fault why;
 
 	(void)owner;
 	rig.offered++;
+	rig.offered_last_copies += !has_copy;
 	if (rig.disk_fails)
 		return false;
 	if (!pdu_decode(pdu, &tpdu, &why))

@@ -24,6 +24,7 @@ struct rig {
 
 	bool disk_fails;
 	int offered;
+	int offered_last_copies;
 	int messages; /* these three were saved */
 	int reports;
 	int unreadable;

@@ -23,6 +23,7 @@ static void a_slot_is_freed_only_once_it_is_saved(void **state)
 	rig.disk_fails = false;
 	rig_until(rig_state("slots_used") == 0);
 	assert_int_equal(rig.messages, 3);
+	assert_int_equal(rig.offered_last_copies, 0);
 }
 
 static void a_routed_pdu_is_kept_until_it_is_saved(void **state)
@@ -36,6 +37,7 @@ static void a_routed_pdu_is_kept_until_it_is_saved(void **state)
 	rig_until(rig.info.state == CHANNEL_ABSENT);
 	rig.disk_fails = false;
 	rig_until(rig.messages == 3);
+	assert_int_equal(rig.offered_last_copies, 3);
 }
 
 static void what_is_not_saved_is_not_acknowledged(void **state)
@@ -49,6 +51,7 @@ static void what_is_not_saved_is_not_acknowledged(void **state)
 	rig.disk_fails = false;
 	rig_until(rig_commands("+CNMA") == 3);
 	assert_int_equal(rig.messages, 3);
+	assert_int_equal(rig.offered_last_copies, 0);
 }
 
 static void only_incoming_pdus_are_offered(void **state)
