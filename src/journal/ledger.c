@@ -6,6 +6,7 @@
 #include "base/thread.h"
 
 #include <inttypes.h>
+#include <semaphore.h>
 #include <stdatomic.h>
 #include <stdio.h>
 
@@ -22,7 +23,7 @@ struct task {
 	struct task *next;
 	ledger_work *work;
 	void *context;
-	pthread_cond_t *caller; /* NULL if deferred */
+	sem_t *caller; /* NULL if deferred */
 	enum task_state state;
 };
 
@@ -138,69 +139,85 @@ static void note_health(struct ledger *ledger, bool committed, bool wrote)
 	}
 }
 
-/* Tells the callers. Deferred work that failed goes back to the head of the queue. */
-static void settle(struct ledger *ledger, struct task *tasks, bool committed)
+/* Moves the deferred ones among `tasks` back to the head of the queue, and returns the others. */
+static struct task *put_back_deferred(struct ledger *ledger, struct task *tasks)
 {
-	struct task *newer = ledger->first;
-	struct task **newest = ledger->last;
+	struct task **place = &ledger->first;
 
-	ledger->first = NULL;
-	ledger->last = &ledger->first;
+	for (struct task **link = &tasks; *link;) {
+		struct task *task = *link;
+
+		if (task->caller) {
+			link = &task->next;
+			continue;
+		}
+		*link = task->next;
+		task->next = *place;
+		*place = task;
+		if (ledger->last == place)
+			ledger->last = &task->next;
+		place = &task->next;
+	}
+	return tasks;
+}
+
+/* Callers are woken outside the lock, or each would wake only to wait for it. */
+static void settle(struct task *tasks, bool committed)
+{
 	for (struct task *task = tasks, *next = NULL; task; task = next) {
 		next = task->next;
 		task->state = committed ? TASK_COMMITTED : TASK_FAILED;
 		if (task->caller)
-			pthread_cond_signal(task->caller);
-		else if (committed)
-			free_deferred(task);
+			sem_post(task->caller);
 		else
-			append(ledger, task);
-	}
-	if (newer) {
-		*ledger->last = newer;
-		ledger->last = newest;
+			free_deferred(task);
 	}
 }
 
-/* Called with the lock held, which it lets go while the disk works. */
+/* Runs what is queued, and hands the lead to the first caller that has come meanwhile. */
 static void lead(struct ledger *ledger)
 {
-	struct task *tasks = ledger->first;
 	int64_t before = ledger->durable_sequence;
 
+	pthread_mutex_lock(&ledger->lock);
+	struct task *tasks = ledger->first;
 	ledger->first = NULL;
 	ledger->last = &ledger->first;
-	ledger->led = true;
 	pthread_mutex_unlock(&ledger->lock);
-	bool committed = transact(ledger, tasks);
-	pthread_mutex_lock(&ledger->lock);
-	ledger->led = false;
-	note_health(ledger, committed, ledger->durable_sequence != before);
 
+	bool committed = transact(ledger, tasks);
+
+	pthread_mutex_lock(&ledger->lock);
+	note_health(ledger, committed, ledger->durable_sequence != before);
+	if (!committed)
+		tasks = put_back_deferred(ledger, tasks);
 	const struct task *heir = ledger->first;
 	while (heir && !heir->caller)
 		heir = heir->next;
+	ledger->led = heir != NULL;
+	pthread_mutex_unlock(&ledger->lock);
+
 	if (heir)
-		pthread_cond_signal(heir->caller);
-	settle(ledger, tasks, committed);
+		sem_post(heir->caller);
+	settle(tasks, committed);
 }
 
 bool ledger_do(struct ledger *ledger, ledger_work *work, void *context)
 {
-	pthread_cond_t done;
-	struct task task = { .work = work, .context = context, .caller = &done };
+	sem_t woken;
+	struct task task = { .work = work, .context = context, .caller = &woken };
 
-	pthread_cond_init(&done, NULL);
+	sem_init(&woken, 0, 0);
 	pthread_mutex_lock(&ledger->lock);
 	append(ledger, &task);
-	while (task.state == TASK_WAITING) {
-		if (ledger->led)
-			pthread_cond_wait(&done, &ledger->lock);
-		else
-			lead(ledger);
-	}
+	bool follows = ledger->led;
+	ledger->led = true;
 	pthread_mutex_unlock(&ledger->lock);
-	pthread_cond_destroy(&done);
+	while (follows && sem_wait(&woken) != 0)
+		continue;
+	if (task.state == TASK_WAITING)
+		lead(ledger);
+	sem_destroy(&woken);
 	return task.state == TASK_COMMITTED;
 }
 
