@@ -71,10 +71,9 @@ struct db_site {
 	const char *password;
 	const char *database;       /* a name, or a file's path */
 	const char *const *options; /* from the URL: name, value, ..., NULL; may be NULL */
-	bool small_commits; /* a hint: the file is ours, and most commits touch a row or two a table
-	                     */
-	bool servers_zone;  /* the session keeps the server's time zone, in place of UTC */
-	msec timeout;       /* the usual deadline, for the limits that the server keeps */
+	bool small_commits;         /* a hint: the file is ours, and most commits touch few rows */
+	bool servers_zone;          /* the session keeps the server's time zone, in place of UTC */
+	msec timeout;               /* the usual deadline, for the limits that the server keeps */
 };
 
 /* NULL if the site does not set it. The last of several wins. */

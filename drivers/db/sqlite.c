@@ -265,7 +265,8 @@ static enum db_status set_up(struct lite *lite, const struct db_site *site, stru
 	enum db_status status =
 		site->small_commits
 			? lite_script(lite,
-	                              "PRAGMA page_size = 1024; PRAGMA wal_autocheckpoint = 4000",
+	                              "PRAGMA page_size = 1024; PRAGMA wal_autocheckpoint = 4000; "
+	                              "PRAGMA temp_store = MEMORY",
 	                              by, why)
 			: DB_OK;
 

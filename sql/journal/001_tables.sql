@@ -13,8 +13,9 @@ CREATE TABLE runs (
 );
 
 -- An outbox row, from its first part or its refusal. `sequence` orders the write-back.
+-- `id` is the sequence number at its making, and so is never used again.
 CREATE TABLE messages (
-    id           INTEGER PRIMARY KEY AUTOINCREMENT,
+    id           INTEGER PRIMARY KEY,
     database     TEXT NOT NULL COLLATE NOCASE,
     row_key      TEXT NOT NULL,
     token        TEXT NOT NULL,

@@ -12,48 +12,27 @@ const char *tally_name(enum tally tally)
 	return names[tally];
 }
 
-#define BECOMES(statuses) "(NEW.status IN (" statuses ") AND OLD.status NOT IN (" statuses "))"
-
-/* Triggers miss no path and count nothing that is rolled back. Being temporary, they cost no sync.
+/*
+ * Triggers miss no path and count nothing that is rolled back. Being temporary, they cost no sync.
+ * A row counts the steps from one status to another, or with both at -1, the received messages.
  */
 static void start_tallies(struct ledger *ledger, void *context)
 {
 	(void)context;
-	ledger_script(
-		ledger,
-		"CREATE TEMP TABLE IF NOT EXISTS tallies (database TEXT PRIMARY KEY COLLATE "
-		"NOCASE, "
-		"parts DEFAULT 0, received DEFAULT 0, sent DEFAULT 0, delivered DEFAULT 0, "
-		"undelivered DEFAULT 0, failed DEFAULT 0, expired DEFAULT 0, unknown DEFAULT 0) "
-		"WITHOUT ROWID;"
+	ledger_script(ledger,
+	              "CREATE TEMP TABLE IF NOT EXISTS steps (database COLLATE NOCASE, was, now, "
+	              "times, parts, PRIMARY KEY (database, was, now)) WITHOUT ROWID;"
 
-		"CREATE TEMP TRIGGER IF NOT EXISTS tally_sent AFTER UPDATE OF status, parts_done "
-		"ON messages WHEN NOT NEW.retired BEGIN "
-		"INSERT INTO tallies VALUES (NEW.database, max(NEW.parts_done - OLD.parts_done, "
-		"0), "
-		"0, " BECOMES("2, 3, 4") ", " BECOMES("3") ", " BECOMES("4") ", " BECOMES(
-			"5") ", " BECOMES("6") ", " BECOMES("8") ") ON CONFLICT (database) DO "
-								 "UPDATE SET "
-								 "parts = parts + excluded.parts, "
-								 "sent = sent + excluded.sent, "
-								 "delivered = delivered + "
-								 "excluded.delivered, "
-								 "undelivered = undelivered + "
-								 "excluded.undelivered, failed = "
-								 "failed + excluded.failed, "
-								 "expired = expired + "
-								 "excluded.expired, unknown = "
-								 "unknown + excluded.unknown; END;"
+	              "CREATE TEMP TRIGGER IF NOT EXISTS count_step "
+	              "AFTER UPDATE OF status, parts_done ON messages WHEN NOT NEW.retired BEGIN "
+	              "INSERT INTO steps VALUES (NEW.database, OLD.status, NEW.status, 1, "
+	              "NEW.parts_done - OLD.parts_done) ON CONFLICT DO UPDATE "
+	              "SET times = times + 1, parts = parts + excluded.parts; END;"
 
-								 "CREATE TEMP TRIGGER IF NOT "
-								 "EXISTS tally_received AFTER "
-								 "DELETE ON inbound BEGIN "
-								 "INSERT INTO tallies (database, "
-								 "received) VALUES (OLD.database, "
-								 "1) "
-								 "ON CONFLICT (database) DO UPDATE "
-								 "SET received = received + 1; "
-								 "END");
+	              "CREATE TEMP TRIGGER IF NOT EXISTS count_received "
+	              "AFTER DELETE ON inbound BEGIN "
+	              "INSERT INTO steps VALUES (OLD.database, -1, -1, 1, 0) "
+	              "ON CONFLICT DO UPDATE SET times = times + 1; END");
 }
 
 bool journal_start_tallies(struct journal *journal)
@@ -76,9 +55,15 @@ static void read_tallies(void *context, const struct db_value *cells)
 	reader->on_database(reader->context, cells[0].bytes, &tallies);
 }
 
+#define REACHED(statuses) ", sum(times * (now IN (" statuses ") AND was NOT IN (" statuses ")))"
+#define FINISHED REACHED("2, 3, 4") REACHED("3") REACHED("4") REACHED("5") REACHED("6") REACHED("8")
+
 static void list_tallies(struct ledger *ledger, void *reader)
 {
-	ledger_read(ledger, "SELECT * FROM tallies", NO_VALUES, read_tallies, reader);
+	ledger_read(ledger,
+	            "SELECT database, sum(parts), sum(times * (now = -1))" FINISHED
+	            " FROM steps GROUP BY database",
+	            NO_VALUES, read_tallies, reader);
 }
 
 bool journal_tallies(struct journal *journal,

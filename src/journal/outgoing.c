@@ -5,13 +5,16 @@
 static int64_t insert_message(struct ledger *ledger, const char *database,
                               const struct message_identity *identity)
 {
-	return ledger_insert(ledger,
-	                     "INSERT INTO messages (database, row_key, token, fingerprint, "
-	                     "recipient, status, changed_at) VALUES (?, ?, ?, ?, ?, 1, ?)",
-	                     VALUES(db_text(database), db_text(identity->claim.key.text),
-	                            db_text(identity->claim.token),
-	                            db_number((int64_t)identity->fingerprint),
-	                            db_text(identity->to.text), db_number(clock_wall())));
+	int64_t id = ledger_next_sequence(ledger);
+
+	ledger_write(ledger,
+	             "INSERT INTO messages (id, database, row_key, token, fingerprint, "
+	             "recipient, status, changed_at) VALUES (?, ?, ?, ?, ?, ?, 1, ?)",
+	             VALUES(db_number(id), db_text(database), db_text(identity->claim.key.text),
+	                    db_text(identity->claim.token),
+	                    db_number((int64_t)identity->fingerprint), db_text(identity->to.text),
+	                    db_number(clock_wall())));
+	return id;
 }
 
 struct beginning {
