@@ -62,7 +62,8 @@ struct feeder {
 	msec not_before[DUTY_COUNT];
 
 	struct presence presence;
-	bool reconciled; /* since the last loss of the connection */
+	bool reconciled;     /* since the last loss of the connection */
+	bool results_behind; /* more than a batch of them waits to be written */
 	struct fences fences;
 	bool fenced;
 	struct search *search;

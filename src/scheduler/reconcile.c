@@ -68,7 +68,9 @@ static bool reconcile_own(struct feeder *feeder)
 		rows.count = sending;
 		source_reconcile(feeder->source, &rows);
 	}
-	bool done = read && adopt(feeder, &rows);
+	/* Most strays then only wait for their results, and would be read whole each second. */
+	bool put_off = feeder->reconciled && feeder->results_behind;
+	bool done = read && (put_off || adopt(feeder, &rows));
 	free(rows.items);
 	return done;
 }

@@ -6,6 +6,12 @@
 #include "base/log.h"
 #include "scheduler/duties.h"
 
+enum {
+	BATCHES_A_TURN = 8 /* more than a search can claim, so that results cannot pile up */
+};
+
+static const msec LONGEST_TURN = 500; /* on a slow database, the heartbeat still has to go */
+
 struct batch {
 	struct journal_change changes[OUTBOX_BATCH];
 	struct row_result results[OUTBOX_BATCH];
@@ -90,15 +96,13 @@ static bool write_batch(struct feeder *feeder, struct batch *batch)
 			log_info("message %s of %s: delivered", result->claim.key.text,
 			         feeder->settings->name);
 	}
-	if (batch->count == OUTBOX_BATCH && written)
-		feeder_schedule(feeder, DUTY_WRITE_BACK, 0);
+	feeder->results_behind = batch->count == OUTBOX_BATCH && written;
 	return true;
 }
 
-bool write_back(struct feeder *feeder)
+static bool write_next_batch(struct feeder *feeder, struct batch *batch)
 {
-	struct batch *batch = memory_resize(NULL, 1, sizeof *batch);
-
+	feeder->results_behind = false;
 	batch->count = OUTBOX_BATCH;
 	batch->traces = NULL;
 	bool written = (journal_changes(feeder->journal, feeder->settings->name,
@@ -107,6 +111,19 @@ bool write_back(struct feeder *feeder)
 	                feeder_journal_failed(feeder)) &&
 	               (!batch->count || (add_traces(feeder, batch) && write_batch(feeder, batch)));
 	free(batch->traces);
+	return written;
+}
+
+bool write_back(struct feeder *feeder)
+{
+	struct batch *batch = memory_resize(NULL, 1, sizeof *batch);
+	struct deadline by = deadline_after(LONGEST_TURN);
+	bool written = write_next_batch(feeder, batch);
+
+	for (int i = 1; feeder->results_behind && i < BATCHES_A_TURN && !deadline_passed(by); i++)
+		written = write_next_batch(feeder, batch);
+	if (feeder->results_behind)
+		feeder_schedule(feeder, DUTY_WRITE_BACK, 0);
 	free(batch);
 	return written;
 }

@@ -5,6 +5,7 @@ from datetime import datetime, timedelta, timezone
 
 import pytest
 
+from harness.backlog import assert_sent_once, queue
 from harness.databases import DUPLICATE, PASSWORD, SqliteDatabase
 from harness.simulator import decode_air
 
@@ -262,3 +263,20 @@ def test_a_second_run_on_the_same_state_is_refused(gateway, database, simulator)
 
     gateway.signal(signal.SIGINT)
     gateway.wait_exit(0)
+
+
+@pytest.mark.engines("postgres")
+def test_results_that_wait_for_a_slow_table_are_not_worked_through_again(gateway, database,
+                                                                         simulator):
+    count = 3000
+    gateway.migrate()
+    database.execute("CREATE FUNCTION dawdle() RETURNS trigger LANGUAGE plpgsql AS "
+                     "$$ BEGIN PERFORM pg_sleep(0.002); RETURN NEW; END $$")
+    database.execute("CREATE TRIGGER dawdle BEFORE UPDATE ON sms_outbox FOR EACH ROW "
+                     "WHEN (NEW.status <> 'sending') EXECUTE FUNCTION dawdle()")
+    queue(database, count)
+    gateway.start()
+    assert_sent_once(database, simulator)
+    gateway.stop()
+    # A message's own changes: its entry, its part, the result and the report.
+    assert database.value("SELECT written_sequence FROM sms_nodes") < 5 * count
