@@ -2,7 +2,6 @@
 
 #include "base/log.h"
 #include "base/text.h"
-#include "config/config.h"
 #include "modem/at_parser.h"
 
 #include <ctype.h>
@@ -45,7 +44,7 @@ void at_mask(const char *line, char *masked, size_t size)
 /* Lines are masked only when they are shown, which keeps that off the path of every part. */
 struct dialogue {
 	struct dialogue *next;
-	char modem[NAME_SIZE];
+	char *modem; /* or the path of a port that is being searched */
 	pthread_mutex_t lock;
 	size_t count;
 	struct traced_line {
@@ -70,7 +69,7 @@ static struct dialogue *dialogue_of(const char *modem)
 		last = last->next;
 	if (!last) {
 		last = memory_new(1, sizeof *last);
-		TEXT_COPY(last->modem, modem);
+		last->modem = text_new(modem);
 		pthread_mutex_init(&last->lock, NULL);
 		last->next = dialogues;
 		dialogues = last;

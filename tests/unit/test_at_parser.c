@@ -198,6 +198,28 @@ static void secrets_are_masked(void **state)
 	}
 }
 
+static void note_line(void *seen, msec at, bool sent, const char *text)
+{
+	(void)at;
+	buffer_format(seen, "%s %s|", sent ? "->" : "<-", text);
+}
+
+/* While a modem is being looked for, a port goes by its path. */
+static void a_long_name_has_one_trace(void **state)
+{
+	static const char port[] =
+		"/dev/serial/by-id/"
+		"usb-SimTech__Incorporated_SimTech__Incorporated_01234-if02-port0";
+	struct buffer seen = { 0 };
+
+	(void)state;
+	at_trace(port, TRACE_SENT, "AT");
+	at_trace(port, TRACE_HEARD, "OK");
+	at_trace_recall(port, note_line, &seen);
+	assert_string_equal(buffer_text(&seen), "-> AT|<- OK|");
+	buffer_free(&seen);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -209,6 +231,7 @@ int main(void)
 		cmocka_unit_test(fields_follow_quotes),
 		cmocka_unit_test(errors_fall_into_classes),
 		cmocka_unit_test(secrets_are_masked),
+		cmocka_unit_test(a_long_name_has_one_trace),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
