@@ -1,26 +1,29 @@
 #include "base/fault.h"
 
+#include "base/text.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 
 void fault_format(struct fault *why, const char *format, ...)
 {
-	struct fault next; /* an argument may point into `why` */
+	/* An argument may point into `why`. The spare byte shows whether a character is cut. */
+	char next[sizeof why->text + 1];
 	va_list arguments;
 
 	va_start(arguments, format);
-	vsnprintf(next.text, sizeof next.text, format, arguments);
+	vsnprintf(next, sizeof next, format, arguments);
 	va_end(arguments);
-	*why = next;
+	TEXT_COPY(why->text, next);
 }
 
 void fault_prefix(struct fault *why, const char *format, ...)
 {
-	struct fault context;
+	char context[sizeof why->text + 1];
 	va_list arguments;
 
 	va_start(arguments, format);
-	vsnprintf(context.text, sizeof context.text, format, arguments);
+	vsnprintf(context, sizeof context, format, arguments);
 	va_end(arguments);
-	fault_format(why, "%s: %s", context.text, why->text);
+	fault_format(why, "%s: %s", context, why->text);
 }

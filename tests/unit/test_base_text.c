@@ -107,6 +107,18 @@ static void a_fault_may_quote_itself(void **state)
 	assert_string_equal(why.text, "modem a: no port 7");
 }
 
+static void a_fault_never_cuts_a_character(void **state)
+{
+	struct fault why;
+	int room = sizeof why.text - 1;
+
+	(void)state;
+	fault_format(&why, "%*s", room + 1, "é");
+	assert_int_equal(strlen(why.text), room - 1);
+	fault_format(&why, "%*s", room, "é");
+	assert_int_equal(strlen(why.text), room);
+}
+
 static void no_input_can_forge_a_log_line(void **state)
 {
 	char safe[64];
@@ -141,6 +153,7 @@ int main(void)
 		cmocka_unit_test(a_number_is_whole_and_alone),
 		cmocka_unit_test(the_hash_never_changes),
 		cmocka_unit_test(a_fault_may_quote_itself),
+		cmocka_unit_test(a_fault_never_cuts_a_character),
 		cmocka_unit_test(no_input_can_forge_a_log_line),
 		cmocka_unit_test(calendar_time_goes_there_and_back),
 	};
