@@ -1,6 +1,6 @@
 #include "db/remote.h"
 
-#include "base/resolve.h"
+#include "base/net.h"
 #include "base/text.h"
 #include "base/thread.h"
 
@@ -103,7 +103,7 @@ static bool await_turn(struct opening *opening)
 	const struct db_site *site = &opening->site;
 
 	if (site->host && site->host[0] != '/' && !db_site_option(site, "hostaddr"))
-		resolve_and_forget(site->host);
+		net_look_up(site->host);
 	while (!opening->started && !deadline_passed(opening->by)) {
 		pthread_mutex_lock(&lock);
 		opening->started = !has_straggler(site);

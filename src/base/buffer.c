@@ -1,6 +1,6 @@
 #include "base/buffer.h"
 
-#include "base/memory.h"
+#include "base/text.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -50,8 +50,10 @@ void buffer_format(struct buffer *buffer, const char *format, ...)
 
 void buffer_add_hex(struct buffer *buffer, const void *bytes, size_t length)
 {
-	for (size_t i = 0; i < length; i++)
-		buffer_format(buffer, "%02X", ((const uint8_t *)bytes)[i]);
+	if (!make_room(buffer, 2 * length))
+		return;
+	text_hex(buffer->bytes + buffer->length, bytes, length);
+	buffer->length += 2 * length;
 }
 
 const char *buffer_text(const struct buffer *buffer)

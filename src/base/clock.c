@@ -17,9 +17,14 @@ static int64_t read_micros(clockid_t clock)
 	return (int64_t)now.tv_sec * 1000000 + now.tv_nsec / 1000;
 }
 
+int64_t clock_system_micros(void)
+{
+	return read_micros(CLOCK_MONOTONIC);
+}
+
 int64_t clock_micros(void)
 {
-	return MONOTONIC_START_MICROS + read_micros(CLOCK_MONOTONIC);
+	return MONOTONIC_START_MICROS + clock_system_micros();
 }
 
 msec clock_now(void)

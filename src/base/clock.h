@@ -18,6 +18,8 @@ int64_t clock_micros(void);
 msec clock_now(void);
 /* The same clock, several times cheaper to read and a few milliseconds behind. */
 msec clock_coarse(void);
+/* The system's own monotonic clock, for stamps that another process compares with its own. */
+int64_t clock_system_micros(void);
 
 /* Since 1970, UTC. */
 msec clock_wall(void);

@@ -1,6 +1,6 @@
 #include "base/log.h"
 
-#include "base/clock.h"
+#include "base/stamp.h"
 
 #include <stdarg.h>
 #include <stdatomic.h>
@@ -63,8 +63,7 @@ void log_write(enum log_level level, const char *format, ...)
 	static const char *const names[] = { "error", "warning", "info", "debug" };
 	char raw[1024];
 	char safe[2048];
-	char stamp[32];
-	char line[sizeof stamp + sizeof safe + 16];
+	char line[sizeof(struct stamp) + sizeof safe + 16];
 	va_list arguments;
 
 	if (!log_wants(level))
@@ -73,11 +72,7 @@ void log_write(enum log_level level, const char *format, ...)
 	vsnprintf(raw, sizeof raw, format, arguments);
 	va_end(arguments);
 	log_escape(safe, sizeof safe, raw);
-
-	msec now = clock_wall();
-	struct tm utc = clock_utc(now);
-	strftime(stamp, sizeof stamp, "%Y-%m-%dT%H:%M:%S", &utc);
-	snprintf(line, sizeof line, "%s.%03dZ %s: %s", stamp, (int)(now % SECOND), names[level],
+	snprintf(line, sizeof line, "%s %s: %s", stamp_format(clock_wall()).text, names[level],
 	         safe);
 	if (sink)
 		sink(level, line);

@@ -66,6 +66,15 @@ static io_handle open_socket(const struct net_address *address, attach_fn *attac
 	return fd;
 }
 
+void net_look_up(const char *host)
+{
+	struct addrinfo hints = { .ai_socktype = SOCK_STREAM };
+	struct addrinfo *places = NULL;
+
+	if (getaddrinfo(host, NULL, &hints, &places) == 0)
+		freeaddrinfo(places);
+}
+
 io_handle net_connect(const struct net_address *address, struct deadline by, struct fault *why)
 {
 	return open_socket(address, attach_as_client, by, why);

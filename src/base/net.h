@@ -1,4 +1,4 @@
-/* TCP, never blocking beyond a deadline. */
+/* TCP. Only looking a name up can block beyond a deadline. */
 #pragma once
 
 #include "base/fault.h"
@@ -16,6 +16,9 @@ MUST_USE bool net_parse_address(const char *text, int usual_port, struct net_add
 /* By its spelling alone: an address and no name; a name or an address of this machine only. */
 bool net_is_numeric(const char *host);
 bool net_is_loopback(const char *host);
+
+/* Returns once the resolver has an answer for `host`, or has given up. That can take very long. */
+void net_look_up(const char *host);
 
 /* Both give NO_HANDLE on failure. Port 0 listens on a free one, and `address` is updated. */
 io_handle net_connect(const struct net_address *address, struct deadline by, struct fault *why);

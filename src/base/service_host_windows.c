@@ -81,7 +81,6 @@ void process_report_ready(void)
 	pthread_detach(thread_start("watchdog", keep_watch, NULL));
 }
 
-/* Windows keeps no such watch. */
 void process_report_alive(void)
 {
 	silent_seconds = 0;

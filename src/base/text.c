@@ -73,6 +73,18 @@ bool text_to_number(const char *text, int64_t *number)
 	return errno == 0 && end != text && *end == '\0';
 }
 
+void text_hex(char *hex, const void *bytes, size_t length)
+{
+	static const char digits[] = "0123456789ABCDEF";
+	const uint8_t *octets = bytes;
+
+	for (size_t i = 0; i < length; i++) {
+		hex[2 * i] = digits[octets[i] >> 4];
+		hex[2 * i + 1] = digits[octets[i] & 0xF];
+	}
+	hex[2 * length] = '\0';
+}
+
 uint64_t text_hash(const void *bytes, size_t length)
 {
 	static const unsigned char key[crypto_shorthash_KEYBYTES] = "smsbridge";

@@ -24,5 +24,8 @@ bool text_starts_with(const char *text, const char *start);
 /* A whole decimal number and nothing else. */
 MUST_USE bool text_to_number(const char *text, int64_t *number);
 
+/* In capitals, as TS 27.005 and Gammu write it; libsodium's is small. Adds a NUL. */
+void text_hex(char *hex, const void *bytes, size_t length);
+
 /* For hash tables and fingerprints. The same in every run and release: the journal stores it. */
 uint64_t text_hash(const void *bytes, size_t length);

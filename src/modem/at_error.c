@@ -91,10 +91,9 @@ static struct meanings standard_meanings(enum at_error_kind kind)
 
 static int code_of_words(struct meanings meanings, const char *words)
 {
-	char plain[80];
-
 	/* The standards write "(U)SIM" where most modems write "SIM". */
-	TEXT_COPY(plain, text_starts_with(words, "(U)") ? words + 3 : words);
+	const char *plain = text_starts_with(words, "(U)") ? words + 3 : words;
+
 	for (size_t i = 0; i < meanings.count; i++)
 		if (text_alike(plain, meanings.rows[i].words))
 			return meanings.rows[i].code;

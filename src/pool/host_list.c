@@ -1,6 +1,7 @@
 #include "pool/host_list.h"
 
 #include "base/text.h"
+#include "base/utf16.h"
 #include "pool/inside.h"
 
 #include <string.h>
@@ -14,33 +15,17 @@ struct list {
 	size_t count;
 };
 
-/* `bytes` start with a byte-order mark. libunistring's converter needs iconv, which Windows lacks.
- */
-static uint8_t *from_utf16(const uint8_t *bytes, size_t *length)
-{
-	size_t count = *length / 2;
-	bool high_first = bytes[0] == 0xFE;
-	uint16_t *units = memory_new(count, sizeof *units);
-
-	for (size_t i = 0; i < count; i++)
-		units[i] = (uint16_t)(bytes[2 * i + !high_first] << 8 | bytes[2 * i + high_first]);
-
-	uint8_t *converted = *length % 2 ? NULL : u16_to_u8(units + 1, count - 1, NULL, length);
-	free(units);
-	return converted;
-}
-
 /* Notepad and PowerShell may save UTF-16, with a byte-order mark. NULL if it is no text. */
 static char *decode(const struct buffer *text)
 {
 	const char *bytes = buffer_text(text);
 	size_t length = text->length;
-	uint8_t *converted = NULL;
+	char *converted = NULL;
 	char *decoded = NULL;
 
 	if (text_starts_with(bytes, "\xff\xfe") || text_starts_with(bytes, "\xfe\xff")) {
-		converted = from_utf16((const uint8_t *)bytes, &length);
-		bytes = (const char *)converted;
+		length -= 2;
+		bytes = converted = utf16_to_utf8(bytes + 2, &length, bytes[0] == '\xfe');
 	} else if (text_starts_with(bytes, "\xef\xbb\xbf")) {
 		bytes += 3;
 		length -= 3;

@@ -2,7 +2,6 @@
 #include "sim/control.h"
 
 #include "base/text.h"
-#include "base/uptime.h"
 
 static const struct sim_control *find_control(const char *name)
 {
@@ -52,7 +51,7 @@ static bool apply_to(const struct sim_control *control, const struct sim_order *
 	modem->port.stirred = modem->port.plugged;
 	if (!setting_up)
 		sim_modem_serve(modem);
-	modem->now = uptime_micros();
+	modem->now = clock_system_micros();
 	if (!control->apply(order))
 		return fault_within(order->why, "%s", control->name);
 	if (!setting_up)

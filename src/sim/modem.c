@@ -1,6 +1,5 @@
 /* A modem's life: its timers, starting, restarting, hanging and vanishing. */
 #include "base/log.h"
-#include "base/uptime.h"
 #include "sim/at.h"
 
 #include <inttypes.h>
@@ -26,7 +25,7 @@ void sim_modem_init(struct sim_modem *modem, int number, FILE *air)
 
 void sim_modem_free(struct sim_modem *modem)
 {
-	modem->now = uptime_micros();
+	modem->now = clock_system_micros();
 	sim_modem_unplug(modem);
 	sim_network_forget(modem);
 	sim_rules_clear(&modem->rules);
@@ -259,7 +258,7 @@ static void plan_next_turn(struct sim_modem *modem, bool output_moved)
 void sim_modem_serve(struct sim_modem *modem)
 {
 	sim_port_fill(&modem->port);
-	modem->now = uptime_micros();
+	modem->now = clock_system_micros();
 	run_timers(modem);
 	sim_dialogue_listen(modem);
 	sim_tell_registration(modem);

@@ -1,6 +1,6 @@
 /*
  * One simulated modem, with its SIM and its share of the network. Nothing here waits: whatever
- * takes time is a timer, and sim_modem_serve does all that is due. Times are uptime_micros.
+ * takes time is a timer, and sim_modem_serve does all that is due. Times are clock_system_micros.
  */
 #pragma once
 

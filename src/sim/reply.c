@@ -1,10 +1,10 @@
 /* How lines reach the host: framing, final results, and unsolicited notices. */
 #include "base/text.h"
+#include "base/utf16.h"
 #include "sim/at.h"
 
 #include <stdarg.h>
 #include <string.h>
-#include <unistr.h>
 
 /* TS 27.005 3.2.5 and TS 27.007 9.2. */
 static const struct {
@@ -195,10 +195,9 @@ void sim_chatter(struct sim_modem *modem)
 
 void sim_add_ucs2(struct buffer *hex, const char *text)
 {
-	size_t count = 0;
-	uint16_t *units = u8_to_u16((const uint8_t *)text, strlen(text), NULL, &count);
+	struct buffer octets = { 0 };
 
-	for (size_t i = 0; units && i < count; i++)
-		buffer_format(hex, "%04X", units[i]);
-	free(units);
+	utf16_add(&octets, text, strlen(text));
+	buffer_add_hex(hex, octets.bytes, octets.length);
+	buffer_free(&octets);
 }

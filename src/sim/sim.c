@@ -4,7 +4,6 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "base/thread.h"
-#include "base/uptime.h"
 #include "sim/control.h"
 
 #include <errno.h>
@@ -37,7 +36,7 @@ static void unlock(struct sim *sim)
 /* Returns how many microseconds remain until more is due. */
 static int64_t serve_due(struct sim *sim)
 {
-	int64_t now = uptime_micros();
+	int64_t now = clock_system_micros();
 	int64_t next = now + HOUR * 1000;
 
 	for (int i = 0; i < sim->count; i++) {
@@ -45,7 +44,7 @@ static int64_t serve_due(struct sim *sim)
 			sim_modem_serve(&sim->modems[i]);
 		next = least(next, sim->modems[i].next_due);
 	}
-	return greatest(next - uptime_micros(), 0);
+	return greatest(next - clock_system_micros(), 0);
 }
 
 static void *serve(void *argument)

@@ -1,5 +1,7 @@
 #include "sms/pdu.h"
 
+#include "base/text.h"
+
 #include <sodium.h>
 #include <string.h>
 
@@ -25,16 +27,9 @@ bool pdu_from_hex(const char *hex, struct pdu *pdu)
 	                                    NULL, NULL) == 0;
 }
 
-/* In capitals, as TS 27.005 writes them; libsodium's are small. */
 void pdu_to_hex(const struct pdu *pdu, char hex[static 2 * PDU_MAX_OCTETS + 1])
 {
-	static const char digits[] = "0123456789ABCDEF";
-
-	for (size_t i = 0; i < pdu->length; i++) {
-		hex[2 * i] = digits[pdu->octets[i] >> 4];
-		hex[2 * i + 1] = digits[pdu->octets[i] & 0xF];
-	}
-	hex[2 * pdu->length] = '\0';
+	text_hex(hex, pdu->octets, pdu->length);
 }
 
 bool deliver_is_silent(const struct sms_deliver *deliver)

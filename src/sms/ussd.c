@@ -24,8 +24,7 @@ void ussd_pack(const char *code, struct buffer *hex)
 	/* Seven spare bits would read as '@' (TS 23.038 6.1.2.3.1). */
 	if (count % 8 == 7)
 		septets_pack(&padding, 1, count, octets);
-	for (size_t i = 0; i < octets_for_septets(count); i++)
-		buffer_format(hex, "%02X", octets[i]);
+	buffer_add_hex(hex, octets, octets_for_septets(count));
 	free(octets);
 }
 

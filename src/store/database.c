@@ -14,14 +14,8 @@ static bool list_url_hosts(struct pool *pool, const struct database_url *url, st
 	bool listed = true;
 
 	for (size_t i = 0; listed && i < count; i++) {
-		struct database_host host;
-
 		entries[i] = (struct host_entry){ labels[i], url->addresses.items[i] };
-		listed = database_url_host(url, entries[i].address, &host, why);
-		if (listed) {
-			database_host_label(&host, labels[i]);
-			database_host_clear(&host);
-		}
+		listed = database_url_label(url, entries[i].address, labels[i], why);
 	}
 	listed = listed && pool_set_hosts(pool, entries, count, why);
 	free(labels);

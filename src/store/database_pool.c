@@ -115,13 +115,8 @@ static bool activate_link(void *context, void *item)
 static bool name_host(void *context, const char *address, char *name, struct fault *why)
 {
 	const struct origin *origin = context;
-	struct database_host host;
 
-	if (!database_url_host(origin->url, address, &host, why))
-		return false;
-	database_host_label(&host, name);
-	database_host_clear(&host);
-	return true;
+	return database_url_label(origin->url, address, name, why);
 }
 
 static void release_origin(void *context)

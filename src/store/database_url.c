@@ -138,14 +138,21 @@ void database_host_clear(struct database_host *host)
 	*host = (struct database_host){ 0 };
 }
 
-void database_host_label(const struct database_host *host, char label[HOST_NAME_SIZE])
+bool database_url_label(const struct database_url *url, const char *address,
+                        char label[HOST_NAME_SIZE], struct fault *why)
 {
-	const char *name = host->name ? host->name : "local";
+	struct database_host host;
+
+	if (!database_url_host(url, address, &host, why))
+		return false;
+	const char *name = host.name ? host.name : "local";
 	bool ipv6 = name[0] != '/' && strchr(name, ':');
 	int length = snprintf(label, HOST_NAME_SIZE, ipv6 ? "[%.110s]" : "%.110s", name);
 
-	if (host->port)
-		snprintf(label + length, HOST_NAME_SIZE - (size_t)length, ":%d", host->port);
+	if (host.port)
+		snprintf(label + length, HOST_NAME_SIZE - (size_t)length, ":%d", host.port);
+	database_host_clear(&host);
+	return true;
 }
 
 struct db_site database_url_site(const struct database_url *url, const struct database_host *host)

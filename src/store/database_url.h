@@ -35,8 +35,9 @@ MUST_USE bool database_url_host(const struct database_url *url, const char *addr
                                 struct database_host *host, struct fault *why);
 void database_host_clear(struct database_host *host);
 
-/* "db1:5432", or without a port "db1"; "local" if it has no name. */
-void database_host_label(const struct database_host *host, char label[HOST_NAME_SIZE]);
+/* Of one HOST: "db1:5432", or without a port "db1"; "local" if it has no name. */
+MUST_USE bool database_url_label(const struct database_url *url, const char *address,
+                                 char label[HOST_NAME_SIZE], struct fault *why);
 
 /* Points into both. */
 struct db_site database_url_site(const struct database_url *url, const struct database_host *host);

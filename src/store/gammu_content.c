@@ -1,10 +1,10 @@
 /* From Gammu's outbox rows to content. Parts that an application cut are joined, and cut afresh. */
+#include "base/utf16.h"
 #include "sms/header.h"
 #include "store/gammu.h"
 
 #include <sodium.h>
 #include <string.h>
-#include <unistr.h>
 
 enum content_column {
 	CODING,
@@ -36,25 +36,15 @@ static void add_piece(const struct db_value *piece, struct row_content *content)
 		layout_add_hex(&piece[HEX], content);
 	} else if (content->binary) {
 		buffer_add(&content->bytes, piece[DECODED].bytes, piece[DECODED].length);
-	} else {
-		size_t count = 0;
-		uint16_t *units = u8_to_u16((const uint8_t *)piece[DECODED].bytes,
-		                            piece[DECODED].length, NULL, &count);
-
-		if (!units && piece[DECODED].length)
-			row_error_set(&content->refusal, "bad_text",
-			              "TextDecoded is not valid UTF-8");
-		for (size_t i = 0; units && i < count; i++)
-			buffer_add(&content->bytes, (uint8_t[]){ units[i] >> 8, units[i] & 0xFF },
-			           2);
-		free(units);
+	} else if (!utf16_add(&content->bytes, piece[DECODED].bytes, piece[DECODED].length)) {
+		row_error_set(&content->refusal, "bad_text", "TextDecoded is not valid UTF-8");
 	}
 }
 
 static bool has_other_elements(const struct sms_user_data *data)
 {
-	static const uint8_t understood[] = { 0x00, 0x04, 0x05,
-		                              0x08 }; /* concatenation and ports */
+	/* Concatenation and ports. */
+	static const uint8_t understood[] = { 0x00, 0x04, 0x05, 0x08 };
 
 	for (size_t at = 0; at + 1 < data->header_length; at += 2U + data->header[at + 1])
 		if (!memchr(understood, data->header[at], sizeof understood))

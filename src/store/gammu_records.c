@@ -1,11 +1,10 @@
 /* What Gammu's clients read: sentitems and inbox, each with a row a part, and phones. */
+#include "base/utf16.h"
 #include "base/version.h"
 #include "sms/header.h"
 #include "store/gammu.h"
 
-#include <sodium.h>
 #include <string.h>
-#include <unistr.h>
 
 /* One part, as Gammu's columns spell it. Release with part_columns_free. */
 struct part_columns {
@@ -31,9 +30,11 @@ static void part_columns_of(const struct sms_user_data *data, struct part_column
 		buffer_add_hex(&columns->hex, data->payload, data->payload_length);
 		return;
 	}
-	const uint8_t *text = (const uint8_t *)buffer_text(&columns->content.text);
-	for (ucs4_t character = 0; (text = u8_next(&character, text));)
-		buffer_format(&columns->hex, "%04X", (unsigned)character);
+	struct buffer octets = { 0 };
+
+	utf16_add(&octets, buffer_text(&columns->content.text), columns->content.text.length);
+	buffer_add_hex(&columns->hex, octets.bytes, octets.length);
+	buffer_free(&octets);
 }
 
 static void part_columns_free(struct part_columns *columns)

@@ -176,6 +176,6 @@ extern const struct layout native_layout;
  */
 MUST_USE bool session_find_layout(struct session *session);
 
-/* For database.c. */
+/* For database*.c. */
 struct layout *layout_build(struct session *session, const struct database_config *config);
 void layout_free(struct layout *layout);

@@ -1,8 +1,8 @@
 /* Finding queued rows, and reading rows whole. */
+#include "base/utf16.h"
 #include "store/outbox_keys.h"
 
 #include <string.h>
-#include <unistr.h>
 
 struct row_reading {
 	const struct outbox *outbox;
@@ -53,22 +53,16 @@ static void read_row(void *context, const struct db_value *cells)
 	reading->reader.on_row(reading->reader.context, &row);
 }
 
-static void utf16_to_utf8(struct row_content *content)
+static void convert_utf16(struct row_content *content)
 {
-	const uint8_t *octets = (const uint8_t *)content->bytes.bytes;
-	size_t count = content->bytes.length / 2;
-	uint16_t *units = memory_new(count, sizeof *units);
-	size_t length = 0;
+	size_t length = content->bytes.length;
+	char *text = utf16_to_utf8(content->bytes.bytes, &length, true);
 
-	for (size_t i = 0; i < count; i++)
-		units[i] = (uint16_t)(octets[2 * i] << 8 | octets[2 * i + 1]);
-	uint8_t *text = content->bytes.length % 2 ? NULL : u16_to_u8(units, count, NULL, &length);
-	if (!text && content->bytes.length)
+	if (!text)
 		row_error_set(&content->refusal, "bad_text", "the body is not valid UTF-16");
 	buffer_cut(&content->bytes, 0);
 	buffer_add(&content->bytes, text, text ? length : 0);
 	free(text);
-	free(units);
 }
 
 static void hand_on_whole_row(struct row_reading *reading)
@@ -78,7 +72,7 @@ static void hand_on_whole_row(struct row_reading *reading)
 	if (!content->pieces)
 		return;
 	if (content->utf16 && !content->bytes.overflowed)
-		utf16_to_utf8(content);
+		convert_utf16(content);
 	if (content->pieces_missing > 0)
 		row_error_set(&content->refusal, "incomplete", "its last parts were never written");
 	content->want_report |= reading->outbox->session->layout->always_report;

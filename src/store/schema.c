@@ -286,12 +286,11 @@ void schema_print(const struct schema_request *request, struct buffer *sql)
 		                         "the setting delete_after needs DELETE.\n"
 		                       : "-- It also needs the rights that the old gateway had on "
 		                         "the application's tables.\n");
-	}
-	if (dialect->account_quote)
 		buffer_format(
 			sql,
 			"-- The console and the API also need INSERT on the outbox, SELECT on "
 			"%sinbox and DELETE on %sblocklist%s.\n",
 			prefix, prefix, native ? "" : ", and all four rights on smsbridge_refs");
+	}
 	buffer_add_text(sql, "\nCOMMIT;\n");
 }

@@ -4,6 +4,7 @@
 #include "base/fault.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "base/utf16.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -119,6 +120,33 @@ static void a_fault_never_cuts_a_character(void **state)
 	assert_int_equal(strlen(why.text), room);
 }
 
+static void utf16_goes_there_and_back(void **state)
+{
+	struct buffer octets = { 0 };
+	struct buffer hex = { 0 };
+	size_t length = 0;
+	char *text = utf16_to_utf8(NULL, &length, true);
+
+	(void)state;
+	assert_non_null(text);
+	free(text);
+	assert_true(utf16_add(&octets, "", 0));
+	assert_false(utf16_add(&octets, "a\xff", 2));
+	assert_true(utf16_add(&octets, "é😀", strlen("é😀")));
+	buffer_add_hex(&hex, octets.bytes, octets.length);
+	assert_string_equal(buffer_text(&hex), "00E9D83DDE00");
+
+	length = octets.length;
+	text = utf16_to_utf8(octets.bytes, &length, true);
+	assert_int_equal(length, strlen("é😀"));
+	assert_memory_equal(text, "é😀", length);
+	free(text);
+	for (size_t cut = 3; cut < octets.length; cut++)
+		assert_null(utf16_to_utf8(octets.bytes, &(size_t){ cut }, true));
+	buffer_free(&octets);
+	buffer_free(&hex);
+}
+
 static void no_input_can_forge_a_log_line(void **state)
 {
 	char safe[64];
@@ -154,6 +182,7 @@ int main(void)
 		cmocka_unit_test(the_hash_never_changes),
 		cmocka_unit_test(a_fault_may_quote_itself),
 		cmocka_unit_test(a_fault_never_cuts_a_character),
+		cmocka_unit_test(utf16_goes_there_and_back),
 		cmocka_unit_test(no_input_can_forge_a_log_line),
 		cmocka_unit_test(calendar_time_goes_there_and_back),
 	};

@@ -14,7 +14,7 @@ static void show_host(const struct database_url *url, const char *address, struc
 
 	if (!database_url_host(url, address, &host, &why))
 		fail_msg("%s: %s", address, why.text);
-	database_host_label(&host, label);
+	assert_true(database_url_label(url, address, label, &why));
 	buffer_format(shown, " <%s %s %s>", host.user ? host.user : "-",
 	              host.password ? host.password : "-", label);
 	database_host_clear(&host);
