@@ -6,7 +6,6 @@
 #include "base/text.h"
 
 #include <jansson.h>
-#include <sodium.h>
 #include <string.h>
 
 #define CONTROL_FILE "control.json"
@@ -15,14 +14,6 @@
 #else
 #define AS_ADMINISTRATOR "sudo"
 #endif
-
-void control_make_token(struct control *control)
-{
-	unsigned char secret[CONTROL_TOKEN_BYTES];
-
-	randombytes_buf(secret, sizeof secret);
-	sodium_bin2hex(control->token, sizeof control->token, secret, sizeof secret);
-}
 
 io_handle control_publish(const char *state_dir, const struct control *control, struct fault *why)
 {

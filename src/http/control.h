@@ -7,19 +7,14 @@
 
 #include "base/fault.h"
 #include "base/wait.h"
+#include "http/accounts.h"
 
 #define CONTROL_HOST "127.0.0.1"
 
-enum {
-	CONTROL_TOKEN_BYTES = 32
-};
-
 struct control {
 	int port;
-	char token[CONTROL_TOKEN_BYTES * 2 + 1];
+	char token[ACCOUNT_SECRET_SIZE];
 };
-
-void control_make_token(struct control *control);
 
 /* Only for the holder of `state_dir`. Gives the lock, or NO_HANDLE. */
 io_handle control_publish(const char *state_dir, const struct control *control, struct fault *why);

@@ -22,7 +22,7 @@ static void listen_for_commands(struct listeners *listeners)
 	struct control control;
 	struct fault why;
 
-	control_make_token(&control);
+	secret_new(control.token);
 	listeners->for_commands =
 		http_start(&address, &listeners->api,
 	                   &(struct http_options){ .control_token = control.token }, &why);
@@ -54,8 +54,7 @@ static void listen_for_all(struct listeners *listeners, const struct http_config
 		listeners->for_all = http_start(&address, &listeners->api, &options, &why);
 	if (!listeners->for_all) {
 		log_error("http: cannot listen on %s; sending goes on, but for the console and the "
-		          "API "
-		          "mend that, and restart",
+		          "API mend that, and restart",
 		          why.text);
 		return;
 	}

@@ -8,6 +8,10 @@
 #include <string.h>
 #include <unistr.h>
 
+enum {
+	SLOWEST_BYTES_A_MILLISECOND = 64
+};
+
 static const struct {
 	unsigned status;
 	const char *code;
@@ -29,6 +33,11 @@ static const struct {
 	[REFUSE_DATABASE_ERROR] = { 500, "database_error" },
 	[REFUSE_INTERNAL] = { 500, "internal" },
 };
+
+msec request_patience(const struct request *request, size_t bytes)
+{
+	return request->config->http.request_timeout + (msec)(bytes / SLOWEST_BYTES_A_MILLISECOND);
+}
 
 void answer(struct request *request, unsigned status, json_t *json)
 {

@@ -19,8 +19,7 @@ struct api {
 
 /* A body too large to hold at once. */
 struct stream {
-	/* Adds the next piece, which may be empty, and says if more follows. False: it broke off.
-	 */
+	/* Adds the next piece, which may be empty, and says if more follows. False: broken off. */
 	bool (*read)(struct stream *stream, struct buffer *piece, bool *more);
 	void (*close)(struct stream *stream);
 };
@@ -49,6 +48,9 @@ struct request {
 	const struct database_config *database; /* for routes that take the parameter */
 	struct reply reply;
 };
+
+/* How long the client may take to send or to read that much. */
+msec request_patience(const struct request *request, size_t bytes);
 
 /* Takes `json`. */
 void answer(struct request *request, unsigned status, json_t *json);

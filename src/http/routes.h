@@ -40,8 +40,9 @@ route_handler post_import, post_import_preview;
 /* alertmanager.c */
 route_handler post_alerts;
 /* lists.c */
-route_handler get_messages, get_inbox, get_blocklist, export_messages, export_inbox,
-	export_blocklist;
+route_handler get_messages, get_inbox, get_blocklist;
+/* export.c */
+route_handler export_messages, export_inbox, export_blocklist;
 /* actions.c */
 route_handler get_message, get_attempts, post_cancel, post_resend, post_cancel_many,
 	post_resend_many, post_block, delete_block;

@@ -6,6 +6,10 @@
 
 #include <jansson.h>
 
+enum {
+	SHEET_SAMPLE = 50 /* the rows that a guess goes by */
+};
+
 /* Empty rows are left out, and so are the empty cells that end a row. */
 struct sheet_row {
 	size_t number; /* as a spreadsheet shows it */
@@ -33,6 +37,7 @@ void sheet_free(struct sheet *sheet);
 
 /* "" past the row's end. */
 const char *sheet_cell(const struct sheet *sheet, size_t row, size_t column);
+bool sheet_has_phone(const struct sheet *sheet, size_t row);
 
 /* Finds the header and the recipients. False if there is no column `wanted`, which may be NULL. */
 MUST_USE bool sheet_survey(struct sheet *sheet, const char *wanted);

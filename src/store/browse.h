@@ -18,8 +18,12 @@ struct browse_filter {
 	msec until;
 };
 
+enum {
+	PLACE_SIZE = 1024
+};
+
 struct page {
-	char after[1024]; /* in: "" for the start; out: where to go on, or "" at the end */
+	char after[PLACE_SIZE]; /* in: "" for the start; out: where to go on, or "" at the end */
 	size_t limit;
 	json_t *rows; /* an array, which is added to */
 };

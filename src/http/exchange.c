@@ -1,0 +1,208 @@
+#include "http/exchange.h"
+
+#include "base/net.h"
+#include "base/text.h"
+#include "http/admission.h"
+#include "http/audit.h"
+#include "http/page_cache.h"
+#include "http/response.h"
+
+#include <stdatomic.h>
+#include <string.h>
+
+enum {
+	STRANGERS_BODY = 8 << 10,
+	USUAL_BODY = 256 << 10,
+	LARGE_BODY = 16 << 20,
+	MOST_LARGE_BODIES = 4
+};
+
+struct exchange {
+	struct reception *reception;
+	struct guest *guest;
+	const struct route *route;
+	struct request request;
+	struct buffer body;
+	bool large; /* it is counted in large_bodies */
+};
+
+static const char *value_in(struct MHD_Connection *connection, enum MHD_ValueKind kind,
+                            const char *name)
+{
+	const char *value = MHD_lookup_connection_value(connection, kind, name);
+
+	return value ? value : "";
+}
+
+static const char *header(struct MHD_Connection *connection, const char *name)
+{
+	return value_in(connection, MHD_HEADER_KIND, name);
+}
+
+static enum MHD_Result take_parameter(void *context, enum MHD_ValueKind kind, const char *name,
+                                      size_t name_length, const char *value, size_t length)
+{
+	struct request *request = context;
+
+	(void)kind;
+	(void)name_length;
+	if (json_object_get(request->query, name))
+		refuse_field(query_of(request), name, "it is given twice");
+	else if (length && (strlen(value) != length ||
+	                    json_object_set_new(request->query, name, json_string(value)) != 0))
+		refuse_field(query_of(request), name, "it is not UTF-8 text");
+	return MHD_YES;
+}
+
+static bool make_room_for_body(struct MHD_Connection *connection, struct exchange *exchange)
+{
+	const struct route *route = exchange->route;
+	struct request *request = &exchange->request;
+	int64_t most = route->large ? LARGE_BODY : route->role ? USUAL_BODY : STRANGERS_BODY;
+	int64_t length = *header(connection, MHD_HTTP_HEADER_TRANSFER_ENCODING) ? most : 0;
+
+	if (!length && !text_to_number(header(connection, MHD_HTTP_HEADER_CONTENT_LENGTH), &length))
+		length = 0;
+	if (length > most)
+		return refuse(request, REFUSE_TOO_LARGE,
+		              "the body may have at most %lld bytes here", (long long)most);
+	exchange->body.ceiling = (size_t)most;
+	exchange->large = length > USUAL_BODY;
+	if (exchange->large && exchange->reception->large_bodies++ >= MOST_LARGE_BODIES) {
+		refuse(request, REFUSE_BUSY, "too many large requests are under way");
+		advise_retry(request, SECOND);
+		return false;
+	}
+	if (request->caller.role) {
+		guest_trust(exchange->guest);
+		guest_allow(exchange->guest, request_patience(request, (size_t)length));
+	}
+	return true;
+}
+
+static bool let_in(struct MHD_Connection *connection, struct exchange *exchange, const char *method,
+                   const char *path)
+{
+	struct request *request = &exchange->request;
+	struct headers headers = {
+		.method = method,
+		.path = path,
+		.host = header(connection, MHD_HTTP_HEADER_HOST),
+		.origin = header(connection, MHD_HTTP_HEADER_ORIGIN),
+		.authorization = header(connection, MHD_HTTP_HEADER_AUTHORIZATION),
+		.cookie = value_in(connection, MHD_COOKIE_KIND, SESSION_COOKIE),
+		.csrf_token = header(connection, "X-CSRF-Token"),
+		.content_type = header(connection, MHD_HTTP_HEADER_CONTENT_TYPE),
+	};
+
+	net_name_peer(MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)
+	                      ->client_addr,
+	              request->address, sizeof request->address);
+	MHD_get_connection_values_n(connection, MHD_GET_ARGUMENT_KIND, take_parameter, request);
+	if (!request->reply.status)
+		exchange->route = admit(request, &headers, exchange->reception->control_token);
+	return exchange->route && make_room_for_body(connection, exchange);
+}
+
+static bool parse_body(struct exchange *exchange)
+{
+	struct request *request = &exchange->request;
+	json_error_t error = { 0 };
+
+	if (!exchange->body.length)
+		return true;
+	request->body = json_loadb(exchange->body.bytes, exchange->body.length,
+	                           JSON_REJECT_DUPLICATES, &error);
+	buffer_free(&exchange->body);
+	if (!request->body && json_error_code(&error) == json_error_null_character)
+		return refuse(request, REFUSE_BAD_REQUEST,
+		              "the body must be a JSON object whose texts hold no NUL; is a file "
+		              "in UTF-16?");
+	if (!request->body)
+		return refuse(request, REFUSE_BAD_REQUEST,
+		              "the body must be a JSON object; at line %d, column %d: %s",
+		              error.line, error.column, error.text);
+	return json_is_object(request->body) ||
+	       refuse(request, REFUSE_BAD_REQUEST, "the body must be a JSON object");
+}
+
+static void handle(struct exchange *exchange, const char *path)
+{
+	struct request *request = &exchange->request;
+	const struct reply *reply = &request->reply;
+
+	guest_allow(exchange->guest, NEVER);
+	if (parse_body(exchange))
+		exchange->route->handle(request);
+	if (request->database && !text_equal(exchange->route->method, "GET"))
+		page_cache_clear(request->api->pages);
+	if (!reply->status || (!reply->json && !reply->type)) {
+		request->reply.status = 0;
+		refuse(request, REFUSE_INTERNAL, "the answer could not be made");
+	}
+	if (exchange->route->audited)
+		audit(request->api->state_dir, "%s %s from %s: %s %s%s%s: %u%s%s",
+		      account_kind_name(request->caller.kind), request->caller.name,
+		      request->address, exchange->route->method, path,
+		      request->database ? " in " : "",
+		      request->database ? request->database->name : "", reply->status,
+		      reply->note[0] ? ", " : "", reply->note);
+}
+
+static struct exchange *exchange_new(struct reception *reception, struct MHD_Connection *connection)
+{
+	struct exchange *exchange = memory_new(1, sizeof *exchange);
+
+	exchange->reception = reception;
+	exchange->guest = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)
+	                          ->socket_context;
+	exchange->request.api = reception->api;
+	exchange->request.config = gateway_config(reception->api->gateway);
+	exchange->request.query = json_object();
+	return exchange;
+}
+
+enum MHD_Result exchange_advance(void *reception, struct MHD_Connection *connection,
+                                 const char *path, const char *method, const char *version,
+                                 const char *piece, size_t *piece_size, void **state)
+{
+	struct exchange *exchange = *state;
+
+	(void)version;
+	if (!exchange) {
+		*state = exchange = exchange_new(reception, connection);
+		return let_in(connection, exchange, method, path)
+		               ? MHD_YES
+		               : response_send(connection, &exchange->request, exchange->guest);
+	}
+	if (!*piece_size) {
+		handle(exchange, path);
+		return response_send(connection, &exchange->request, exchange->guest);
+	}
+	buffer_add(&exchange->body, piece, *piece_size);
+	*piece_size = 0;
+	/* No reply can be queued in the middle of a chunked body, so this hangs up. */
+	return exchange->body.overflowed ? MHD_NO : MHD_YES;
+}
+
+void exchange_end(void *owner, struct MHD_Connection *connection, void **state,
+                  enum MHD_RequestTerminationCode how)
+{
+	struct exchange *exchange = *state;
+
+	(void)owner;
+	(void)connection;
+	(void)how;
+	if (!exchange)
+		return;
+	guest_allow(exchange->guest, request_patience(&exchange->request, 0));
+	exchange->reception->large_bodies -= exchange->large;
+	json_decref(exchange->request.reply.json);
+	buffer_free(&exchange->request.reply.text);
+	json_decref(exchange->request.query);
+	json_decref(exchange->request.body);
+	config_release(exchange->request.config);
+	buffer_free(&exchange->body);
+	free(exchange);
+	*state = NULL;
+}

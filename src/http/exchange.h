@@ -1,0 +1,23 @@
+/*
+ * A request, from its headers to the end of its reply, as libmicrohttpd's callbacks. It is judged
+ * on its headers, before any of its body is taken. A connection's context is its `struct guest`.
+ */
+#pragma once
+
+#include "http/request.h"
+
+#include <microhttpd.h>
+
+/* What the requests to one port share. */
+struct reception {
+	struct api *api;
+	char *control_token;
+	_Atomic int large_bodies;
+};
+
+/* Called for the headers, then for each piece of the body, then once more. */
+enum MHD_Result exchange_advance(void *reception, struct MHD_Connection *connection,
+                                 const char *path, const char *method, const char *version,
+                                 const char *piece, size_t *piece_size, void **state);
+void exchange_end(void *owner, struct MHD_Connection *connection, void **state,
+                  enum MHD_RequestTerminationCode how);

@@ -1,0 +1,109 @@
+#include "http/response.h"
+
+#include "base/memory.h"
+
+#include <string.h>
+
+enum {
+	LARGEST_JSON = 128 << 20,
+	USUAL_PIECE = 4 << 20, /* of a stream; a reader gets the time for that much */
+	STREAM_BLOCK = 32 << 10
+};
+
+static const char *const fixed_headers[][2] = {
+	{ "Cache-Control", "no-store" },
+	{ "Content-Security-Policy",
+	  "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
+	  "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'" },
+	{ "Cross-Origin-Resource-Policy", "same-origin" },
+	{ "Referrer-Policy", "same-origin" },
+	{ "X-Content-Type-Options", "nosniff" },
+};
+
+/* A stream on its way out. */
+struct outflow {
+	struct stream *stream;
+	struct guest *guest;
+	msec patience;
+	struct buffer piece;
+	bool more;
+};
+
+static ssize_t read_outflow(void *context, uint64_t position, char *to, size_t size)
+{
+	struct outflow *flow = context;
+
+	(void)position;
+	guest_allow(flow->guest, NEVER);
+
+	bool read = flow->piece.length || !flow->more ||
+	            flow->stream->read(flow->stream, &flow->piece, &flow->more);
+	guest_allow(flow->guest, flow->patience);
+	if (!read)
+		return MHD_CONTENT_READER_END_WITH_ERROR;
+	if (!flow->piece.length)
+		return flow->more ? 0 : MHD_CONTENT_READER_END_OF_STREAM;
+	size = (size_t)least((int64_t)size, (int64_t)flow->piece.length);
+	memcpy(to, flow->piece.bytes, size);
+	buffer_drop(&flow->piece, size);
+	return (ssize_t)size;
+}
+
+static void free_outflow(void *context)
+{
+	struct outflow *flow = context;
+
+	flow->stream->close(flow->stream);
+	buffer_free(&flow->piece);
+	free(flow);
+}
+
+static int add_json(const char *bytes, size_t length, void *text)
+{
+	buffer_add(text, bytes, length);
+	return ((struct buffer *)text)->overflowed ? -1 : 0;
+}
+
+static struct MHD_Response *response_of(struct request *request, struct guest *guest)
+{
+	struct reply *reply = &request->reply;
+
+	if (reply->stream) {
+		struct outflow *flow = memory_new(1, sizeof *flow);
+
+		*flow = (struct outflow){ reply->stream, guest,
+			                  request_patience(request, USUAL_PIECE), .more = true };
+		return MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, STREAM_BLOCK,
+		                                         read_outflow, flow, free_outflow);
+	}
+	if (!reply->type) {
+		reply->type = "application/json";
+		reply->text.ceiling = LARGEST_JSON;
+		if (json_dump_callback(reply->json, add_json, &reply->text, JSON_COMPACT) != 0)
+			return NULL;
+	}
+	return MHD_create_response_from_buffer(reply->text.length, reply->text.bytes,
+	                                       MHD_RESPMEM_MUST_COPY);
+}
+
+enum MHD_Result response_send(struct MHD_Connection *connection, struct request *request,
+                              struct guest *guest)
+{
+	const struct reply *reply = &request->reply;
+	struct MHD_Response *response = response_of(request, guest);
+
+	guest_allow(guest, request_patience(request, reply->text.length));
+	if (!response)
+		return MHD_NO;
+	for (size_t i = 0; i < COUNT_OF(fixed_headers); i++)
+		MHD_add_response_header(response, fixed_headers[i][0], fixed_headers[i][1]);
+	MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_TYPE, reply->type);
+	if (reply->header)
+		MHD_add_response_header(response, reply->header, reply->value);
+	if (reply->status == MHD_HTTP_UNAUTHORIZED)
+		MHD_add_response_header(response, MHD_HTTP_HEADER_WWW_AUTHENTICATE, "Bearer");
+
+	enum MHD_Result queued = MHD_queue_response(connection, reply->status, response);
+	MHD_destroy_response(response);
+	return queued;
+}
