@@ -2,7 +2,9 @@
 
 #include "base/text.h"
 #include "http/control.h"
+#include "http/page_cache.h"
 #include "http/pulse.h"
+#include "http/queue_sizes.h"
 #include "http/server.h"
 #include "http/webhooks.h"
 
@@ -68,13 +70,13 @@ struct listeners *listeners_start(struct gateway *gateway, const struct config *
 {
 	struct listeners *listeners = memory_new(1, sizeof *listeners);
 	char *state_dir = text_new(config->service.state_dir);
-	struct page_cache *pages = page_cache_new();
 
 	listeners->api = (struct api){ .gateway = gateway,
 		                       .state_dir = state_dir,
 		                       .sign_ins = sign_ins_new(state_dir),
-		                       .pages = pages,
-		                       .pulse = pulse_start(gateway, pages),
+		                       .pages = page_cache_new(),
+		                       .pulse = pulse_start(gateway),
+		                       .queue_sizes = queue_sizes_start(gateway),
 		                       .webhooks = webhooks_start(gateway) };
 	listeners->control_lock = NO_HANDLE;
 	if (config->http.listen)
@@ -94,6 +96,7 @@ void listeners_stop(struct listeners *listeners)
 	http_stop(listeners->for_all);
 	http_stop(listeners->for_commands);
 	webhooks_stop(listeners->api.webhooks);
+	queue_sizes_stop(listeners->api.queue_sizes);
 	pulse_stop(listeners->api.pulse);
 	page_cache_free(listeners->api.pages);
 	sign_ins_free(listeners->api.sign_ins);

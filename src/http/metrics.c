@@ -1,5 +1,6 @@
 /* Prometheus's text format. Names of modems and databases are ours, and need no escaping. */
 #include "http/pulse.h"
+#include "http/queue_sizes.h"
 #include "http/routes.h"
 
 #include <inttypes.h>
@@ -101,7 +102,7 @@ static void add_totals(struct buffer *text, struct pulse *pulse, const struct co
 }
 
 /* A database that cannot be asked has no figures, rather than old ones. */
-static void add_queues(struct buffer *text, struct pulse *pulse, const struct config *config)
+static void add_queues(struct buffer *text, struct queue_sizes *sizes, const struct config *config)
 {
 	static const struct figure figures[] = {
 		{ "queue_waiting_messages", "waiting", NULL,
@@ -116,9 +117,9 @@ static void add_queues(struct buffer *text, struct pulse *pulse, const struct co
 	json_t *queues = json_array();
 	struct census census;
 
-	pulse_want_census(pulse);
+	queue_sizes_want(sizes);
 	for (size_t i = 0; i < config->database_count; i++)
-		if (pulse_census(pulse, config->databases[i].name, &census))
+		if (queue_sizes_get(sizes, config->databases[i].name, &census))
 			json_array_append_new(queues,
 			                      json_pack("{ss sI sI sI sI}", "name",
 			                                config->databases[i].name, "waiting",
@@ -156,6 +157,6 @@ void get_metrics(struct request *request)
 	add_figures(text, json_object_get(status, "modems"), "modem", modem_figures);
 	add_figures(text, json_object_get(status, "databases"), "database", database_figures);
 	add_totals(text, request->api->pulse, request->config);
-	add_queues(text, request->api->pulse, request->config);
+	add_queues(text, request->api->queue_sizes, request->config);
 	json_decref(status);
 }

@@ -1,5 +1,6 @@
 /* The routes about the node itself, and its modems. */
 #include "http/pulse.h"
+#include "http/queue_sizes.h"
 #include "http/routes.h"
 #include "http/webhooks.h"
 #include "modem/at_trace.h"
@@ -64,13 +65,14 @@ void get_status(struct request *request)
 	answer(request, 200, status_for(request));
 }
 
-static json_t *describe_queue(struct pulse *pulse, const char *database, double messages_a_second)
+static json_t *describe_queue(struct queue_sizes *sizes, const char *database,
+                              double messages_a_second)
 {
 	struct census census;
 
-	pulse_want_census(pulse);
+	queue_sizes_want(sizes);
 
-	bool fresh = pulse_census(pulse, database, &census);
+	bool fresh = queue_sizes_get(sizes, database, &census);
 	json_t *drain = !census.waiting ? json_integer(0) : json_null();
 	if (census.waiting && messages_a_second > 0)
 		drain = json_integer((json_int_t)ceil((double)census.waiting / messages_a_second));
@@ -113,9 +115,10 @@ void get_overview(struct request *request)
 	json_object_update_new(
 		overview,
 		json_pack("{so so sI so so si}", "now", json_stamp(clock_wall()), "queue",
-	                  describe_queue(pulse, own, pace.messages_a_second), "parts_per_minute",
-	                  (json_int_t)llround(pace.parts_a_minute), "series", series, "routes",
-	                  list_routes(request), "max_parts", request->config->sending.max_parts));
+	                  describe_queue(request->api->queue_sizes, own, pace.messages_a_second),
+	                  "parts_per_minute", (json_int_t)llround(pace.parts_a_minute), "series",
+	                  series, "routes", list_routes(request), "max_parts",
+	                  request->config->sending.max_parts));
 	answer(request, 200, overview);
 }
 

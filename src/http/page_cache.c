@@ -1,6 +1,7 @@
 #include "http/page_cache.h"
 
 #include "base/json.h"
+#include "http/request.h"
 
 #include <pthread.h>
 
@@ -11,6 +12,7 @@ enum {
 struct page_cache {
 	pthread_mutex_t lock;
 	int64_t edition;
+	msec ends_at;  /* of this edition */
 	json_t *pages; /* { key: { "rows", "after" } } */
 };
 
@@ -30,17 +32,27 @@ void page_cache_free(struct page_cache *cache)
 	free(cache);
 }
 
+/* It lasts for one poll, so a lone console always reads the table, and many read it as often. */
+static void begin_edition(struct page_cache *cache)
+{
+	cache->edition++;
+	cache->ends_at = clock_now() + CONSOLE_POLL;
+	json_object_clear(cache->pages);
+}
+
 void page_cache_clear(struct page_cache *cache)
 {
 	pthread_mutex_lock(&cache->lock);
-	cache->edition++;
-	json_object_clear(cache->pages);
+	begin_edition(cache);
 	pthread_mutex_unlock(&cache->lock);
 }
 
 bool page_cache_find(struct page_cache *cache, const char *key, struct page *page, int64_t *edition)
 {
 	pthread_mutex_lock(&cache->lock);
+	if (clock_now() >= cache->ends_at)
+		begin_edition(cache);
+
 	json_t *copy = json_deep_copy(json_object_get(cache->pages, key));
 	*edition = cache->edition;
 	pthread_mutex_unlock(&cache->lock);

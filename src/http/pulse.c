@@ -1,17 +1,14 @@
 #include "http/pulse.h"
 
 #include "base/json.h"
+#include "base/text.h"
 #include "base/thread.h"
+#include "base/wait.h"
 
 enum {
 	MOST_POINTS = 96,
-	PACE_POINTS = 12, /* of the finest scale */
-	CENSUS_REST = 20  /* times as long as the count took */
+	PACE_POINTS = 12 /* of the finest scale */
 };
-
-static const msec CENSUS_GAP = 2 * SECOND;
-static const msec CENSUS_OLD = 10 * SECOND;
-static const msec CENSUS_PATIENCE = 2 * SECOND;
 
 static const struct scale {
 	const char *range;
@@ -32,23 +29,15 @@ struct record {
 	char name[NAME_SIZE];
 	struct tallies totals;
 	struct point points[COUNT_OF(scales)][MOST_POINTS];
-	struct census census;
-	bool census_failed;
-	msec census_due;
 };
 
 struct pulse {
 	struct gateway *gateway;
-	struct page_cache *pages;
 	pthread_t sampler;
-	pthread_t counter;
+	struct waker *stop;
 
 	pthread_mutex_t lock;
-	pthread_cond_t changed;
-	bool stopping;
 	struct record *records;
-	bool census_wanted;
-	msec census_at;
 };
 
 static struct record *record_of(struct pulse *pulse, const char *database)
@@ -100,104 +89,33 @@ static void *sample(void *context)
 	struct journal *journal = gateway_journal(pulse->gateway);
 	bool started = false;
 
-	for (bool stopping = false; !stopping;) {
-		struct deadline next = deadline_after(SECOND);
-
+	do
 		started = (started || journal_start_tallies(journal)) &&
 		          journal_tallies(journal, take_totals, pulse);
-		page_cache_clear(pulse->pages);
-		pthread_mutex_lock(&pulse->lock);
-		while (!pulse->stopping && condition_wait(&pulse->changed, &pulse->lock, next))
-			continue;
-		stopping = pulse->stopping;
-		pthread_mutex_unlock(&pulse->lock);
-	}
+	while (!wait_for(NO_HANDLE, 0, pulse->stop, deadline_after(SECOND)));
 	return NULL;
 }
 
-/* Called with the lock, which it gives up meanwhile. */
-static void count_queue(struct pulse *pulse, struct record *record)
-{
-	struct census census;
-	struct visit visit;
-
-	pthread_mutex_unlock(&pulse->lock);
-	bool counted = gateway_visit(pulse->gateway, record->name, &visit);
-	msec began = clock_now();
-	if (counted) {
-		counted = browse_census(&visit.session, &census);
-		visit_end(&visit);
-	}
-	pthread_mutex_lock(&pulse->lock);
-	record->census_due = began + greatest(CENSUS_GAP, CENSUS_REST * (clock_now() - began));
-	record->census_failed = !counted;
-	if (counted)
-		record->census = census;
-}
-
-static void count_queues(struct pulse *pulse, const struct config *config)
-{
-	for (struct record *record = pulse->records; record; record = record->next)
-		if (!config_database(config, record->name)) {
-			record->census = (struct census){ 0 };
-			record->census_failed = false;
-		}
-	for (size_t i = 0; i < config->database_count && !pulse->stopping; i++) {
-		struct record *record = record_of(pulse, config->databases[i].name);
-
-		if (record->census_due <= clock_now())
-			count_queue(pulse, record);
-	}
-}
-
-static void *count_when_wanted(void *context)
-{
-	struct pulse *pulse = context;
-
-	pthread_mutex_lock(&pulse->lock);
-	while (!pulse->stopping) {
-		if (!pulse->census_wanted) {
-			pthread_cond_wait(&pulse->changed, &pulse->lock);
-			continue;
-		}
-
-		struct config *config = gateway_config(pulse->gateway);
-		count_queues(pulse, config);
-		config_release(config);
-		pulse->census_wanted = false;
-		pulse->census_at = clock_now();
-		pthread_cond_broadcast(&pulse->changed);
-	}
-	pthread_mutex_unlock(&pulse->lock);
-	return NULL;
-}
-
-struct pulse *pulse_start(struct gateway *gateway, struct page_cache *pages)
+struct pulse *pulse_start(struct gateway *gateway)
 {
 	struct pulse *pulse = memory_new(1, sizeof *pulse);
 
 	pulse->gateway = gateway;
-	pulse->pages = pages;
+	pulse->stop = waker_new();
 	pthread_mutex_init(&pulse->lock, NULL);
-	condition_init(&pulse->changed);
 	pulse->sampler = thread_start("sampler", sample, pulse);
-	pulse->counter = thread_start("census", count_when_wanted, pulse);
 	return pulse;
 }
 
 void pulse_stop(struct pulse *pulse)
 {
-	pthread_mutex_lock(&pulse->lock);
-	pulse->stopping = true;
-	pthread_cond_broadcast(&pulse->changed);
-	pthread_mutex_unlock(&pulse->lock);
+	waker_wake(pulse->stop);
 	pthread_join(pulse->sampler, NULL);
-	pthread_join(pulse->counter, NULL);
 	for (struct record *next = NULL; pulse->records; pulse->records = next) {
 		next = pulse->records->next;
 		free(pulse->records);
 	}
-	pthread_cond_destroy(&pulse->changed);
+	waker_free(pulse->stop);
 	pthread_mutex_destroy(&pulse->lock);
 	free(pulse);
 }
@@ -275,41 +193,4 @@ struct pace pulse_pace(struct pulse *pulse, const char *database)
 
 	double seconds = (double)greatest(now - since, scales[0].step) / SECOND;
 	return (struct pace){ (double)parts * 60 / seconds, (double)messages / seconds };
-}
-
-void pulse_want_census(struct pulse *pulse)
-{
-	struct deadline by = deadline_after(CENSUS_PATIENCE);
-
-	pthread_mutex_lock(&pulse->lock);
-	if (!pulse->census_wanted) {
-		pulse->census_wanted = true;
-		pthread_cond_broadcast(&pulse->changed);
-	}
-	while (clock_now() - pulse->census_at > CENSUS_OLD &&
-	       condition_wait(&pulse->changed, &pulse->lock, by))
-		continue;
-	pthread_mutex_unlock(&pulse->lock);
-}
-
-bool pulse_census(struct pulse *pulse, const char *database, struct census *census)
-{
-	*census = (struct census){ 0 };
-	pthread_mutex_lock(&pulse->lock);
-	bool fresh = clock_now() - pulse->census_at <= CENSUS_OLD;
-	for (const struct record *record = pulse->records; record; record = record->next) {
-		const struct census *one = &record->census;
-
-		if (!is_meant(record, database))
-			continue;
-		fresh &= !record->census_failed;
-		census->waiting += one->waiting;
-		census->scheduled += one->scheduled;
-		census->sending += one->sending;
-		census->unknown += one->unknown;
-		census->capped |= one->capped;
-		census->oldest_wait = greatest(census->oldest_wait, one->oldest_wait);
-	}
-	pthread_mutex_unlock(&pulse->lock);
-	return fresh;
 }

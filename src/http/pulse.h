@@ -1,18 +1,12 @@
-/*
- * The figures that are polled: this node's work over time, and the size of each queue. Queues are
- * counted only while someone asks, and once for all who do.
- */
+/* This node's work over time. */
 #pragma once
 
-#include "http/page_cache.h"
 #include "journal/history.h"
 #include "scheduler/gateway.h"
-#include "store/browse.h"
 
 struct pulse;
 
-/* Clears `pages` each second, as it takes the figures that make a console ask for them again. */
-struct pulse *pulse_start(struct gateway *gateway, struct page_cache *pages);
+struct pulse *pulse_start(struct gateway *gateway);
 void pulse_stop(struct pulse *pulse);
 
 /* In all of these, `database` "" means the sum of all. */
@@ -27,8 +21,3 @@ struct pace {
 };
 
 struct pace pulse_pace(struct pulse *pulse, const char *database);
-
-/* Has the queues counted again if that is due. Waits a moment only if the last count is old. */
-void pulse_want_census(struct pulse *pulse);
-/* False if a database could not be asked last time. */
-bool pulse_census(struct pulse *pulse, const char *database, struct census *census);

@@ -5,6 +5,10 @@
 #include "http/sign_in.h"
 #include "scheduler/gateway.h"
 
+enum {
+	CONSOLE_POLL = 2 * SECOND /* as in web/shell.js */
+};
+
 /* What both ports share. */
 struct api {
 	struct gateway *gateway;
@@ -12,6 +16,7 @@ struct api {
 	struct sign_ins *sign_ins;
 	struct page_cache *pages;
 	struct pulse *pulse;
+	struct queue_sizes *queue_sizes;
 	struct webhooks *webhooks;
 	_Atomic bool healthy;
 	_Atomic msec health_at;

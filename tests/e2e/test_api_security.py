@@ -129,7 +129,7 @@ def test_consoles_share_pages_but_not_rights(make_gateway, database):
     before, began = borrows(), time.monotonic()
     for _ in range(30):
         ann.get("messages")
-    assert borrows() - before <= 2 + time.monotonic() - began
+    assert borrows() - before <= 2 + (time.monotonic() - began) / 2
     database.insert(PHONE, "from the application")
     wait_until(lambda: len(ann.walk("messages")) == 4)
 
