@@ -48,6 +48,7 @@ const struct db_dialect postgres_dialect = {
 
 	.account_quote = '"',
 	.returning = true,
+	.returns_in_order = true,
 	.nulls_need_order = true,
 };
 

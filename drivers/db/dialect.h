@@ -73,6 +73,7 @@ struct db_dialect {
 
 	char account_quote; /* 0 where there are no accounts */
 	bool returning;
+	bool returns_in_order; /* RETURNING follows the rows of a VALUES list */
 	bool nulls_need_order; /* `x IS NULL` uses an index's order only with x in the ORDER BY */
 };
 

@@ -173,11 +173,18 @@ static void add_message(struct sql_batch *batch, const struct session *session,
 /* Makes one INSERT with many rows out of a batch of them. */
 static void merge_rows(struct sql_batch *batch)
 {
-	char *row = text_new(strstr(buffer_text(&batch->sql), " VALUES ") + strlen(" VALUES "));
+	char *whole = text_new(buffer_text(&batch->sql));
+	const char *row = strstr(whole, " VALUES ") + strlen(" VALUES ");
+	const char *returning = strstr(row, " RETURNING ");
+	const char *end = returning ? returning : row + strlen(row);
 
-	for (; batch->repeat > 1; batch->repeat--)
-		buffer_format(&batch->sql, ", %s", row);
-	free(row);
+	buffer_cut(&batch->sql, (size_t)(end - whole));
+	for (; batch->repeat > 1; batch->repeat--) {
+		buffer_add_text(&batch->sql, ", ");
+		buffer_add(&batch->sql, row, (size_t)(end - row));
+	}
+	buffer_add_text(&batch->sql, end);
+	free(whole);
 }
 
 /* The rows of one statement get their keys in one run, of which the server names the first. */
@@ -220,7 +227,7 @@ static bool insert_some(struct attempt *attempt)
 		add_message(&batch, session, message);
 		bytes += strlen(message->body);
 	}
-	if (dialect->id_step)
+	if (dialect->id_step || dialect->returns_in_order)
 		merge_rows(&batch);
 	return sql_batch_read(&batch, session, read_new_key, attempt) &&
 	       (!dialect->last_id || find_new_keys(attempt, count)) &&
