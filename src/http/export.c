@@ -19,6 +19,7 @@ struct download {
 	const char *const *columns;
 	struct browse_filter filter;
 	struct page page;
+	struct key_stock stock;
 	bool begun;
 };
 
@@ -87,6 +88,7 @@ static void close_export(struct stream *stream)
 	struct download *download = (struct download *)stream;
 
 	json_decref(download->page.rows);
+	free(download->stock.items);
 	json_decref(download->request.query);
 	json_decref(download->request.reply.json);
 	config_release(download->request.config);
@@ -99,11 +101,13 @@ static void answer_export(struct request *request, const struct list *list,
 {
 	struct download *download = memory_new(1, sizeof *download);
 
-	*download = (struct download){ { read_export, close_export },
-		                       *request,
-		                       list,
-		                       columns,
-		                       .page = { .limit = PAGE_ROWS, .rows = json_array() } };
+	*download = (struct download){
+		{ read_export, close_export },
+		*request,
+		list,
+		columns,
+		.page = { .limit = PAGE_ROWS, .rows = json_array(), .stock = &download->stock }
+	};
 	json_incref(request->query);
 	config_hold(request->config);
 	if (!read_filter(query_of(request), &download->filter) ||

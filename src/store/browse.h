@@ -22,10 +22,21 @@ enum {
 	PLACE_SIZE = 1024
 };
 
+/* Keys that an index gave, highest first. Start from `{ 0 }`, and free `items`. */
+struct key_stock {
+	struct row_key *items;
+	size_t count;
+	size_t capacity;
+	size_t usable; /* one beyond these only shows that more follow */
+	size_t used;
+};
+
 struct page {
 	char after[PLACE_SIZE]; /* in: "" for the start; out: where to go on, or "" at the end */
 	size_t limit;
 	json_t *rows; /* an array, which is added to */
+	/* Optional, for reading all pages in turn: saves sorting the same keys for each. */
+	struct key_stock *stock;
 };
 
 /* From the highest key down. A search stops after a bounded stretch, with whatever it has found. */

@@ -10,7 +10,8 @@
 #include <string.h>
 
 enum {
-	WINDOW = 2000
+	WINDOW = 2000,
+	MOST_STOCKED = 50000
 };
 
 static const msec SEARCH_TIME = 10;
@@ -108,22 +109,22 @@ static bool search_windows(struct search *search)
 	return searched;
 }
 
-struct found_keys {
-	struct row_key *items;
-	size_t count;
-	size_t capacity;
+struct key_reading {
+	struct key_stock *stock;
 	const char *below;
 	size_t column;
 };
 
 static void read_key(void *context, const struct db_value *cells)
 {
-	struct found_keys *keys = context;
+	const struct key_reading *reading = context;
+	struct key_stock *keys = reading->stock;
 
 	keys->items = memory_grow(keys->items, keys->count, &keys->capacity, sizeof *keys->items);
-	db_to_text(&cells[keys->column], keys->items[keys->count].text, ROW_KEY_SIZE);
-	keys->count +=
-		!*keys->below || compare_texts(keys->items[keys->count].text, keys->below) < 0;
+
+	char *key = keys->items[keys->count].text;
+	db_to_text(&cells[reading->column], key, ROW_KEY_SIZE);
+	keys->count += !*reading->below || compare_texts(key, reading->below) < 0;
 }
 
 static int highest_first(const void *a, const void *b)
@@ -131,34 +132,54 @@ static int highest_first(const void *a, const void *b)
 	return row_key_compare(b, a);
 }
 
+static bool has_keys(const struct key_stock *stock)
+{
+	return stock && stock->used < stock->usable;
+}
+
+static bool restock(struct search *search, struct sql_call call, struct key_reading reading,
+                    int64_t most)
+{
+	struct key_stock *stock = reading.stock;
+
+	stock->count = stock->used = 0;
+	call.arguments = SQL_ARGUMENTS({ "status", db_text(search->filter.status) },
+	                               { "after", sql_text_or_null(reading.below) },
+	                               { "limit", db_number(most + 1) });
+	call.on_row = read_key;
+	call.context = &reading;
+
+	bool read = sql_run(search->session, &call);
+	if (stock->count)
+		qsort(stock->items, stock->count, sizeof *stock->items, highest_first);
+	stock->usable = (size_t)least((int64_t)stock->count, most);
+	return read;
+}
+
 /* Takes whole lists of keys, so that the order of a page need not be the database's. */
 static bool search_index(struct search *search, struct sql_call call, size_t key_column)
 {
 	struct page *page = search->page;
-	size_t most = (size_t)greatest((int64_t)page->limit, WINDOW);
-	struct found_keys keys = { .below = page->after, .column = key_column };
-	size_t done = 0;
+	struct key_stock own = { 0 };
+	struct key_stock *stock = page->stock ? page->stock : &own;
+	int64_t stretch = greatest((int64_t)page->limit, WINDOW);
+	bool searched =
+		has_keys(stock) ||
+		restock(search, call, (struct key_reading){ stock, page->after, key_column },
+	                page->stock ? MOST_STOCKED : stretch);
+	int64_t end = least((int64_t)stock->usable, (int64_t)stock->used + stretch);
 
-	call.arguments = SQL_ARGUMENTS({ "status", db_text(search->filter.status) },
-	                               { "after", sql_text_or_null(page->after) },
-	                               { "limit", db_number((int64_t)most + 1) });
-	call.on_row = read_key;
-	call.context = &keys;
+	while (searched && (int64_t)stock->used < end && !search_is_full(search)) {
+		int64_t room = (int64_t)(page->limit - json_array_size(page->rows));
+		size_t count = (size_t)least(least(SQL_MAX_LIST, room), end - (int64_t)stock->used);
 
-	bool searched = sql_run(search->session, &call);
-	if (keys.count)
-		qsort(keys.items, keys.count, sizeof *keys.items, highest_first);
-	while (searched && done < keys.count && done < most && !search_is_full(search)) {
-		size_t room = page->limit - json_array_size(page->rows);
-		size_t count =
-			(size_t)least(least(SQL_MAX_LIST, (int64_t)room),
-		                      least((int64_t)keys.count, (int64_t)most) - (int64_t)done);
-
-		searched = search_read_listed(search, keys.items + done, count);
-		done += count;
+		searched = search_read_listed(search, stock->items + stock->used, count);
+		stock->used += count;
 	}
-	TEXT_COPY(page->after, done && done < keys.count ? keys.items[done - 1].text : "");
-	free(keys.items);
+	TEXT_COPY(page->after, stock->used && stock->used < stock->count
+	                               ? stock->items[stock->used - 1].text
+	                               : "");
+	free(own.items);
 	return searched;
 }
 
@@ -166,6 +187,7 @@ static bool search_outbox(struct search *search)
 {
 	const struct outbox_view *view = &search->session->layout->view;
 	const struct browse_filter *filter = &search->filter;
+	const struct page *page = search->page;
 	enum row_status status = filter->status ? row_status_named(filter->status) : ROW_FOREIGN;
 	struct db_value ref = db_text(filter->client_ref);
 
@@ -178,9 +200,13 @@ static bool search_outbox(struct search *search)
 	if (status != ROW_QUEUED || !view->keys_queued)
 		return search_windows(search);
 	/* A long queue is slow to sort, but it is among the newest rows. */
-	return search_window(search, (size_t)greatest(WINDOW, (int64_t)search->page->limit)) &&
-	       (search_is_full(search) || !search->page->after[0] ||
-	        search_index(search, (struct sql_call){ .text = view->keys_queued }, 0));
+	if (!has_keys(page->stock)) {
+		if (!search_window(search, (size_t)greatest(WINDOW, (int64_t)page->limit)))
+			return false;
+		if (search_is_full(search) || !page->after[0])
+			return true;
+	}
+	return search_index(search, (struct sql_call){ .text = view->keys_queued }, 0);
 }
 
 /* A [ matches any character, because engines disagree on how to escape it. */

@@ -195,6 +195,18 @@ def test_counting_is_the_codecs(gateway):
 
 
 @pytest.mark.engines("sqlite")
+@pytest.mark.parametrize("status, step", [("unknown", 1), ("unknown", 7), ("queued", 7)])
+def test_an_export_by_an_index_has_each_row_once(make_gateway, database, status, step):
+    gateway = make_gateway(database).migrate()
+    database.execute(
+        "WITH RECURSIVE n(id) AS (SELECT 1 UNION ALL SELECT id + 1 FROM n WHERE id < 51000) "
+        "INSERT INTO sms_outbox (id, recipient, body, status) SELECT id, ?, 'x', "
+        "CASE WHEN id / ? * ? = id THEN ? ELSE 'sent' END FROM n", PHONE, step, step, status)
+    lines = api_of(gateway).get("export/messages.csv", status=status).splitlines()
+    assert [int(line.partition(",")[0]) for line in lines[:0:-1]] == [*range(step, 51001, step)]
+
+
+@pytest.mark.engines("sqlite")
 def test_exports_stay_text_in_a_spreadsheet(make_gateway, database):
     api = api_of(make_gateway(database))
     texts = ["=1+1", "+1", "-1", "@SUM(A1)", "\t=1", " =1", "007", "13800138000"]
