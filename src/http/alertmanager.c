@@ -78,76 +78,123 @@ static char *compose(const json_t *alerts, const struct sending_config *rules)
 	return text;
 }
 
-static bool address(struct request *request, json_t *alert, json_t *by_recipient)
+/* One recipient's alerts. */
+struct bundle {
+	struct sms_number number;
+	json_t *alerts;
+	uint64_t hash; /* of them all */
+};
+
+struct bundles {
+	struct bundle items[MOST_RECIPIENTS];
+	size_t count;
+};
+
+/* NULL if there is no room for another. */
+static struct bundle *bundle_for(struct bundles *bundles, const struct sms_number *number)
 {
-	const char *to = json_text_at(request->query, "to");
+	for (size_t i = 0; i < bundles->count; i++)
+		if (text_equal(bundles->items[i].number.text, number->text))
+			return &bundles->items[i];
+	if (bundles->count == MOST_RECIPIENTS)
+		return NULL;
+	bundles->items[bundles->count] = (struct bundle){ *number, .alerts = json_array() };
+	return &bundles->items[bundles->count++];
+}
+
+static uint64_t hash_of(const json_t *json)
+{
+	char *text = json_dumps(json, JSON_COMPACT | JSON_SORT_KEYS);
+	uint64_t hash = text ? text_hash(text, strlen(text)) : 0;
+
+	free(text);
+	return hash;
+}
+
+/* `to` has commas between its numbers. One that is named twice gets the alert once. */
+static bool address(struct request *request, const char *to, json_t *alert, struct bundles *bundles)
+{
+	uint64_t hash = hash_of(alert);
 	struct sms_number number;
 	struct fault why;
 
-	if (!to && !(to = text_in(alert, "labels", "sms_to")))
-		return refuse_field(query_of(request), "to",
-		                    "give it, or each alert a label sms_to");
 	do {
 		size_t length = strcspn(to, ",");
 
 		if (!number_parse(to, length, &number, &why))
 			return refuse_field(query_of(request), "to", "%s", why.text);
-		if (!json_object_get(by_recipient, number.text))
-			json_object_set_new(by_recipient, number.text, json_array());
-		json_array_append(json_object_get(by_recipient, number.text), alert);
+
+		struct bundle *bundle = bundle_for(bundles, &number);
+		if (!bundle)
+			return refuse_field(query_of(request), "to", "there may be at most %d",
+			                    MOST_RECIPIENTS);
+		if (json_array_get(bundle->alerts, json_array_size(bundle->alerts) - 1) != alert) {
+			json_array_append(bundle->alerts, alert);
+			bundle->hash =
+				text_hash((uint64_t[]){ bundle->hash, hash }, 2 * sizeof hash);
+		}
 		to += length + (to[length] == ',');
-	} while (*to && json_object_size(by_recipient) <= MOST_RECIPIENTS);
-	return json_object_size(by_recipient) <= MOST_RECIPIENTS ||
-	       refuse_field(query_of(request), "to", "there may be at most %d", MOST_RECIPIENTS);
+	} while (*to);
+	return true;
 }
 
-static char *reference_of(const char *recipient, const json_t *alerts)
+static bool address_all(struct request *request, struct bundles *bundles)
 {
-	char *all = json_dumps(alerts, JSON_COMPACT | JSON_SORT_KEYS);
-	char *reference =
-		text_format("alertmanager:%s:%016" PRIx64 ":%" PRId64, recipient,
-	                    all ? text_hash(all, strlen(all)) : 0, clock_wall() / REPEAT_PERIOD);
+	const json_t *alerts = json_object_get(request->body, "alerts");
+	const char *everyone = json_text_at(request->query, "to");
 
-	free(all);
-	return reference;
+	if (!json_array_size(alerts) || json_array_size(alerts) > MOST_MESSAGES)
+		return refuse_field(body_of(request), "alerts", "it must be a list of 1 to %d",
+		                    MOST_MESSAGES);
+	for (size_t i = 0; i < json_array_size(alerts); i++) {
+		json_t *alert = json_array_get(alerts, i);
+		const char *to = everyone ? everyone : text_in(alert, "labels", "sms_to");
+
+		if (!json_is_object(alert))
+			return refuse_field(body_of(request), "alerts", "each must be an object");
+		if (!to)
+			return refuse_field(query_of(request), "to",
+			                    "give it, or each alert a label sms_to");
+		if (!address(request, to, alert, bundles))
+			return false;
+	}
+	return true;
 }
 
-static void queue_alerts(struct request *request, json_t *by_recipient, struct new_message model)
+static void queue_alerts(struct request *request, const struct bundles *bundles,
+                         struct new_message model)
 {
 	struct new_message messages[MOST_RECIPIENTS];
-	json_t *alerts = NULL;
-	size_t count = 0;
 
-	json_object_foreach (by_recipient, model.recipient, alerts) {
-		model.body = compose(alerts, &request->config->sending);
-		model.client_ref = reference_of(model.recipient, alerts);
-		messages[count++] = model;
+	for (size_t i = 0; i < bundles->count; i++) {
+		const struct bundle *bundle = &bundles->items[i];
+
+		model.recipient = bundle->number.text;
+		model.body = compose(bundle->alerts, &request->config->sending);
+		model.client_ref =
+			text_format("alertmanager:%s:%016" PRIx64 ":%" PRId64, model.recipient,
+		                    bundle->hash, clock_wall() / REPEAT_PERIOD);
+		messages[i] = model;
 	}
-	queue_and_answer(request, messages, count, 0);
-	while (count-- > 0) {
-		free((char *)messages[count].body);
-		free((char *)messages[count].client_ref);
+	queue_and_answer(request, messages, bundles->count, 0);
+	for (size_t i = 0; i < bundles->count; i++) {
+		free((char *)messages[i].body);
+		free((char *)messages[i].client_ref);
 	}
 }
 
 void post_alerts(struct request *request)
 {
-	const json_t *alerts = json_object_get(request->body, "alerts");
 	struct new_message model = { .want_report = true };
 	int64_t priority = request->config->sending.urgent_priority;
-	json_t *by_recipient = json_object();
-	bool valid = take_number(query_of(request), "priority", -INT_MAX, INT_MAX, &priority) &&
-	             take_text(query_of(request), "route", NAME_SIZE - 1, &model.route) &&
-	             (json_array_size(alerts) ||
-	              refuse_field(body_of(request), "alerts", "it must be a list of alerts"));
+	struct bundles bundles = { .count = 0 };
 
-	for (size_t i = 0; valid && i < json_array_size(alerts); i++)
-		valid = json_is_object(json_array_get(alerts, i))
-		                ? address(request, json_array_get(alerts, i), by_recipient)
-		                : refuse_field(body_of(request), "alerts",
-		                               "each must be an object");
-	model.priority = (int)priority;
-	if (valid)
-		queue_alerts(request, by_recipient, model);
-	json_decref(by_recipient);
+	if (take_number(query_of(request), "priority", -INT_MAX, INT_MAX, &priority) &&
+	    take_text(query_of(request), "route", NAME_SIZE - 1, &model.route) &&
+	    address_all(request, &bundles)) {
+		model.priority = (int)priority;
+		queue_alerts(request, &bundles, model);
+	}
+	for (size_t i = 0; i < bundles.count; i++)
+		json_decref(bundles.items[i].alerts);
 }

@@ -174,6 +174,8 @@ def test_alertmanager_gets_one_message_a_recipient(gateway, database):
     [storm] = notify(*(alert(f"Storm{n}", sms_to=PHONE) for n in range(500)))
     assert len(storm["body"]) <= 459
     assert storm["body"].count("FIRING") + int(re.search(r"\+(\d+) more$", storm["body"])[1]) == 500
+    [once] = notify(alert("Once", sms_to=",".join([PHONE] * 1000)))
+    assert once["body"] == "FIRING Once db1:9100: Disk is 97% full"
     [long] = notify(alert("中" * 999), to=PHONE)
     assert api.wait_status(long["id"], "delivered")["parts"] <= 3
     assert api.post("alertmanager", {"alerts": [alert("Lost")]}, expect=400)["field"] == "to"
