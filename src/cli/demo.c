@@ -210,14 +210,15 @@ static bool add_user(struct demo *demo, struct fault *why)
 	const char *state_dir = demo->config->service.state_dir;
 	struct account user = { ACCOUNT_USER, USER, .role = ROLE_ADMIN };
 	char secret[ACCOUNT_SECRET_SIZE];
+	json_t *users = accounts_list(state_dir, ACCOUNT_USER, why);
+	enum account_change change =
+		json_object_get(users, USER) ? ACCOUNT_NEW_SECRET : ACCOUNT_ADD;
 
+	json_decref(users);
 	secret_new(secret);
 	TEXT_COPY(demo->password, secret);
 	return account_set_password(&user, demo->password, why) &&
-	       accounts_change(state_dir,
-	                       accounts_find_user(state_dir, USER).role ? ACCOUNT_NEW_SECRET
-	                                                                : ACCOUNT_ADD,
-	                       &user, why);
+	       accounts_change(state_dir, change, &user, why);
 }
 
 static bool run_gateway(struct demo *demo, struct fault *why)

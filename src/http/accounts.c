@@ -6,8 +6,8 @@
 #include "base/path.h"
 #include "base/text.h"
 
+#include <pthread.h>
 #include <sodium.h>
-#include <stdatomic.h>
 #include <string.h>
 #include <unistr.h>
 
@@ -93,22 +93,32 @@ void account_set_token(struct account *account, const char *token)
 	sodium_bin2hex(account->hash, sizeof account->hash, hash, sizeof hash);
 }
 
-static json_t *read_all(const char *path, struct fault *why)
+static bool read_text(const char *path, struct buffer *text, struct fault *why)
 {
-	struct buffer content = { 0 };
+	if (!path_is_absent(path))
+		return file_read(path, text, why);
+	buffer_add_text(text, "{\"user\": {}, \"token\": {}}");
+	return true;
+}
 
-	if (path_is_absent(path))
-		return json_pack("{s{} s{}}", "user", "token");
+static json_t *parse(const char *path, const struct buffer *text, struct fault *why)
+{
+	json_t *all = json_loads(buffer_text(text), 0, NULL);
 
-	bool read = file_read(path, &content, why);
-	json_t *all = read ? json_loads(buffer_text(&content), 0, NULL) : NULL;
-	buffer_free(&content);
 	if (json_unpack(all, "{s{} s{}}", "user", "token") == 0)
 		return all;
-	if (read)
-		fault_format(why, "%s is damaged; remove it, and add the accounts again", path);
+	fault_format(why, "%s is damaged; remove it, and add the accounts again", path);
 	json_decref(all);
 	return NULL;
+}
+
+static json_t *read_all(const char *path, struct fault *why)
+{
+	struct buffer text = { 0 };
+	json_t *all = read_text(path, &text, why) ? parse(path, &text, why) : NULL;
+
+	buffer_free(&text);
+	return all;
 }
 
 json_t *accounts_list(const char *state_dir, enum account_kind kind, struct fault *why)
@@ -197,21 +207,71 @@ bool accounts_change(const char *state_dir, enum account_change change,
 	return changed;
 }
 
-static json_t *list_or_log(const char *state_dir, enum account_kind kind)
-{
-	static _Atomic msec logged_at;
-	struct fault why;
-	json_t *list = accounts_list(state_dir, kind, &why);
+/* The file is read for each request, but parsed only when its bytes differ. */
+struct roster {
+	char *path;
+	pthread_mutex_t lock;
+	struct buffer text;
+	json_t *all;         /* NULL while it cannot be read */
+	json_t *token_names; /* by hash */
+	msec logged_at;
+};
 
-	if (!list && clock_now() - logged_at > MINUTE) {
-		logged_at = clock_now();
-		log_error("http: nobody can sign in: %s", why.text);
-	}
-	return list;
+struct roster *roster_new(const char *state_dir)
+{
+	struct roster *roster = memory_new(1, sizeof *roster);
+
+	roster->path = path_from(state_dir, ACCOUNTS_FILE);
+	roster->token_names = json_object();
+	pthread_mutex_init(&roster->lock, NULL);
+	return roster;
 }
 
-static struct account account_of(enum account_kind kind, const char *name, const json_t *entry)
+void roster_free(struct roster *roster)
 {
+	pthread_mutex_destroy(&roster->lock);
+	json_decref(roster->token_names);
+	json_decref(roster->all);
+	buffer_free(&roster->text);
+	free(roster->path);
+	free(roster);
+}
+
+/* Takes `all`. */
+static void roster_replace(struct roster *roster, json_t *all)
+{
+	const char *name = NULL;
+	json_t *entry = NULL;
+
+	json_decref(roster->all);
+	roster->all = all;
+	json_object_clear(roster->token_names);
+	json_object_foreach (json_object_get(all, "token"), name, entry)
+		json_object_set_new(roster->token_names, json_text_at(entry, "hash"),
+		                    json_string(name));
+}
+
+static void roster_refresh(struct roster *roster)
+{
+	struct buffer text = { 0 };
+	struct fault why;
+	bool read = read_text(roster->path, &text, &why);
+
+	if (!read || !roster->all || !text_equal(text.bytes, roster->text.bytes))
+		roster_replace(roster, read ? parse(roster->path, &text, &why) : NULL);
+	buffer_free(&roster->text);
+	roster->text = text;
+	if (!roster->all && clock_now() - roster->logged_at > MINUTE) {
+		roster->logged_at = clock_now();
+		log_error("http: nobody can sign in: %s", why.text);
+	}
+}
+
+static struct account account_of(const struct roster *roster, enum account_kind kind,
+                                 const char *name)
+{
+	const json_t *entry =
+		json_object_get(json_object_get(roster->all, account_kind_name(kind)), name);
 	struct account account = { .kind = kind, .role = role_named(json_text_at(entry, "role")) };
 
 	if (!account.role)
@@ -222,27 +282,25 @@ static struct account account_of(enum account_kind kind, const char *name, const
 	return account;
 }
 
-struct account accounts_find_user(const char *state_dir, const char *name)
+struct account roster_find_user(struct roster *roster, const char *name)
 {
-	json_t *list = list_or_log(state_dir, ACCOUNT_USER);
-	struct account user = account_of(ACCOUNT_USER, name, json_object_get(list, name));
-
-	json_decref(list);
+	pthread_mutex_lock(&roster->lock);
+	roster_refresh(roster);
+	struct account user = account_of(roster, ACCOUNT_USER, name);
+	pthread_mutex_unlock(&roster->lock);
 	return user;
 }
 
-struct account accounts_find_token(const char *state_dir, const char *token)
+/* The time that this takes can tell only of a hash, which leads to no token. */
+struct account roster_find_token(struct roster *roster, const char *token)
 {
-	json_t *list = list_or_log(state_dir, ACCOUNT_TOKEN);
-	struct account found = { 0 };
 	struct account wanted;
-	const char *name = NULL;
-	json_t *entry = NULL;
 
 	account_set_token(&wanted, token);
-	json_object_foreach (list, name, entry)
-		if (secret_equal(json_text_at(entry, "hash"), wanted.hash))
-			found = account_of(ACCOUNT_TOKEN, name, entry);
-	json_decref(list);
+	pthread_mutex_lock(&roster->lock);
+	roster_refresh(roster);
+	struct account found =
+		account_of(roster, ACCOUNT_TOKEN, json_text_at(roster->token_names, wanted.hash));
+	pthread_mutex_unlock(&roster->lock);
 	return found;
 }

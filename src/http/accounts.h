@@ -63,6 +63,12 @@ MUST_USE bool accounts_change(const char *state_dir, enum account_change change,
 /* { name: { "role", "database", "created_at", "hash" } }; NULL on failure. */
 json_t *accounts_list(const char *state_dir, enum account_kind kind, struct fault *why);
 
+/* The accounts, for a service's threads. */
+struct roster;
+
+struct roster *roster_new(const char *state_dir);
+void roster_free(struct roster *roster);
+
 /* Both give `{ 0 }` if there is none. A file that cannot be read is logged, and lets nobody in. */
-struct account accounts_find_user(const char *state_dir, const char *name);
-struct account accounts_find_token(const char *state_dir, const char *token);
+struct account roster_find_user(struct roster *roster, const char *name);
+struct account roster_find_token(struct roster *roster, const char *token);

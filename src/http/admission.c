@@ -25,7 +25,7 @@ static struct account identify(struct request *request, const struct headers *he
 	if (control_token)
 		return (struct account){ 0 };
 	if (token)
-		return accounts_find_token(request->api->state_dir, token);
+		return roster_find_token(request->api->roster, token);
 	return sign_in_resume(request->api->sign_ins, headers->cookie, &request->ticket);
 }
 

@@ -70,10 +70,12 @@ struct listeners *listeners_start(struct gateway *gateway, const struct config *
 {
 	struct listeners *listeners = memory_new(1, sizeof *listeners);
 	char *state_dir = text_new(config->service.state_dir);
+	struct roster *roster = roster_new(state_dir);
 
 	listeners->api = (struct api){ .gateway = gateway,
 		                       .state_dir = state_dir,
-		                       .sign_ins = sign_ins_new(state_dir),
+		                       .roster = roster,
+		                       .sign_ins = sign_ins_new(roster),
 		                       .pages = page_cache_new(),
 		                       .pulse = pulse_start(gateway),
 		                       .queue_sizes = queue_sizes_start(gateway),
@@ -100,6 +102,7 @@ void listeners_stop(struct listeners *listeners)
 	pulse_stop(listeners->api.pulse);
 	page_cache_free(listeners->api.pages);
 	sign_ins_free(listeners->api.sign_ins);
+	roster_free(listeners->api.roster);
 	free(listeners->api.state_dir);
 	free(listeners);
 }

@@ -13,6 +13,7 @@ enum {
 struct api {
 	struct gateway *gateway;
 	char *state_dir;
+	struct roster *roster;
 	struct sign_ins *sign_ins;
 	struct page_cache *pages;
 	struct pulse *pulse;

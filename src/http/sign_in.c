@@ -40,7 +40,7 @@ struct failures {
 };
 
 struct sign_ins {
-	const char *state_dir;
+	struct roster *roster;
 	pthread_mutex_t lock;
 	struct browser_session sessions[MOST_SESSIONS];
 
@@ -50,11 +50,11 @@ struct sign_ins {
 	struct failures failures[COUNTERS];
 };
 
-struct sign_ins *sign_ins_new(const char *state_dir)
+struct sign_ins *sign_ins_new(struct roster *roster)
 {
 	struct sign_ins *sign_ins = memory_new(1, sizeof *sign_ins);
 
-	sign_ins->state_dir = state_dir;
+	sign_ins->roster = roster;
 	pthread_mutex_init(&sign_ins->lock, NULL);
 	pthread_mutex_init(&sign_ins->checking, NULL);
 	randombytes_buf(sign_ins->salt, sizeof sign_ins->salt);
@@ -105,7 +105,7 @@ static void check_password(struct sign_ins *sign_ins, struct sign_in *attempt)
 	if (attempt->wait)
 		return;
 
-	struct account user = accounts_find_user(sign_ins->state_dir, attempt->name);
+	struct account user = roster_find_user(sign_ins->roster, attempt->name);
 	if (account_has_password(&user, attempt->password)) {
 		attempt->user = user;
 		counts[0]->count = 0;
@@ -167,7 +167,7 @@ struct account sign_in_resume(struct sign_ins *sign_ins, const char *cookie, str
 	if (!found)
 		return (struct account){ 0 };
 
-	struct account user = accounts_find_user(sign_ins->state_dir, session.name);
+	struct account user = roster_find_user(sign_ins->roster, session.name);
 	if (!secret_equal(user.hash, session.hash))
 		return (struct account){ 0 };
 	*ticket = session.ticket;

@@ -5,8 +5,8 @@
 
 struct sign_ins;
 
-/* `state_dir` must outlive it. */
-struct sign_ins *sign_ins_new(const char *state_dir);
+/* `roster` must outlive it. */
+struct sign_ins *sign_ins_new(struct roster *roster);
 void sign_ins_free(struct sign_ins *sign_ins);
 
 struct ticket {

@@ -134,6 +134,19 @@ def test_consoles_share_pages_but_not_rights(make_gateway, database):
     wait_until(lambda: len(ann.walk("messages")) == 4)
 
 
+@pytest.mark.engines("sqlite")
+def test_each_request_goes_by_the_accounts_file_as_it_is(make_gateway, database):
+    gateway = make_gateway(database)
+    api, path = api_of(gateway), gateway.state_dir / "accounts.json"
+    whole = path.read_text()
+    for text, status in ((whole, 200), (whole[:-3], 401), (whole, 200),
+                         (whole.replace('"admin"', '"other"'), 401), (whole, 200)):
+        path.write_text(text)
+        api.get("status", expect=status)
+    path.unlink()
+    api.get("status", expect=401)
+
+
 def test_a_token_can_be_kept_to_its_database(gateway, database, make_database):
     other = make_database("sqlite")
     gateway.set("database other", url=other.url).set("modem m0", inbox="main")
