@@ -1,11 +1,11 @@
 """The HTTP API in front of a large outbox."""
-import http.client
 import json
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 from bench_backlog import fill, finished
 from frame import heading, messages, percentile, report, rig, scaled, smsbridge_on
+from harness.api import PASSWORD, Api, new_token, port_of
 from harness.servers import ENGINES
 
 POLL_SECONDS = 2
@@ -19,38 +19,33 @@ PAGES = {
 }
 
 
-class Client:
-    def __init__(self, gateway, token):
-        self.port = int(gateway.wait_log(r"(?s).*listening on \S+:(\d+)")[1])
-        self.headers = {"Authorization": f"Bearer {token}"}
+class Client(Api):
+    def __init__(self, gateway):
+        super().__init__(port_of(gateway), new_token(gateway, "--role", "admin"))
 
-    def time(self, path, body=None):
-        """In milliseconds."""
-        body = body and json.dumps(body)
-        link = http.client.HTTPConnection("127.0.0.1", self.port)
+    def time(self, method, path, body=None):
+        """In milliseconds, without the checks that ask() makes."""
+        body = body and json.dumps(body, ensure_ascii=False).encode()
         began = time.monotonic()
-        link.request("POST" if body else "GET", f"/api/v1/{path}", body, self.headers)
-        reply = link.getresponse()
-        content = reply.read()
+        reply, content = self.exchange(method, path, body)
         taken = time.monotonic() - began
-        link.close()
-        assert reply.status < 300, content
+        assert reply.status < 300, f"{method} {path}: {content}"
         return taken * 1e3
 
     def poll(self, path, count, pause):
-        return [time.sleep(pause) or self.time(path) for _ in range(count)]
+        return [time.sleep(pause) or self.time("GET", path) for _ in range(count)]
 
 
 def borrows(gateway):
     return gateway.status()["databases"][0]["pool"]["http_borrows"]
 
 
-def pool_uses(gateway, client, consoles, rounds):
-    """While that many consoles poll the overview, as the real one does."""
+def pool_uses(gateway, client, path, consoles, rounds):
+    """While that many consoles poll it, as the real one does."""
     def console(number):
         time.sleep(number * POLL_SECONDS / consoles)
         while time.monotonic() < end:
-            client.time("overview")
+            client.time("GET", path)
             time.sleep(POLL_SECONDS)
 
     time.sleep(POLL_SECONDS)
@@ -68,21 +63,24 @@ def measure(engine, thousands):
         fill(database, 1, status="'unknown'")
         finished(database, thousands - 51)
         fill(database, 50, status="'queued'")
-        client = Client(gateway.start(), gateway.command("token", "add", "bench").stdout.strip())
+        client = Client(gateway.start())
         time.sleep(scaled(10))  # The server is still writing those rows out.
         for name, path in PAGES.items():
             report(f"{engine}: {name}, p95",
                    percentile(client.poll(path, scaled(100, least=20), 0.02), 95), "ms", at_most=50)
-        one, twenty = (pool_uses(gateway, client, count, scaled(15, least=3))
-                       for count in (1, 20))
-        report(f"{engine}: queue counts for 20 consoles", twenty, "", ("for one", one), at_most=1.1)
+        gateway.command("user", "add", "ann", input=PASSWORD)
+        browser = Client(gateway).sign_in("ann")
+        for name, path in (("queue counts", "overview"), ("list reads", "messages")):
+            one, twenty = (pool_uses(gateway, browser, path, count, scaled(15, least=3))
+                           for count in (1, 20))
+            report(f"{engine}: {name} for 20 consoles", twenty, "", ("for one", one), at_most=1.1)
         batch = [{"recipient": recipient, "body": body, "client_ref": recipient}
                  for recipient, body in messages(10_000)]
-        report(f"{engine}: a batch of 10,000", client.time("messages/batch", {"messages": batch}),
-               "ms", at_most=1000)
+        report(f"{engine}: a batch of 10,000",
+               client.time("POST", "messages/batch", {"messages": batch}), "ms", at_most=1000)
         sheet = "phone,name\n" + "".join(f"+1555{n:07},Name {n}\n" for n in range(50_000))
         report(f"{engine}: an import of 50,000",
-               client.time("import", {"csv": sheet, "body": "Hello {name}"}), "ms")
+               client.time("POST", "import", {"csv": sheet, "body": "Hello {name}"}), "ms")
 
 
 def main():

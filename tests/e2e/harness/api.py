@@ -16,6 +16,10 @@ PASSWORD = "correct horse battery"
 _names = itertools.count(1)
 
 
+def _whole(path):
+    return path if path.startswith("/") else f"/api/v1/{path}"
+
+
 def operation_of(method, path):
     for pattern, operations in DESCRIPTION["paths"].items():
         if re.fullmatch(re.sub(r"\{\w+\}", "[^/]+", pattern), path) and method in operations:
@@ -49,16 +53,22 @@ class Api:
                                                context=self.tls)
         return http.client.HTTPConnection("127.0.0.1", self.port, timeout=PATIENCE)
 
-    def ask(self, method, path, body=None, expect=None, headers=None, **query):
-        """Gives the content. Without `expect`, the status must be a success; 0 takes any."""
-        path = path if path.startswith("/") else f"/api/v1/{path}"
-        if isinstance(body, (dict, list)):
-            body = json.dumps(body)
+    def exchange(self, method, path, body, headers=None):
+        """Gives the reply and its bytes, whatever they are."""
         with closing(self.connect()) as link:
-            link.request(method, f"{path}?{urlencode(query)}" if query else path, body,
+            link.request(method, _whole(path), body,
                          {"Content-Type": "application/json", **self.headers, **(headers or {})})
             reply = link.getresponse()
-            content = reply.read().decode()
+            return reply, reply.read()
+
+    def ask(self, method, path, body=None, expect=None, headers=None, **query):
+        """Gives the content. Without `expect`, the status must be a success; 0 takes any."""
+        path = _whole(path)
+        if isinstance(body, (dict, list)):
+            body = json.dumps(body)
+        reply, content = self.exchange(method, f"{path}?{urlencode(query)}" if query else path,
+                                       body, headers)
+        content = content.decode()
         self.status, self.reply_headers = reply.status, reply.headers
         assert reply.status < 300 if expect is None else expect in (0, reply.status), \
             f"{method} {path}: {reply.status} {content}"

@@ -1,0 +1,108 @@
+"""Each route of the HTTP server, at a usual size and at ten times that."""
+import csv
+import io
+import re
+import uuid
+from itertools import chain
+
+from bench_api import Client
+from frame import scaled
+from growth import FLAT, TENFOLD, compare, people
+from harness import ROOT
+from harness.api import PASSWORD
+
+ROUTES = [(method, path[1:] if under_api else path) for method, under_api, path in
+          re.findall(r'\{ "([A-Z]+)", (API )?"(.*?)"', (ROOT / "src/http/routes.c").read_text())]
+MANY = scaled(1000, least=100)
+
+timed = set()
+
+
+def route_of(method, path):
+    return next(route for route in ROUTES if route[0] == method and
+                re.fullmatch(route[1].replace("*", "[^/]+"), path.partition("?")[0]))
+
+
+def node():
+    for path in ("/healthz", "/", "/login", "/shell.js", "openapi.json", "modems/m0/dialogue"):
+        yield FLAT, f"GET {path}"
+    for path in ("/metrics", "status", "overview"):
+        yield TENFOLD, f"GET {path}"
+    yield FLAT, "POST modems/m0/ussd", {"code": "*100#"}
+    yield TENFOLD, "POST reload"
+    for path in ("modems/m0/pause", "modems/m0/resume", "pause", "modems/m1/reset"):
+        yield FLAT, f"POST {path}"
+
+
+def reading():
+    for path in ("messages/1", "messages/1/attempts", "messages", "messages?limit=500",
+                 "messages?client_ref=none", "messages?text=nowhere", "inbox", "blocklist"):
+        yield FLAT, f"GET {path}"
+    # The first two sort the keys of that status. The others reach their end at the usual size.
+    for path in ("messages?status=queued", "messages?status=unknown", "inbox?text=nowhere",
+                 "blocklist?number=555"):
+        yield TENFOLD, f"GET {path}"
+    for path in ("messages.csv", "messages.csv?status=queued", "messages.csv?status=unknown",
+                 "inbox.csv", "blocklist.csv"):
+        yield TENFOLD, f"GET export/{path}"
+
+
+def queueing(count):
+    rows, ref = people(5 * count), uuid.uuid4().hex
+    yield FLAT, "POST messages", {"recipient": "+15555550123", "body": "Grüße 🙂"}
+    yield TENFOLD, "POST count", {"body": " ".join(text for _, _, text in rows[:count // 100])}
+    alerts = [{"labels": {"instance": name, "sms_to": "+15555550123,+15555550124"},
+               "annotations": {"summary": text, "run": ref}} for _, name, text in rows[:count]]
+    yield TENFOLD, f"POST alertmanager ({MANY:,} alerts)", {"alerts": alerts}
+    batch = [{"recipient": number, "body": text, "client_ref": f"{ref}-{place}"}
+             for place, (number, _, text) in enumerate(rows[:count])]
+    for note in (f"{MANY:,} messages", "the same again"):
+        yield TENFOLD, f"POST messages/batch ({note})", {"messages": batch}
+    sheet = io.StringIO()
+    csv.writer(sheet, delimiter=";").writerows([("Mobile No.", "姓名", "Note"), *rows])
+    for path in ("import/preview", "import"):
+        yield (TENFOLD, f"POST {path} ({5 * MANY:,} rows)",
+               {"csv": sheet.getvalue(), "body": "{姓名}: {note}", "client_ref": ref})
+
+
+def changing(database, count):
+    """Works on the rows of queueing(), and takes them away before the pause ends."""
+    ids = [row["id"] for row in
+           database.query(f"SELECT id FROM sms_outbox ORDER BY id DESC LIMIT {count}")]
+    for action in ("cancel", "resend"):
+        yield TENFOLD, f"POST messages/{action} ({MANY:,} ids)", {"ids": ids}
+    yield (TENFOLD, "POST messages/cancel (a filter)",
+           {"filter": {"status": "queued", "recipient": "+1555"}})
+    database.execute("DELETE FROM sms_outbox WHERE status = 'queued' AND send_at IS NULL")
+    for action in ("resend", "cancel"):
+        yield FLAT, f"POST messages/1/{action}"
+    yield FLAT, "POST blocklist", {"number": "+15555550199"}
+    yield FLAT, "DELETE blocklist?number=%2B15555550199"
+    yield FLAT, "POST resume"
+
+
+def timings(client, requests):
+    """Each request is a goal, "METHOD PATH (a note)" and perhaps a body."""
+    for goal, what, *body in requests:
+        method, path = what.split()[:2]
+        timed.add(route_of(method, path))
+        yield what, goal, client.time(method, path, *body)
+
+
+def tour(gateway, database, size):
+    client, count = Client(gateway), MANY * size
+    client.get("overview")  # After a quiet time, the first to ask waits for the queue's count.
+    yield from timings(client, chain(node(), reading(), queueing(count), changing(database, count)))
+    gateway.command("user", "add", "ann", input=PASSWORD)
+    yield from timings(client, [(FLAT, "POST session", {"name": "ann", "password": PASSWORD})])
+    yield from timings(client.sign_in("ann"), [(FLAT, "GET session"), (FLAT, "DELETE session")])
+    gateway.command("user", "remove", "ann")
+
+
+def main():
+    compare("Each route", tour)
+    assert timed == set(ROUTES), f"not timed: {set(ROUTES) - timed}"
+
+
+if __name__ == "__main__":
+    main()
