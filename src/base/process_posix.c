@@ -21,6 +21,9 @@ void process_init(void)
 	signal(SIGXFSZ, SIG_IGN); /* a file that may not grow is a full disk, not a crash */
 #ifdef M_ARENA_MAX
 	mallopt(M_ARENA_MAX, 2); /* a thread a modem must not mean an arena a modem */
+	/* Left to itself, glibc raises both limits, and then keeps the largest result's memory. */
+	mallopt(M_MMAP_THRESHOLD, 512 << 10);
+	mallopt(M_TRIM_THRESHOLD, 1 << 20);
 #endif
 	/* 256 modems need more descriptors than the usual soft limit leaves. */
 	if (getrlimit(RLIMIT_NOFILE, &files) == 0) {

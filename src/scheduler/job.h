@@ -30,8 +30,8 @@ struct job {
 	int64_t failed_sim; /* where its last try failed */
 	bool doubted;
 	bool start_over;
-	bool withdrawn; /* the row is no longer ours, though a modem still has the job */
-	bool listed;    /* a mark for comparing the queue with the table */
+	bool withdrawn;     /* the row is no longer ours, though a modem still has the job */
+	unsigned listed_in; /* the last roll call in which its row was still ours */
 
 	/* The queue's. */
 	enum job_state state;

@@ -43,11 +43,19 @@ static bool adopt(struct feeder *feeder, const struct held_rows *strays)
 	return true;
 }
 
+/* Only the rows that have no job are kept, as the others can be a whole look-ahead. */
+static bool call_roll(struct feeder *feeder, struct held_rows *strays)
+{
+	strays->count = 0;
+	source_begin_roll_call(feeder->source);
+	return outbox_held(&feeder->outbox, feeder->outbox.node, strays);
+}
+
 static bool reconcile_own(struct feeder *feeder)
 {
-	struct held_rows rows = { 0 };
+	struct held_rows rows = { .is_known = source_answers, .context = feeder->source };
 	size_t retaken = 0;
-	bool read = outbox_held(&feeder->outbox, feeder->outbox.node, &rows) &&
+	bool read = call_roll(feeder, &rows) &&
 	            move_rows(feeder, &rows, ROW_UNKNOWN,
 	                      &(struct row_result){ .status = ROW_SENDING }, &retaken);
 
@@ -56,8 +64,7 @@ static bool reconcile_own(struct feeder *feeder)
 		         "away",
 		         feeder->settings->name, retaken);
 		/* Only those that nobody has touched meanwhile are ours again. */
-		rows.count = 0;
-		read = outbox_held(&feeder->outbox, feeder->outbox.node, &rows);
+		read = call_roll(feeder, &rows);
 	}
 	if (read) {
 		size_t sending = 0;
@@ -66,7 +73,7 @@ static bool reconcile_own(struct feeder *feeder)
 			if (rows.items[i].status == ROW_SENDING)
 				rows.items[sending++] = rows.items[i];
 		rows.count = sending;
-		source_reconcile(feeder->source, &rows);
+		source_end_roll_call(feeder->source);
 	}
 	/* Most strays then only wait for their results, and would be read whole each second. */
 	bool put_off = feeder->reconciled && feeder->results_behind;

@@ -195,30 +195,37 @@ static void withdraw(struct source *source, struct job *job)
 		queue_remove(&source->queue, job, clock_now());
 }
 
-static void withdraw_unlisted(void *source, struct job *job)
+void source_begin_roll_call(struct source *source)
 {
-	bool listed = job->listed;
+	enter(source);
+	source->roll_call++;
+	leave(source);
+}
 
-	job->listed = false;
-	if (!listed)
+bool source_answers(void *context, const struct row_claim *claim)
+{
+	struct source *source = context;
+
+	enter(source);
+	struct job *job = queue_find(&source->queue, &claim->key);
+	if (job && text_equal(job->identity.claim.token, claim->token))
+		job->listed_in = source->roll_call;
+	leave(source);
+	return job;
+}
+
+static void withdraw_unlisted(void *context, struct job *job)
+{
+	struct source *source = context;
+
+	if (job->listed_in != source->roll_call)
 		withdraw(source, job);
 }
 
-void source_reconcile(struct source *source, struct held_rows *rows)
+void source_end_roll_call(struct source *source)
 {
 	msec now = enter(source);
-	size_t strays = 0;
 
-	for (size_t i = 0; i < rows->count; i++) {
-		const struct row_claim *claim = &rows->items[i].claim;
-		struct job *job = queue_find(&source->queue, &claim->key);
-
-		if (job)
-			job->listed = text_equal(job->identity.claim.token, claim->token);
-		else
-			rows->items[strays++] = rows->items[i];
-	}
-	rows->count = strays;
 	queue_each(&source->queue, withdraw_unlisted, source);
 	dispatch_wake(source->scheduler, now);
 	leave(source);

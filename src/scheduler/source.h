@@ -52,8 +52,11 @@ bool source_add(struct source *source, struct job **jobs, size_t count,
 void source_end(struct source *source, const struct job *job, enum row_status status,
                 const struct row_error *error);
 
-/* Drops the jobs that are not among `rows`, and leaves in `rows` only those that have no job. */
-void source_reconcile(struct source *source, struct held_rows *rows);
+/* A roll call names each row that is ours. Its end drops the jobs that were not named. */
+void source_begin_roll_call(struct source *source);
+/* False if the row has no job. `context` is the source. */
+bool source_answers(void *context, const struct row_claim *claim);
+void source_end_roll_call(struct source *source);
 
 /* Removes up to `limit` jobs that are better given back. Returns their number. */
 size_t source_shed(struct source *source, struct row_result *results, int *lanes, size_t limit);
@@ -69,5 +72,5 @@ struct recipients {
 };
 
 void source_list_recipients(struct source *source, struct recipients *recipients);
-/* Drops a job. If its row is still ours, the next source_reconcile brings it up again. */
+/* Drops a job. If its row is still ours, the next roll call brings it up again. */
 void source_withdraw(struct source *source, const struct row_key *key);

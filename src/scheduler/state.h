@@ -74,6 +74,7 @@ struct source {
 	bool shared;
 	bool backlog;
 	bool retiring;
+	unsigned roll_call;
 	struct queue queue;
 };
 

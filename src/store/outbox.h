@@ -80,6 +80,9 @@ struct held_rows {
 	struct held_row *items; /* release with free(), also after a failure */
 	size_t count;
 	size_t capacity;
+	/* Optional: outbox_held leaves out the rows being sent for which this is true. */
+	bool (*is_known)(void *context, const struct row_claim *claim);
+	void *context;
 };
 
 /* They must be sorted. */

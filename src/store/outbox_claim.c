@@ -54,13 +54,21 @@ bool outbox_fetch(const struct outbox *outbox, const struct row_key *keys, size_
 	return outbox_read_whole(outbox, outbox->session->layout->fetch, &wanted, NULL, reader);
 }
 
-static void read_held(void *context, const struct db_value *cells)
+static void add_held(struct held_rows *rows, const struct held_row *row)
 {
-	struct held_rows *rows = context;
+	if (rows->is_known && row->status == ROW_SENDING &&
+	    rows->is_known(rows->context, &row->claim))
+		return;
+	rows->items = memory_grow(rows->items, rows->count, &rows->capacity, sizeof *row);
+	rows->items[rows->count++] = *row;
+}
 
-	rows->items = memory_grow(rows->items, rows->count, &rows->capacity, sizeof *rows->items);
-	row_claim_read(cells, &rows->items[rows->count].claim);
-	rows->items[rows->count++].status = row_status_named(cells[2].bytes);
+static void read_held(void *rows, const struct db_value *cells)
+{
+	struct held_row row = { .status = row_status_named(cells[2].bytes) };
+
+	row_claim_read(cells, &row.claim);
+	add_held(rows, &row);
 }
 
 static int by_key(const void *a, const void *b)
@@ -125,10 +133,10 @@ static bool confirm_claim(const struct outbox *outbox, const struct held_row *cl
 				       { "was", db_text(row_status_name(claim->status)) }) });
 }
 
-static bool confirm_claims(const struct outbox *outbox, struct held_rows *claims)
+static bool confirm_claims(const struct outbox *outbox, const struct held_rows *claims,
+                           struct held_rows *held)
 {
 	struct held_rows rows = { 0 };
-	size_t kept = 0;
 	bool confirmed = true;
 
 	for (size_t first = 0; confirmed && first < claims->count; first += OUTBOX_BATCH) {
@@ -146,22 +154,23 @@ static bool confirm_claims(const struct outbox *outbox, struct held_rows *claims
 			confirmed = confirm_claim(outbox, claim,
 			                          held_rows_find(&rows, &claim->claim.key), &holds);
 			if (holds)
-				claims->items[kept++] = *claim;
+				add_held(held, claim);
 		}
 	}
-	claims->count = kept;
 	free(rows.items);
 	return confirmed;
 }
 
 bool outbox_held(const struct outbox *outbox, const char *node, struct held_rows *rows)
 {
+	bool foreign = outbox->session->layout->foreign;
+	struct held_rows claims = { 0 };
 	struct sql_call call = { outbox->session->layout->held,
 		                 SQL_ARGUMENTS({ "node", db_text(node) }), .on_row = read_held,
-		                 .context = rows };
-	bool read = sql_run(outbox->session, &call) &&
-	            (!outbox->session->layout->foreign || confirm_claims(outbox, rows));
+		                 .context = foreign ? &claims : rows };
+	bool read = sql_run(outbox->session, &call) && confirm_claims(outbox, &claims, rows);
 
+	free(claims.items);
 	sort_held(rows);
 	return read;
 }
