@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "base/process.h"
 #include "base/text.h"
+#include "pool/inside.h"
 
 #include <stdio.h>
 
@@ -144,6 +145,7 @@ struct rig *rig_open(struct pool_settings settings, size_t hosts, const enum ser
 		entries[i] = (struct host_entry){ names[i], names[i] };
 		rig->servers[i].mode = modes ? modes[i] : SERVER_UP;
 	}
+	rig->opened_at = clock_now();
 	rig->pool = pool_open(&settings, &factory, rig);
 	if (hosts)
 		assert_true(pool_set_hosts(rig->pool, entries, hosts, &why));
@@ -157,6 +159,13 @@ void rig_close(struct rig *rig)
 	EVENTUALLY(rig->released);
 	assert_int_equal(rig->open_now, 0);
 	free(rig);
+}
+
+bool rig_end_round(struct rig *rig, bool held)
+{
+	assert_true(held || clock_now() - rig->opened_at >= RETRY_MS);
+	rig_close(rig);
+	return held;
 }
 
 struct lease *rig_borrow(struct rig *rig)

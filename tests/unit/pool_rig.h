@@ -48,6 +48,7 @@ struct link {
 
 struct rig {
 	struct pool *pool;
+	msec opened_at;
 	struct server servers[RIG_SERVERS];
 	atomic_int open_now;
 	atomic_int most_open;
@@ -59,6 +60,11 @@ struct rig {
 struct rig *rig_open(struct pool_settings settings, size_t hosts, const enum server_mode *modes);
 /* Checks that nothing stays open. */
 void rig_close(struct rig *rig);
+/*
+ * Closes the rig and returns `held`, for EVENTUALLY. On a stalled machine every host seems silent,
+ * and the pool may then pass its size (docs/pool.md). A round too short for that must hold.
+ */
+bool rig_end_round(struct rig *rig, bool held);
 
 /* Fails the test unless it gets one. */
 struct lease *rig_borrow(struct rig *rig);

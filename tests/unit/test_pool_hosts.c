@@ -84,17 +84,20 @@ static void an_old_primary_that_comes_back_is_not_returned_to(void **state)
 	rig_close(rig);
 }
 
-static void checks_of_spare_hosts_stay_within_the_size(void **state)
+static bool spare_hosts_are_checked_within_the_size(void)
 {
-	(void)state;
 	struct rig *rig =
 		rig_open((struct pool_settings){ .min_idle = 4, .keep_alive = 30 }, 8, NULL);
 
 	for (int i = 1; i < 8; i++)
 		EVENTUALLY(rig->servers[i].opened >= 3);
-	assert_int_equal(rig_visit(rig), 0);
-	assert_in_range(rig->most_open, 1, 4);
-	rig_close(rig);
+	return rig_end_round(rig, rig_visit(rig) == 0 && rig->most_open <= 4);
+}
+
+static void checks_of_spare_hosts_stay_within_the_size(void **state)
+{
+	(void)state;
+	EVENTUALLY(spare_hosts_are_checked_within_the_size());
 }
 
 static void random_spreads_over_the_writable_hosts(void **state)
@@ -118,9 +121,8 @@ static void random_spreads_over_the_writable_hosts(void **state)
 	rig_close(rig);
 }
 
-static void random_reaches_more_hosts_than_it_has_connections(void **state)
+static bool two_connections_reach_five_hosts(void)
 {
-	(void)state;
 	struct pool_settings settings = { .selector = POOL_RANDOM,
 		                          .max_size = 2,
 		                          .keep_alive = 30 };
@@ -128,8 +130,13 @@ static void random_reaches_more_hosts_than_it_has_connections(void **state)
 
 	for (int i = 0; i < 5; i++)
 		EVENTUALLY(rig_visit(rig) == i);
-	assert_in_range(rig->most_open, 1, 2);
-	rig_close(rig);
+	return rig_end_round(rig, rig->most_open <= 2);
+}
+
+static void random_reaches_more_hosts_than_it_has_connections(void **state)
+{
+	(void)state;
+	EVENTUALLY(two_connections_reach_five_hosts());
 }
 
 /* Of so many pools, some start on each host, and some move at the first turn. */
