@@ -1,7 +1,7 @@
 /* Writing a message: shared by the Send page, campaigns, replies and test messages. */
 /** @import { Count } from '#api' */
 /** @import { Props } from './dom.js' */
-import { Failure, Latest, address, failureOf, inquire, known, post, table } from './api.js';
+import { Failure, Latest, address, inquire, known, post, table } from './api.js';
 import { ask } from './dialogs.js';
 import { h } from './dom.js';
 import { bind, checkbox, field, foreign, select, tabs } from './ui.js';
@@ -78,13 +78,7 @@ export class Draft {
       );
       this.#unsettled = { text, ref: `console-${random.join('')}` };
     }
-    const answer = await post(url, { ...request, client_ref: this.#unsettled.ref }).catch(
-      (error) => {
-        // Other programs' tables have no column for it.
-        if (failureOf(error).field === 'client_ref') return post(url, request);
-        throw error;
-      },
-    );
+    const answer = await post(url, { ...request, client_ref: this.#unsettled.ref });
     this.#unsettled.text = '';
     return answer;
   }
