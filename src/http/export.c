@@ -47,7 +47,8 @@ static void add_cell(struct buffer *csv, const json_t *value)
 	size_t size = csv_write(NULL, 0, text, strlen(text));
 	char *quoted = memory_new(size + 1, 1);
 	csv_write(quoted, size, text, strlen(text));
-	buffer_format(csv, "\"%s%s", needs_apostrophe(text) ? "'" : "", quoted + 1);
+	buffer_add_text(csv, needs_apostrophe(text) ? "\"'" : "\"");
+	buffer_add_text(csv, quoted + 1);
 	free(quoted);
 }
 
