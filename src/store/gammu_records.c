@@ -275,12 +275,12 @@ bool gammu_note_modem(struct session *session, const struct modem_presence *mode
 		{ "sent", db_number(modem->sent % INT32_MAX) },
 		{ "received", db_number(modem->received % INT32_MAX) },
 		{ "client", db_text("smsbridge " SMSBRIDGE_VERSION) });
-	struct sql_call update = { .text = "UPDATE \"phones\" SET \"ID\" = :name, \"UpdatedInDB\" "
-		                           "= {local_stamp {now_millis}}, "
+	struct sql_call update = { .text = "UPDATE \"phones\" SET \"ID\" = :name, "
+		                           "\"UpdatedInDB\" = {local_stamp {now_millis}}, "
 		                           "\"TimeOut\" = {local_stamp ({now_millis} + 10000)}, "
 		                           "\"NetName\" = substr(:network, 1, 35), "
-		                           "\"Client\" = :client, \"Signal\" = :signal, \"Sent\" = "
-		                           ":sent, \"Received\" = :received "
+		                           "\"Client\" = :client, \"Signal\" = :signal, "
+		                           "\"Sent\" = :sent, \"Received\" = :received "
 		                           "WHERE \"IMEI\" = :imei",
 		                   .arguments = arguments };
 	struct sql_call insert = { .text = "INSERT INTO \"phones\" (\"ID\", \"IMEI\", \"IMSI\", "

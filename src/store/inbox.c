@@ -46,11 +46,9 @@ static bool insert_ours(struct session *session, const struct inbox_message *mes
 	struct db_value none = db_text(NULL);
 	struct sql_call call = {
 		.text = "INSERT INTO {own}inbox (sender, body, data, coding, source_port, "
-			"destination_port, "
-			"modem, parts, complete, sent_at, received_at) VALUES (:sender, :body, "
-			":data, "
-			":coding, :source_port, :destination_port, :modem, :parts, :complete, "
-			"{stamp :sent_at}, {stamp :received_at})",
+			"destination_port, modem, parts, complete, sent_at, received_at) "
+			"VALUES (:sender, :body, :data, :coding, :source_port, :destination_port, "
+			":modem, :parts, :complete, {stamp :sent_at}, {stamp :received_at})",
 		.arguments = SQL_ARGUMENTS(
 			{ "sender", db_text(sender) }, { "body", db_text(body) },
 			{ "data", data->length ? db_bytes(data->bytes, data->length) : none },

@@ -179,14 +179,13 @@ static bool describe_inbox(struct mapping *mapping)
 	layout->insert_inbox = mapping_sql(
 		mapping,
 		"INSERT INTO \"inbox\" (\"ReceivingDateTime\", \"Text\", \"SenderNumber\", "
-		"\"Coding\", \"UDH\", "
-		"\"Class\", \"TextDecoded\", \"RecipientID\", \"Status\"$more_columns) VALUES "
-		"({local_stamp :sent_at}, :hex, :sender, :coding, :udh, :class, :body, :modem, "
-		"0$more_values)");
+		"\"Coding\", \"UDH\", \"Class\", \"TextDecoded\", \"RecipientID\", "
+		"\"Status\"$more_columns) VALUES ({local_stamp :sent_at}, :hex, :sender, "
+		":coding, :udh, :class, :body, :modem, 0$more_values)");
 	if (lacks_transactions)
 		layout->find_inbox =
-			"SELECT count(*) FROM \"inbox\" WHERE \"ReceivingDateTime\" = {local_stamp "
-			":sent_at} "
+			"SELECT count(*) FROM \"inbox\" "
+			"WHERE \"ReceivingDateTime\" = {local_stamp :sent_at} "
 			"AND \"SenderNumber\" = :sender AND \"UDH\" = :udh AND \"Text\" = :hex";
 	layout->insert_received = gammu_insert_received;
 	layout->sender_room = sender.room;

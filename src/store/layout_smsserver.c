@@ -141,12 +141,10 @@ bool describe_smsserver(struct mapping *mapping)
 	struct table outbox = mapping_table(mapping, description.names.table);
 
 	mapping_define(mapping, "content",
-	               "CASE WHEN {bytes \"text\"} <= :body_limit "
-	               "THEN \"text\" END, {bytes \"text\"}, "
-	               "\"status_report\", \"flash_sms\", \"type\", \"encoding\", \"src_port\", "
-	               "\"dst_port\", "
-	               "\"wap_url\", \"wap_signal\", {millis \"wap_expiry_date\"}, {millis "
-	               "\"create_date\"}");
+	               "CASE WHEN {bytes \"text\"} <= :body_limit THEN \"text\" END, "
+	               "{bytes \"text\"}, \"status_report\", \"flash_sms\", \"type\", "
+	               "\"encoding\", \"src_port\", \"dst_port\", \"wap_url\", \"wap_signal\", "
+	               "{millis \"wap_expiry_date\"}, {millis \"create_date\"}");
 	mapping_define(mapping, "wishes", "\"status_report\" want_report, \"flash_sms\" flash");
 	mapping->layout->read_content = read_content;
 	mapping->layout->senders_lack_plus = true;
@@ -162,12 +160,10 @@ bool describe_smsserver(struct mapping *mapping)
 	mapping->layout->write_report = mapping_sql(
 		mapping,
 		"INSERT INTO $inbox (\"process\", \"originator\", \"type\", \"encoding\", "
-		"\"message_date\", "
-		"\"receive_date\", \"text\", \"original_ref_no\", \"original_receive_date\", "
-		"\"gateway_id\") "
+		"\"message_date\", \"receive_date\", \"text\", \"original_ref_no\", "
+		"\"original_receive_date\", \"gateway_id\") "
 		"SELECT 0, replace(\"recipient\", '+', ''), 'S', '7', {local_stamp :sent_at}, "
 		"{local_stamp {now_millis}}, :status, \"ref_no\", {local_stamp :delivered_at}, "
-		"\"gateway_id\" "
-		"FROM $table WHERE $key = :key");
+		"\"gateway_id\" FROM $table WHERE $key = :key");
 	return describe_calls(mapping);
 }

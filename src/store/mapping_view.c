@@ -16,12 +16,10 @@ void mapping_describe_view(struct mapping *mapping)
 		mapping_sql(
 			mapping,
 			"SELECT $key id, {text $recipient} recipient, $body body, $status status, "
-			"$priority priority, $route route, $wishes, $client_ref, $created "
-			"created_ms, "
-			"$send send_ms, $expires expires_ms, COALESCE(c.sent_ms, $unclaimed_sent) "
-			"sent_ms, "
-			"c.delivered_ms, COALESCE(c.modem, $unclaimed_modem) modem, "
-			"$claim_columns "
+			"$priority priority, $route route, $wishes, $client_ref, "
+			"$created created_ms, $send send_ms, $expires expires_ms, "
+			"COALESCE(c.sent_ms, $unclaimed_sent) sent_ms, c.delivered_ms, "
+			"COALESCE(c.modem, $unclaimed_modem) modem, $claim_columns "
 			"FROM $table LEFT JOIN {own}claims c ON $mine WHERE 1 = 1")
 	};
 	view->keys_held =

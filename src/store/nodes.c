@@ -27,8 +27,8 @@ bool nodes_read(struct session *session, struct node_rows *rows)
 {
 	struct sql_call call = {
 		"SELECT node, run, journal_sequence, written_sequence, inbox_mark, routes, "
-		"timeout_ms, stopped, beat_ms, {now_millis}, section FROM {own}nodes WHERE outbox "
-		"= :outbox",
+		"timeout_ms, stopped, beat_ms, {now_millis}, section "
+		"FROM {own}nodes WHERE outbox = :outbox",
 		SQL_ARGUMENTS({ "outbox", db_text(session->layout->outbox) }), .on_row = read_node,
 		.context = rows
 	};
@@ -84,15 +84,15 @@ static bool change(struct session *session, const char *text, const struct node_
 bool nodes_register(struct session *session, const struct node_row *before,
                     const struct node_row *node)
 {
-	static const char update[] = "UPDATE {own}nodes SET run = :run, section = :section, "
-				     "journal_sequence = :journal, "
-				     "written_sequence = :written, routes = :routes, timeout_ms = "
-				     ":timeout, stopped = 0, " BEAT STILL_OURS;
+	static const char update[] =
+		"UPDATE {own}nodes SET run = :run, section = :section, "
+		"journal_sequence = :journal, written_sequence = :written, "
+		"routes = :routes, timeout_ms = :timeout, stopped = 0, " BEAT STILL_OURS;
 	static const char insert[] =
 		"INSERT INTO {own}nodes (outbox, node, section, run, journal_sequence, "
-		"written_sequence, "
-		"routes, timeout_ms, beat_ms, beat_at) VALUES (:outbox, :node, :section, :run, "
-		":journal, :written, :routes, :timeout, {now_millis}, {now_stamp})";
+		"written_sequence, routes, timeout_ms, beat_ms, beat_at) "
+		"VALUES (:outbox, :node, :section, :run, :journal, "
+		":written, :routes, :timeout, {now_millis}, {now_stamp})";
 	bool matched = false;
 
 	if (!change(session, before ? update : insert, before ? before : node, node, &matched))
@@ -105,8 +105,8 @@ bool nodes_advance(struct session *session, const struct node_row *present,
                    const struct node_row *next, bool *matched)
 {
 	return change(session,
-	              "UPDATE {own}nodes SET journal_sequence = :journal, written_sequence = "
-	              ":written, inbox_mark = :mark, "
+	              "UPDATE {own}nodes SET journal_sequence = :journal, "
+	              "written_sequence = :written, inbox_mark = :mark, "
 	              "stopped = :stopped, " BEAT STILL_OURS
 	              " AND written_sequence = :was_written AND inbox_mark = :was_mark",
 	              present, next, matched);
