@@ -281,13 +281,7 @@ void pool_return(struct lease *lease, enum pool_verdict verdict, const struct fa
 	struct slot *slot = slot_of(lease);
 	struct pool *pool = slot->pool;
 	bool was_kept = PEEK(slot->kept);
-	struct fault reset_fault;
 
-	if (verdict == POOL_OK && pool->factory.reset) {
-		reset_fault.text[0] = '\0';
-		verdict = pool->factory.reset(pool->context, lease->item, &reset_fault);
-		why = &reset_fault;
-	}
 	POKE(slot->borrowed_at, 0);
 	POKE(slot->kept, false);
 	if (verdict != POOL_OK || ++slot->uses == pool->settings.max_uses)

@@ -38,8 +38,6 @@ struct pool_factory {
 
 	/* On each borrow, in the borrower's thread; never blocks. False if the item is dead. */
 	bool (*activate)(void *context, void *item);
-	/* On each return as POOL_OK, in the borrower's thread: undoes what the borrower left. */
-	enum pool_verdict (*reset)(void *context, void *item, struct fault *why);
 	/*
 	 * Checks an address from a watched list, and names its host ("db1:5432") in HOST_NAME_SIZE
 	 * bytes. Neither the name nor `why` may hold a secret. Never blocks.
@@ -84,7 +82,6 @@ void pool_close(struct pool *pool);
 /* The pool's own; valid until it is returned. */
 struct lease {
 	void *item;
-	const char *host; /* its name */
 };
 
 /* A connection to a host that takes writes. NULL after `timeout`, or at once if all are away. */

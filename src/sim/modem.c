@@ -37,7 +37,8 @@ void sim_modem_free(struct sim_modem *modem)
 	json_decref(modem->recent_commands);
 }
 
-void sim_modem_flush(struct sim_modem *modem)
+/* Makes the record and then the output visible. */
+static void flush(struct sim_modem *modem)
 {
 	/* A record with holes would make a lost message of one that went. */
 	if (modem->air && fflush(modem->air) != 0) {
@@ -104,7 +105,7 @@ static void record_reset(struct sim_modem *modem, const char *cause)
 void sim_modem_unplug(struct sim_modem *modem)
 {
 	break_off(modem);
-	sim_modem_flush(modem);
+	flush(modem);
 	sim_port_unplug(&modem->port);
 }
 
@@ -266,6 +267,6 @@ void sim_modem_serve(struct sim_modem *modem)
 	sim_release_notices(modem);
 
 	size_t unwritten = modem->port.output.length;
-	sim_modem_flush(modem);
+	flush(modem);
 	plan_next_turn(modem, modem->port.output.length < unwritten);
 }

@@ -155,8 +155,6 @@ static inline void sim_timer_start(struct sim_modem *modem, enum sim_timer timer
 void sim_modem_init(struct sim_modem *modem, int number, FILE *air);
 void sim_modem_free(struct sim_modem *modem);
 void sim_modem_serve(struct sim_modem *modem);
-/* Makes the record and then the output visible. */
-void sim_modem_flush(struct sim_modem *modem);
 void sim_modem_load_profile(struct sim_modem *modem);
 void sim_modem_power_on(struct sim_modem *modem);
 void sim_modem_restart(struct sim_modem *modem, int64_t gone_ms, const char *cause);

@@ -29,7 +29,7 @@ struct outbox_view {
 	const char *due_sending;
 
 	/* {list}. The first counts the rows; those that are not needed are NULL. */
-	const char *cancel[3];
+	const char *cancel[2];
 	const char *resend;
 	const char *resend_anew; /* optional, for rows that have left the outbox: :key, :body */
 };

@@ -99,15 +99,6 @@ static bool activate_link(void *context, void *item)
 	return !((struct link *)item)->closed_by_peer;
 }
 
-static enum pool_verdict reset_link(void *context, void *item, struct fault *why)
-{
-	struct link *link = item;
-
-	(void)context;
-	link->dirty = false;
-	return link->beyond_reset ? fail_with(POOL_LOST, "no rollback", why) : POOL_OK;
-}
-
 /* An address is "hN", and then perhaps a colon and a secret. */
 static bool name_server(void *context, const char *address, char *name, struct fault *why)
 {
@@ -130,7 +121,6 @@ struct rig *rig_open(struct pool_settings settings, size_t hosts, const enum ser
 		                                     .probe = probe_link,
 		                                     .close = close_link,
 		                                     .activate = activate_link,
-		                                     .reset = reset_link,
 		                                     .name_host = name_server,
 		                                     .release = release_rig };
 	struct rig *rig = memory_new(1, sizeof *rig);

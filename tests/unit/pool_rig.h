@@ -40,8 +40,6 @@ struct link {
 	struct server *server;
 	int boot;
 	int serial;
-	bool dirty; /* `reset` clears it */
-	bool beyond_reset;
 	bool closed_by_peer; /* `activate` sees it */
 	int borrowers;
 };

@@ -158,27 +158,20 @@ static void a_kept_lease_does_not_count_toward_the_minimum(void **state)
 	rig_close(rig);
 }
 
-static void the_factory_resets_and_vets_each_connection(void **state)
+static void the_factory_vets_each_connection(void **state)
 {
 	(void)state;
 	struct rig *rig = rig_open((struct pool_settings){ .max_size = 1 }, 1, NULL);
 	struct lease *lease = rig_borrow(rig);
 
-	link_of(lease)->dirty = true;
 	pool_return(lease, POOL_OK, NULL);
 	lease = rig_borrow(rig);
-	assert_false(link_of(lease)->dirty);
 	assert_int_equal(link_of(lease)->serial, 1);
-
-	link_of(lease)->beyond_reset = true;
-	pool_return(lease, POOL_OK, NULL);
-	lease = rig_borrow(rig);
-	assert_int_equal(link_of(lease)->serial, 2);
 
 	link_of(lease)->closed_by_peer = true;
 	pool_return(lease, POOL_OK, NULL);
 	lease = rig_borrow(rig);
-	assert_int_equal(link_of(lease)->serial, 3);
+	assert_int_equal(link_of(lease)->serial, 2);
 	pool_return(lease, POOL_OK, NULL);
 	rig_close(rig);
 }
@@ -195,7 +188,7 @@ int main(void)
 		cmocka_unit_test(a_connection_retires_after_its_uses),
 		cmocka_unit_test(a_leak_is_reported_once_and_a_kept_lease_never),
 		cmocka_unit_test(a_kept_lease_does_not_count_toward_the_minimum),
-		cmocka_unit_test(the_factory_resets_and_vets_each_connection),
+		cmocka_unit_test(the_factory_vets_each_connection),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -171,7 +171,7 @@ static void by_name_takes_that_host_or_none(void **state)
 	struct lease *lease = rig_borrow(rig);
 	struct fault why;
 
-	assert_string_equal(lease->host, "h1");
+	assert_int_equal(server_of(rig, lease), 1);
 	rig->servers[1].mode = SERVER_DOWN;
 	pool_return(lease, POOL_LOST, NULL);
 	assert_int_equal(rig_visit(rig), -1);
