@@ -15,6 +15,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "e2e"))
 
+from harness import PATIENCE  # noqa: E402
 from harness.databases import SqliteDatabase  # noqa: E402
 from harness.gateway import Gateway  # noqa: E402
 from harness.servers import SERVERS  # noqa: E402
@@ -132,6 +133,21 @@ def sending_rate(sender, simulator, count, seconds):
         time.sleep(0.25)
     times = sorted(part["pdu_us"] for part in simulator.wait_for_air(before + 2)[before:])
     return (len(times) - 1) / (times[-1] - times[0]) * 1e6
+
+
+def drain(sender, simulator, count):
+    """Sends that many, forgetting the record of the air. Yields the number sent as it grows."""
+    before = parts_sent(simulator)
+    sender.send_many(messages(count, first=before))
+    sent, moved_at = 0, time.monotonic()
+    while sent < count:
+        time.sleep(0.25)
+        simulator.take_events()
+        now_sent = parts_sent(simulator) - before
+        if now_sent > sent:
+            sent, moved_at = now_sent, time.monotonic()
+        assert time.monotonic() < moved_at + PATIENCE, f"sending stopped at {sent} of {count}"
+        yield sent
 
 
 def cpu_seconds(pid):
