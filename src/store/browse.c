@@ -15,6 +15,8 @@ struct listing {
 	const char *columns[21];
 };
 
+/* A plain test tempts the planner to walk that status's whole index, for each few keys. */
+#define STATUS " [[AND COALESCE(status, '') = :status]]"
 #define LIKE(column, argument) " [[AND lower(" column ") LIKE lower(:" argument ") ESCAPE '!']]"
 #define BETWEEN(column) " [[AND " column " >= :since]] [[AND " column " < :until]]"
 
@@ -22,8 +24,9 @@ const struct listing outbox_listing = {
 	"recipient, body, status, priority, route, want_report, flash, client_ref, created_ms, "
 	"send_ms, expires_ms, sent_ms, delivered_ms, node, modem, parts, attempts, error_code, "
 	"error_text",
-	" [[AND status = :status]] [[AND modem = :modem]] [[AND client_ref = :client_ref]]" LIKE(
-		"recipient", "number") LIKE("body", "text") BETWEEN("created_ms"),
+	STATUS
+	" [[AND modem = :modem]] [[AND client_ref = :client_ref]]" LIKE("recipient", "number")
+		LIKE("body", "text") BETWEEN("created_ms"),
 	{ "t recipient", "t body", "t status", "n priority", "t route", "b want_report", "b flash",
 	  "t client_ref", "m created_at", "m send_at", "m expires_at", "m sent_at",
 	  "m delivered_at", "t node", "t modem", "n parts", "n attempts", "t error_code",
