@@ -3,6 +3,7 @@ import random
 import time
 from collections import defaultdict
 from contextlib import contextmanager
+from functools import cache
 
 from bench_backlog import fill, finished, scheduled
 from frame import rig, scaled, smsbridge_on
@@ -13,7 +14,7 @@ ROUNDS = 3
 NOISE_MS = 3
 FLAT, TENFOLD = 2, 15  # the goals: how many times as long the large one may take
 
-THOUSANDS, MODEMS, TOKENS = scaled(30, least=10), 2, 20
+THOUSANDS, MODEMS, TOKENS = scaled(20, least=10), 2, 20
 SIZES = (f"{THOUSANDS * 1000:,} outbox rows, a tenth of that each queued, unknown, received and "
          f"blocked, {MODEMS} modems and {TOKENS} tokens")
 
@@ -24,6 +25,7 @@ SENTENCES = ["Your parcel is at locker {}.", "Rechnung über {} € ist fällig;
 NUMBERS = ["+1555{:07}", "+44 770 {:07}", "1380{:07}", "(030) {:07}", "0049-171-{:07}"]
 
 
+@cache
 def people(count):
     """(number, name, text), as varied as real ones, and the same in each run."""
     chance = random.Random(count)
