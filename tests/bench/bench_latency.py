@@ -10,30 +10,35 @@ from peers import gammu_on
 SHARE_OF_GAMMU = {"postgres": 1 / 200, "mysql": 1 / 10, "sqlite": 1 / 10}
 
 
-def latencies(sender_on, engine, count, longest_pause):
-    """In milliseconds. The pauses are random, so that no poll can fall in step with them."""
+def journeys(sender_on, engine, count, longest_pause):
+    """Milliseconds until the INSERT returns, and until the PDU. Random pauses outwit any poll."""
     pauses = random.Random(1)
-    found = []
     with rig(sender_on, engine) as (sender, simulator):
         for recipient, body in messages(count):
             time.sleep(0.1 + pauses.uniform(0, longest_pause))
             before = len(simulator.air())
             began = time.monotonic()
             sender.send(recipient, body)
+            inserted = time.monotonic()
             time.sleep(0.01)  # Leaves the processors to what is being measured.
-            found.append(simulator.wait_for_air(before + 1)[before]["pdu_us"] / 1e3 - began * 1e3)
-    return found
+            written = simulator.wait_for_air(before + 1)[before]["pdu_us"] / 1e6
+            yield (inserted - began) * 1e3, (written - began) * 1e3
+
+
+def latencies(*arguments, **options):
+    return [whole for _, whole in journeys(*arguments, **options)]
 
 
 def main():
     heading("INSERT to PDU at an idle modem")
     theirs = latencies(gammu_on, "postgres", scaled(30, least=3), longest_pause=1)
     for engine in ENGINES:
-        ours = latencies(smsbridge_on, engine, scaled(300), longest_pause=0.2)
+        inserts, ours = zip(*journeys(smsbridge_on, engine, scaled(300), longest_pause=0.2))
         report(f"{engine}: median", median(ours), "ms", ("Gammu", median(theirs)),
                at_most=SHARE_OF_GAMMU[engine])
         report(f"{engine}: p99", percentile(ours, 99), "ms", ("its median", median(ours)),
                at_most=4)
+        report(f"{engine}: the INSERT alone", median(inserts), "ms")
 
 
 if __name__ == "__main__":
