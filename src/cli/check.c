@@ -103,7 +103,7 @@ static bool check_schema(struct session *session, const struct database_config *
 	/* With nothing to migrate, this only refuses a schema that is newer. */
 	if (!schema_ensure(session, settings))
 		return fault_set(finding, "%s", session->why.text);
-	if (!schema_check_rights(session) || !rights_for_settings(session))
+	if (!rights_for_service(session) || !rights_for_settings(session))
 		return lacks_rights(session, finding);
 	rights_note_for_api(session, notes);
 	fault_format(finding,

@@ -12,6 +12,7 @@
 #include "store/messages.h"
 #include "store/nodes.h"
 #include "store/outbox.h"
+#include "store/rights.h"
 #include "store/schema.h"
 
 #include <sodium.h>
@@ -98,7 +99,7 @@ static bool create_tables(struct rehearsal *rehearsal)
 	rehearsal->created = schema_version(session, &version) &&
 	                     expect(rehearsal, !version, "the name is taken; try again");
 	return rehearsal->created && schema_ensure(session, &rehearsal->config) &&
-	       schema_check_rights(session) &&
+	       rights_for_service(session) &&
 	       (!session->layout->foreign || lease_take(session, "", NODE, &leads));
 }
 

@@ -4,12 +4,33 @@
 #include "store/layout.h"
 #include "store/sql.h"
 
+#define INTO(table, column)                                                                        \
+	"INSERT INTO {own}" table " (" column ") SELECT '' FROM {own}schema WHERE 1 = 0"
+#define TOUCH(table, column) "UPDATE {own}" table " SET " column " = " column " WHERE 1 = 0"
+
 /* Each takes a table for the @, and touches no row. */
 #define TRY_SELECT "SELECT 1 FROM @ WHERE 1 = 0"
 #define TRY_INSERT "INSERT INTO @ SELECT * FROM @ WHERE 1 = 0"
 #define TRY_DELETE "DELETE FROM @ WHERE 1 = 0"
 
 /* On our own tables, which are named without their prefix. */
+static const struct table_right service_rights[] = {
+	{ "SELECT", "schema", "SELECT version FROM {own}schema WHERE 1 = 0" },
+	{ "INSERT", "inbox", INTO("inbox", "body") },
+	{ "SELECT, UPDATE", "nodes", TOUCH("nodes", "run") },
+	{ "INSERT", "nodes", INTO("nodes", "outbox") },
+	{ "SELECT, UPDATE", "blocklist", TOUCH("blocklist", "match_key") },
+	{ "INSERT", "blocklist", INTO("blocklist", "\"number\"") },
+	{ 0 },
+};
+static const struct table_right foreign_service_rights[] = {
+	{ "SELECT, UPDATE", "claims", TOUCH("claims", "node") },
+	{ "INSERT", "claims", INTO("claims", "row_key") },
+	{ "DELETE", "claims", "DELETE FROM {own}claims WHERE node <> node AND 1 = 0" },
+	{ "SELECT, UPDATE", "leases", TOUCH("leases", "node") },
+	{ "INSERT", "leases", INTO("leases", "outbox") },
+	{ 0 },
+};
 static const struct table_right api_rights[] = {
 	{ "SELECT", "inbox", TRY_SELECT },
 	{ "DELETE", "blocklist", TRY_DELETE },
@@ -25,6 +46,26 @@ static const struct table_right foreign_api_rights[] = {
 
 /* MySQL cannot roll a CREATE back. This one always fails, but the right is asked for first. */
 #define TRY_CREATE "CREATE TABLE {own}trial (twice int, twice int)"
+
+static bool try_rights(struct session *session, const struct table_right *right, const char *prefix)
+{
+	for (; right->name; right++)
+		/* An objection to the statement's columns comes only after the right was found. */
+		if (!sql_run(session, &(struct sql_call){ .text = right->trial }) &&
+		    session->status != DB_REFUSED)
+			return fault_within(&session->why, "smsbridge needs %s on %s%s",
+			                    right->name, prefix, right->table);
+	return true;
+}
+
+bool rights_for_service(struct session *session)
+{
+	const char *prefix = sql_own_prefix(session->config);
+
+	return session_find_layout(session) && try_rights(session, session->layout->rights, "") &&
+	       try_rights(session, service_rights, prefix) &&
+	       (!session->layout->foreign || try_rights(session, foreign_service_rights, prefix));
+}
 
 static bool is_denied(struct session *session, const char *trial)
 {
@@ -101,4 +142,44 @@ void rights_note_for_api(struct session *session, struct buffer *lines)
 		buffer_format(lines, "the console, the API and 'smsbridge send' also need %s\n",
 		              buffer_text(&lacking));
 	buffer_free(&lacking);
+}
+
+static void add_grants(const struct db_dialect *dialect, const struct table_right *right,
+                       const char *prefix, const char *user, struct buffer *sql)
+{
+	char quote = dialect->account_quote;
+	char *account = sql_stored_name(dialect, user);
+
+	for (; right->name; right++) {
+		buffer_format(sql, "GRANT %s ON %s", right->name, prefix);
+		sql_spell(dialect, right->table, sql);
+		buffer_format(sql, " TO %c", quote);
+		for (const char *letter = account; *letter; letter++)
+			buffer_format(sql, *letter == quote ? "%c%c" : "%c", *letter, quote);
+		buffer_format(sql, "%c;\n", quote);
+	}
+	free(account);
+}
+
+void rights_print(const struct schema_request *request, struct buffer *sql)
+{
+	const struct db_dialect *dialect = request->dialect;
+	const char *prefix = sql_own_prefix(request->config);
+	bool native = request->config->layout == LAYOUT_NATIVE;
+	const struct layout *layout = native ? &native_layout : request->layout;
+
+	buffer_add_text(sql, "\n-- The least that the service needs.\n");
+	add_grants(dialect, service_rights, prefix, request->user, sql);
+	if (!native)
+		add_grants(dialect, foreign_service_rights, prefix, request->user, sql);
+	if (layout)
+		add_grants(dialect, layout->rights, "", request->user, sql);
+	buffer_add_text(sql, native ? "-- `smsbridge send` also needs INSERT on sms_outbox, and "
+	                              "the setting delete_after needs DELETE.\n"
+	                            : "-- It also needs the rights that the old gateway had on "
+	                              "the application's tables.\n");
+	buffer_format(sql,
+	              "-- The console and the API also need INSERT on the outbox, SELECT on "
+	              "%sinbox and DELETE on %sblocklist%s.\n",
+	              prefix, prefix, native ? "" : ", and all four rights on smsbridge_refs");
 }

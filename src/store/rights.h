@@ -1,11 +1,14 @@
 /*
- * For `smsbridge check`: the rights beyond those of schema_check_rights, tried without changing
- * anything. Only the server's own denial counts as a lack. On failure, `session->why` says why.
+ * The rights that smsbridge needs in a database. They are tried without changing anything; on
+ * failure, `session->why` says why.
  */
 #pragma once
 
 #include "base/buffer.h"
-#include "store/database.h"
+#include "store/schema.h"
+
+/* Those that the service cannot run without. */
+MUST_USE bool rights_for_service(struct session *session);
 
 /* Before our tables exist: on the application's, and to create ours if `migrate` is on. */
 MUST_USE bool rights_for_first_start(struct session *session);
@@ -15,3 +18,6 @@ MUST_USE bool rights_for_settings(struct session *session);
 
 /* Adds a line for those that only the console and the API lack. The layout must be found. */
 void rights_note_for_api(struct session *session, struct buffer *lines);
+
+/* Adds the least grants for the request's user, and comments on what needs more. */
+void rights_print(const struct schema_request *request, struct buffer *sql);

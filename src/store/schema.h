@@ -16,8 +16,6 @@ MUST_USE bool schema_version(struct session *session, int *version);
  * A newer one is refused. Safe when several processes do it at once.
  */
 MUST_USE bool schema_ensure(struct session *session, const struct database_config *config);
-/* Tries each right that the service needs, changing nothing. */
-MUST_USE bool schema_check_rights(struct session *session);
 /* Removes all that the migrations made under the configuration's `scratch_prefix`. */
 MUST_USE bool schema_drop_scratch(struct session *session);
 

@@ -11,6 +11,7 @@
 #include "store/messages.h"
 #include "store/nodes.h"
 #include "store/outbox.h"
+#include "store/rights.h"
 #include "store/schema.h"
 
 #include <stdio.h>
@@ -191,7 +192,7 @@ static void keep_house(struct session *session)
 	bool yes = false;
 
 	ignore(schema_version(session, &version) && schema_ensure(session, session->config));
-	ignore(schema_check_rights(session) && schema_findings(session, DAY, &lines));
+	ignore(rights_for_service(session) && schema_findings(session, DAY, &lines));
 	ignore(nodes_read(session, &nodes) && nodes_register(session, NULL, &node));
 	ignore(nodes_register(session, &node, &node) && nodes_advance(session, &node, &node, &yes));
 	ignore(number_parse("+15555550123", strlen("+15555550123"), &number, &session->why));
