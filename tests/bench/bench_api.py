@@ -62,6 +62,8 @@ def measure(engine, thousands):
         gateway.stop()
         fill(database, 1, status="'unknown'")
         finished(database, thousands - 51)
+        if engine == "postgres":  # Or the first vacuum of all those rows runs beside the requests.
+            database.execute("VACUUM sms_outbox")
         fill(database, 50, status="'queued'")
         client = Client(gateway.start())
         time.sleep(scaled(10))  # The server is still writing those rows out.

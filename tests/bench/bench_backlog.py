@@ -1,9 +1,12 @@
 """The sending rate of one modem that answers at once, behind rows that are not to be sent now."""
 import time
+from contextlib import ExitStack, contextmanager
+from statistics import median
 
 from frame import TEXT, heading, report, rig, scaled, sending_rate, smsbridge_on
 from harness.servers import ENGINES
 
+ROUNDS = 7
 THOUSAND = " UNION ALL ".join(f"SELECT {digit} AS d" for digit in range(10)).join("()")
 THOUSAND = f"(SELECT a.d * 100 + b.d * 10 + c.d AS n FROM {THOUSAND} a, {THOUSAND} b, {THOUSAND} c)"
 
@@ -31,22 +34,32 @@ def finished(database, thousands):
          delivered_at=database.now(-50))
 
 
-def rate(engine, add_rows, thousands):
+@contextmanager
+def behind(engine, add_rows, thousands):
     with rig(smsbridge_on, engine) as (sender, simulator):
         sender.gateway.stop()
         add_rows(sender.database, thousands)
         sender.gateway.start().wait_modems()
+        yield sender, simulator
+
+
+def rates(engine, backlogs):
+    """Medians. The rigs take turns, so that a change in the machine's speed meets them all."""
+    with ExitStack() as stack:
+        rigs = [stack.enter_context(behind(engine, *backlog)) for backlog in backlogs]
         time.sleep(scaled(10))  # The server is still writing those rows out.
-        return sending_rate(sender, simulator, scaled(20_000), scaled(30, least=5))
+        rounds = [[sending_rate(*each, scaled(5000), 30) for each in rigs] for _ in range(ROUNDS)]
+    return [median(turns) for turns in zip(*rounds)]
 
 
 def main():
     heading("One modem that answers at once, behind other rows")
+    backlogs = [(scheduled, scaled(1000)), (finished, scaled(10_000))]
     for engine in ENGINES:
-        empty = "empty table", rate(engine, nothing, 0)
-        for add_rows, thousands in ((scheduled, scaled(1000)), (finished, scaled(10_000))):
-            report(f"{engine}: {thousands * 1000:,} {add_rows.__name__}",
-                   rate(engine, add_rows, thousands), "/s", empty, at_least=0.8)
+        *found, empty = rates(engine, [*backlogs, (nothing, 0)])
+        for (add_rows, thousands), rate in zip(backlogs, found):
+            report(f"{engine}: {thousands * 1000:,} {add_rows.__name__}", rate, "/s",
+                   ("empty table", empty), at_least=0.8)
 
 
 if __name__ == "__main__":

@@ -1,9 +1,11 @@
 """From starting the service to its first PDU, with a journal of messages that were really sent."""
 import time
+from statistics import median
 
 from frame import TEXT, drain, heading, report, rig, scaled, smsbridge_on
 
 MODEMS = 64
+ROUNDS = 3
 
 
 def start_up(sender, simulator, end):
@@ -32,7 +34,7 @@ def main():
             size = (gateway.state_dir / "journal.db").stat().st_size / 1e6
             print(f"(a journal of {count:,} messages: {size:.3g} MB)")
             for how, end, goal in (("a stop", gateway.stop, 2), ("a crash", gateway.kill, 15)):
-                taken = start_up(sender, simulator, end)
+                taken = median(start_up(sender, simulator, end) for _ in range(ROUNDS))
                 report(f"after {how}", taken, "ms", earlier.get(how),
                        at_most=goal if how in earlier else None)
                 if count:
