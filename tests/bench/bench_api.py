@@ -62,7 +62,7 @@ def measure(engine, thousands):
         gateway.stop()
         fill(database, 1, status="'unknown'")
         finished(database, thousands - 51)
-        if engine == "postgres":  # Or the first vacuum of all those rows runs beside the requests.
+        if engine == "postgres":  # As in an old table, whose gaps new rows then fill, one a page.
             database.execute("VACUUM sms_outbox")
         fill(database, 50, status="'queued'")
         client = Client(gateway.start())
