@@ -55,10 +55,10 @@ static char *find_answer(const struct invocation *call, const char *option, cons
 static bool find_answers(const struct invocation *call, struct answers *answers)
 {
 	static const char database[] = "The database: postgresql://user:password@host/name, "
-	                               "mysql://user:password@host/name,\n"
+				       "mysql://user:password@host/name,\n"
 				       "or Enter for a SQLite file of smsbridge's own";
 	static const char limit[] = "The most parts that each SIM may send in a day, which bounds "
-	                            "what a mistake can cost;\n"
+				    "what a mistake can cost;\n"
 				    "Enter for no limit";
 	static const char user[] = "A name for the console's first user; Enter for none";
 

@@ -223,12 +223,12 @@ static void serve_operators(struct session *session)
 	int64_t changed = 0;
 
 	for (size_t i = 0; i < 2 * COUNT_OF(filters); i++) {
-		struct page page = { { i % 2 ? '2' : '\0' }, 9, json_array() };
+		struct page page = { { i % 2 ? '2' : '\0' }, 9, .rows = json_array() };
 
 		ignore(browse_outbox(session, &filters[i / 2],
-		                     &(struct page){ { page.after[0] }, 9, page.rows }));
+		                     &(struct page){ { page.after[0] }, 9, .rows = page.rows }));
 		ignore(browse_inbox(session, &filters[i / 2],
-		                    &(struct page){ { page.after[0] }, 9, page.rows }));
+		                    &(struct page){ { page.after[0] }, 9, .rows = page.rows }));
 		ignore(browse_blocklist(session, &filters[i / 2], &page));
 		json_decref(page.rows);
 	}
