@@ -9,13 +9,13 @@ WRAPPED = run script begin commit rollback find_layout
 test-odbc:
 	$(INSTALL_PACKAGES) harness test
 	@$(MAKE) $(QUICKLY) $(BUILD)/smsbridge $(DRIVER_UNITS)
-	SMSBRIDGE_THROUGH_ODBC=1 $(ENGINE_TESTS) --only-on postgres --ignore-glob '*/test_drivers*' \
+	SMSBRIDGE_THROUGH_ODBC=1 $(ENGINE_TESTS) --only-on=postgres --ignore-glob '*/test_drivers*' \
 		--ignore-glob '*/test_hosts.py' tests/e2e
 
 test-mysql: $(MYSQL_PREFIX)/bin/mysqld
 	$(INSTALL_PACKAGES) harness test
 	@$(MAKE) $(QUICKLY) $(BUILD)/smsbridge $(DRIVER_UNITS)
-	SMSBRIDGE_MYSQL_BIN=$(MYSQL_PREFIX)/bin $(ENGINE_TESTS) --only-on mysql $(or $(TESTS),tests/e2e)
+	SMSBRIDGE_MYSQL_BIN=$(MYSQL_PREFIX)/bin $(ENGINE_TESTS) --only-on=mysql $(or $(TESTS),tests/e2e)
 
 $(MYSQL_PREFIX)/bin/mysqld:
 	micromamba create -y -p $(MYSQL_PREFIX) -c conda-forge \
