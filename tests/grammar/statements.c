@@ -193,6 +193,8 @@ static void keep_house(struct session *session)
 
 	ignore(schema_version(session, &version) && schema_ensure(session, session->config));
 	ignore(rights_for_service(session) && schema_findings(session, DAY, &lines));
+	ignore(rights_for_first_start(session) && rights_for_settings(session));
+	rights_note_for_api(session, &lines);
 	ignore(nodes_read(session, &nodes) && nodes_register(session, NULL, &node));
 	ignore(nodes_register(session, &node, &node) && nodes_advance(session, &node, &node, &yes));
 	ignore(number_parse("+15555550123", strlen("+15555550123"), &number, &session->why));

@@ -107,7 +107,7 @@ def test_the_check_can_fail(engine):
 def test_the_store_has_no_call_that_is_left_out():
     # These are reached through the others.
     inner = re.compile("session_|sql_|database|mapping_|layout_|gammu_|inbox_(fit|insert_[om])|"
-                       "outbox_read_|keys_run")
+                       "outbox_read_|keys_run|window_find|browse_complete_bodies")
     calls = {name for header in (HERE.parents[1] / "src/store").glob("*.h") for name in re.findall(
         r"(\w+)\((?:struct session|const struct outbox) \*", header.read_text())}
     source = (HERE / "statements.c").read_text()
