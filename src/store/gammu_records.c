@@ -177,21 +177,22 @@ static void add_outcomes(struct sql_batch *batch, struct session *session,
 {
 	const struct part_trace *trace = result->trace;
 
-	for (int part = 0; trace && part < trace->parts_done; part++) {
-		int report = trace->parts[part].report_status;
+	for (int part = 0; trace && trace->parts_done && part < result->parts; part++) {
+		bool left = part < trace->parts_done;
+		int report = left ? trace->parts[part].report_status : -1;
+		int reference = left ? trace->parts[part].reference : -1;
 		bool delivered = report >= 0 && report_outcome((uint8_t)report) == REPORT_DELIVERED;
 		msec delivered_at = result->delivered_at ? result->delivered_at : result->sent_at;
 
-		sql_batch_add(
-			batch, session,
-			SQL_ARGUMENTS({ "key", db_text(result->claim.key.text) },
-		                      { "position", db_number(part + 1) },
-		                      { "status", db_text(part_status(result, (unsigned)part,
-		                                                      trace->want_report)) },
-		                      { "report", db_number(report) },
-		                      { "reference", db_number(trace->parts[part].reference) },
-		                      { "delivered_at",
-		                        sql_number_or_null(delivered ? delivered_at : 0) }));
+		sql_batch_add(batch, session,
+		              SQL_ARGUMENTS({ "key", db_text(result->claim.key.text) },
+		                            { "position", db_number(part + 1) },
+		                            { "status", db_text(part_status(result, (unsigned)part,
+		                                                            trace->want_report)) },
+		                            { "report", db_number(report) },
+		                            { "reference", db_number(reference) },
+		                            { "delivered_at",
+		                              sql_number_or_null(delivered ? delivered_at : 0) }));
 	}
 }
 

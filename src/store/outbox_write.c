@@ -71,6 +71,49 @@ static bool write_each(struct session *session, const char *text,
 	return sql_batch_run(&batch, session);
 }
 
+static bool write_due(const struct outbox *outbox, const struct row_result *const *due,
+                      size_t count)
+{
+	struct session *session = outbox->session;
+	const struct layout *layout = session->layout;
+	bool written = !layout->file_results || layout->file_results(outbox, due, count);
+
+	for (size_t i = 0; written && i < COUNT_OF(layout->write_result); i++)
+		written = write_each(session, layout->write_result[i], due, count, false);
+	return written && write_each(session, layout->write_report, due, count, true);
+}
+
+/* A report has shown that a doubtful part left, and there are more to send. */
+static bool resumes(const struct row_result *result, const struct held_row *row)
+{
+	return result->status == ROW_SENDING && row->status == ROW_UNKNOWN && result->trace &&
+	       result->trace->parts_done;
+}
+
+static void note_found(void *found, const struct outbox_row *row)
+{
+	(void)row;
+	*(bool *)found = true;
+}
+
+/* Filing has taken the row out of the outbox, unless it was only its node that was lost. */
+static bool resume_or_fail(const struct outbox *outbox, const struct row_result *result)
+{
+	struct row_result ending = *result;
+	bool found = false;
+
+	if (!outbox_fetch(outbox, &result->claim.key, 1,
+	                  (struct outbox_reader){ note_found, &found }))
+		return false;
+	if (!found) {
+		ending.status = ROW_FAILED;
+		row_error_set(&ending.error, "incomplete",
+		              "%d of its %d parts left; the row was gone before that was known",
+		              result->trace->parts_done, result->parts);
+	}
+	return write_due(outbox, (const struct row_result *[]){ &ending }, 1);
+}
+
 /* Writes to the rows that we have locked, and lists the keys of the rest. */
 static bool write_locked(const struct outbox *outbox, const struct row_result *results,
                          size_t count, const struct held_rows *ours, struct key_list *missing)
@@ -82,27 +125,31 @@ static bool write_locked(const struct outbox *outbox, const struct row_result *r
 	const struct row_result *halves[OUTBOX_BATCH];
 	size_t due_count = 0;
 	size_t half_count = 0;
+	bool written = true;
 
-	for (const struct row_result *result = results; result < results + count; result++) {
+	for (const struct row_result *result = results; written && result < results + count;
+	     result++) {
 		const struct held_row *row = held_rows_find(ours, &result->claim.key);
 
 		if (!row)
 			key_list_add(missing, &result->claim.key);
 		else if (applies(result, row) && result->status == ROW_QUEUED)
 			key_list_add(&given_back, &result->claim.key);
+		else if (applies(result, row) && layout->file_results && resumes(result, row))
+			written = resume_or_fail(outbox, result);
 		else if (applies(result, row))
 			due[due_count++] = result;
 		else if (half_written(layout, result, row))
 			halves[half_count++] = result;
 	}
-	bool written = write_each(session, layout->write_result[1], halves, half_count, false) &&
-	               (!layout->file_results || layout->file_results(outbox, due, due_count));
-	for (size_t i = 0; written && i < COUNT_OF(layout->write_result); i++)
-		written = write_each(session, layout->write_result[i], due, due_count, false) &&
-		          (!layout->give_back[i] ||
-		           keys_run(outbox, &given_back,
-		                    (struct sql_call){ .text = layout->give_back[i] }));
-	return written && write_each(session, layout->write_report, due, due_count, true);
+	written = written &&
+	          write_each(session, layout->write_result[1], halves, half_count, false) &&
+	          write_due(outbox, due, due_count);
+	for (size_t i = 0; written && i < COUNT_OF(layout->give_back); i++)
+		written = !layout->give_back[i] ||
+		          keys_run(outbox, &given_back,
+		                   (struct sql_call){ .text = layout->give_back[i] });
+	return written;
 }
 
 bool outbox_write(const struct outbox *outbox, const struct row_result *results, size_t count,

@@ -213,6 +213,23 @@ def test_a_kill_in_mid_send_repeats_nothing(bridge, database, simulator):
     assert sorted(part["text"] for part in simulator.air()) == [f"n{n}" for n in range(5)]
 
 
+@pytest.mark.parametrize("part, statuses, claim", [
+    (2, ["DeliveryOK", "DeliveryOK", "SendingError"], ("failed", "incomplete")),
+    (3, ["DeliveryOK"] * 3, ("delivered", None))], ids=["middle", "last"])
+def test_a_report_settles_doubt_after_filing(bridge, database, simulator, part, statuses, claim):
+    simulator.hold_reports()
+    simulator.fail(332, on_air=True, skip=part - 1)
+    queue(database, LONG * 2, DeliveryReport="yes")
+    bridge.start()
+    wait_sent(database, ["SendingOK"] * (part - 1) + ["DeliveryUnknown"] * (4 - part))
+    simulator.release_reports()
+    wait_sent(database, statuses)
+    bridge.restart().wait_modems()
+    assert [(row["status"], row["error_code"])
+            for row in database.query("SELECT * FROM smsbridge_claims")] == [claim]
+    assert len(simulator.air()) == part
+
+
 @pytest.mark.engines("sqlite")
 def test_rows_that_gammu_would_send_go_out(gateway, database, simulator):
     create_gammu(database, 18)
