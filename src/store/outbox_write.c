@@ -3,9 +3,11 @@
 
 #include <string.h>
 
+/* Giving up on a node says nothing of a row that has been settled or cancelled since we looked. */
 static bool applies(const struct row_result *result, const struct held_row *row)
 {
 	return row && text_equal(row->claim.token, result->claim.token) &&
+	       (row->status == ROW_SENDING || !text_equal(result->error.code, "node_lost")) &&
 	       row_status_may_follow(result->status, row->status);
 }
 

@@ -52,11 +52,11 @@ bool row_status_may_follow(enum row_status next, enum row_status present)
 		return true;
 	case ROW_UNKNOWN:
 		return next != ROW_QUEUED;
+	/* The application's word may have come too late, and a late report can overturn ours. */
 	case ROW_CANCELLED:
-		return left || next == ROW_UNKNOWN;
-	case ROW_FAILED: /* a late report can show that the last try left after all */
+	case ROW_FAILED:
 	case ROW_EXPIRED:
-		return left;
+		return left || next == ROW_UNKNOWN;
 	case ROW_SENT:
 		return left && next != ROW_SENT;
 	case ROW_QUEUED: /* the application wants it sent again */

@@ -171,6 +171,17 @@ def test_migrate_adds_only_its_own_tables(gateway, database):
     assert "sms_outbox" not in gateway.command("migrate", "--print", "--from", "0").stdout
 
 
+def test_a_row_called_off_in_flight_shows_that_it_may_have_left(jindi, database, simulator):
+    simulator.go_silent(on_air=True)
+    queue(database, "too late")
+    jindi.start()
+    simulator.wait_for_air(1)
+    database.execute("UPDATE smsserver_out SET status = 'F'")
+    wait_column(database, "smsbridge_claims", "status", ["failed"], "row_key")
+    jindi.kill().start()
+    wait_statuses(database, "P")
+
+
 @pytest.mark.engines("postgres", "mysql")
 def test_a_kill_in_mid_send_repeats_nothing(make_gateway, make_simulator, database):
     simulator = make_simulator()
