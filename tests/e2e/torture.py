@@ -400,7 +400,7 @@ def torture(folder, database, options):
 def parse(arguments=None):
     parser = argparse.ArgumentParser(description=__doc__,
                                      formatter_class=argparse.ArgumentDefaultsHelpFormatter)
-    parser.add_argument("--engine", choices=[*SERVERS, "both"], default="both", help="the server")
+    parser.add_argument("--engine", choices=[*SERVERS, "all"], default="all", help="the server")
     parser.add_argument("--layout", choices=TABLES, default="native", help="the table")
     parser.add_argument("--seed", type=int, default=1, help="for the messages and the faults")
     parser.add_argument("--messages", type=int, default=10000, help="how many")
@@ -414,7 +414,7 @@ def parse(arguments=None):
 def main():
     options = parse()
     broken = False
-    for engine in SERVERS if options.engine == "both" else [options.engine]:
+    for engine in SERVERS if options.engine == "all" else [options.engine]:
         folder = Path(tempfile.mkdtemp(prefix="smsbridge-torture-"))
         with SERVERS[engine]() as server, server.create_database() as database:
             findings, summary = torture(folder, database, options)
