@@ -133,16 +133,18 @@ static bool write_locked(const struct outbox *outbox, const struct row_result *r
 	     result++) {
 		const struct held_row *row = held_rows_find(ours, &result->claim.key);
 
-		if (!row)
+		if (!row) {
 			key_list_add(missing, &result->claim.key);
-		else if (applies(result, row) && result->status == ROW_QUEUED)
+		} else if (!applies(result, row)) {
+			if (half_written(layout, result, row))
+				halves[half_count++] = result;
+		} else if (result->status == ROW_QUEUED) {
 			key_list_add(&given_back, &result->claim.key);
-		else if (applies(result, row) && layout->file_results && resumes(result, row))
+		} else if (layout->file_results && resumes(result, row)) {
 			written = resume_or_fail(outbox, result);
-		else if (applies(result, row))
+		} else {
 			due[due_count++] = result;
-		else if (half_written(layout, result, row))
-			halves[half_count++] = result;
+		}
 	}
 	written = written &&
 	          write_each(session, layout->write_result[1], halves, half_count, false) &&

@@ -161,19 +161,19 @@ static void add_grants(const struct db_dialect *dialect, const struct table_righ
 	free(account);
 }
 
-void rights_print(const struct schema_request *request, struct buffer *sql)
+void rights_print(const struct db_dialect *dialect, const struct database_config *config,
+                  const struct layout *found, const char *user, struct buffer *sql)
 {
-	const struct db_dialect *dialect = request->dialect;
-	const char *prefix = sql_own_prefix(request->config);
-	bool native = request->config->layout == LAYOUT_NATIVE;
-	const struct layout *layout = native ? &native_layout : request->layout;
+	const char *prefix = sql_own_prefix(config);
+	bool native = config->layout == LAYOUT_NATIVE;
+	const struct layout *layout = native ? &native_layout : found;
 
 	buffer_add_text(sql, "\n-- The least that the service needs.\n");
-	add_grants(dialect, service_rights, prefix, request->user, sql);
+	add_grants(dialect, service_rights, prefix, user, sql);
 	if (!native)
-		add_grants(dialect, foreign_service_rights, prefix, request->user, sql);
+		add_grants(dialect, foreign_service_rights, prefix, user, sql);
 	if (layout)
-		add_grants(dialect, layout->rights, "", request->user, sql);
+		add_grants(dialect, layout->rights, "", user, sql);
 	buffer_add_text(sql, native ? "-- `smsbridge send` also needs INSERT on sms_outbox, and "
 	                              "the setting delete_after needs DELETE.\n"
 	                            : "-- It also needs the rights that the old gateway had on "

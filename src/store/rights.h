@@ -5,7 +5,7 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "store/schema.h"
+#include "store/database.h"
 
 /* Those that the service cannot run without. */
 MUST_USE bool rights_for_service(struct session *session);
@@ -19,5 +19,6 @@ MUST_USE bool rights_for_settings(struct session *session);
 /* Adds a line for those that only the console and the API lack. The layout must be found. */
 void rights_note_for_api(struct session *session, struct buffer *lines);
 
-/* Adds the least grants for the request's user, and comments on what needs more. */
-void rights_print(const struct schema_request *request, struct buffer *sql);
+/* Adds the least grants for `user`, and comments on what needs more. `found` may be NULL. */
+void rights_print(const struct db_dialect *dialect, const struct database_config *config,
+                  const struct layout *found, const char *user, struct buffer *sql);

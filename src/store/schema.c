@@ -212,6 +212,6 @@ void schema_print(const struct schema_request *request, struct buffer *sql)
 	buffer_format(sql, "%s\n", dialect->script_start ? dialect->script_start : "BEGIN;\n");
 	add_migrations(dialect, request->config, request->from, sql);
 	if (dialect->account_quote)
-		rights_print(request, sql);
+		rights_print(dialect, request->config, request->layout, request->user, sql);
 	buffer_add_text(sql, "\nCOMMIT;\n");
 }
