@@ -43,14 +43,14 @@ def burst(engine, count):
 
 def main():
     heading("Receiving")
-    count = scaled(1000)
     for engine in ENGINES:
         found = latencies(engine)
         report(f"{engine}: announcement to inbox, median", median(found), "ms", at_most=20)
         report(f"{engine}: p99", percentile(found, 99), "ms")
-        wrong, rate = burst(engine, count)
-        report(f"{engine}: {count:,} through 10 slots", rate, "/s")
-        report(f"{engine}: of those, lost or repeated", wrong, "", at_most=0)
+        for count in (scaled(1000), scaled(10_000)):
+            wrong, rate = burst(engine, count)
+            report(f"{engine}: {count:,} through 10 slots", rate, "/s")
+            report(f"{engine}: of those, lost or repeated", wrong, "", at_most=0)
 
 
 if __name__ == "__main__":
