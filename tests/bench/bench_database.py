@@ -16,6 +16,7 @@ ENGINES = ("postgres", "mysql")
 WRITERS = 8
 ROUNDS = 5
 SEND_MS = 100
+FEWEST = 9000  # rows a round, so that the writers outlast a modem's first part
 
 PLAIN_TABLE = {
     "postgres": ["CREATE TABLE plain (LIKE sms_outbox INCLUDING DEFAULTS INCLUDING IDENTITY, "
@@ -47,7 +48,7 @@ def insert_rate(database, table):
            f"VALUES (CONCAT('+1555', FLOOR(1000000 + {chance} * 8000000)), '{TEXT}')")
     with scratch() as folder:
         began = time.monotonic()
-        subprocess.run(writers(database, sql, scaled(30000, least=WRITERS), folder), check=True,
+        subprocess.run(writers(database, sql, scaled(30000, least=FEWEST), folder), check=True,
                        capture_output=True)
         seconds = time.monotonic() - began
     return database.value(f"SELECT COUNT(*) FROM {table}") / seconds
