@@ -58,7 +58,7 @@ $(BUILD)/resources.o: $(addprefix packaging/windows/,smsbridge.rc smsbridge.mani
 HOST_HEADERS = $(BUILD)/host-headers
 LIBRARY_HEADERS = cmocka.h csv.h jansson*.h libserialport.h microhttpd.h sodium sodium.h sqlite3.h \
 	uni[cntw]*.h unistr.h unistring */curl curl postgresql/*.h mariadb/* \
-	zip.h zipconf.h expat*.h */expat_config.h xlsxwriter.h xlsxwriter
+	zip.h zipconf.h expat*.h */expat_config.h xlsxwriter.h xlsxwriter pcre2.h
 CROSS_CHECKS = $(patsubst %.c,$(BUILD)/cross-check/%.o,$(filter-out $(POSIX_ONLY), \
 	$(ALL_SOURCES) $(UNIT_SOURCES) $(UNIT_HELPERS)))
 
