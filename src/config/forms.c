@@ -1,6 +1,7 @@
 /* The kinds of text that settings take, each checked and brought to one spelling. */
 #include "base/net.h"
 #include "base/path.h"
+#include "base/pattern.h"
 #include "base/text.h"
 #include "config/settings.h"
 #include "modem/profile.h"
@@ -64,6 +65,21 @@ const struct text_form form_sql = { .name = "SQL", .comments = COMMENT_NEVER, .r
 const struct text_form form_password = {
 	.name = "text", .comments = COMMENT_NEVER, .read = read_text, .mask = mask_whole
 };
+
+static bool read_pattern(const char *text, const char *folder, struct buffer *kept,
+                         struct fault *why)
+{
+	struct pattern *pattern = pattern_compile(text, why);
+
+	if (!pattern)
+		return false;
+	pattern_free(pattern);
+	return read_text(text, folder, kept, why);
+}
+
+const struct text_form form_pattern = { .name = "a regular expression",
+	                                .comments = COMMENT_NEVER,
+	                                .read = read_pattern };
 
 static bool read_path(const char *text, const char *folder, struct buffer *kept, struct fault *why)
 {

@@ -28,7 +28,7 @@ struct text_form {
 extern const struct text_form form_text, form_password, form_sql, form_path, form_url, form_listen,
 	form_name, form_prefix, form_country, form_keyword, form_device, form_imei, form_family,
 	form_pin, form_number, form_command, form_cnmi, form_zookeeper, form_sql_name, form_status,
-	form_web_url, form_event, form_phone_id;
+	form_web_url, form_event, form_phone_id, form_pattern;
 
 struct setting;
 
@@ -56,6 +56,7 @@ struct setting {
 	int64_t highest;
 	const char *preset; /* the default, as in a file; NULL leaves it unset */
 	bool secret;        /* also comes from NAME_file or NAME_env, and is never shown */
+	bool local_only;    /* only the file can set it, never a request over HTTP */
 	enum reload_rule reload;
 	const char *help;
 };
@@ -67,8 +68,14 @@ enum section_id {
 	SECTION_RECEIVING,
 	SECTION_DATABASE,
 	SECTION_MODEM,
+	SECTION_SMPP,
 	SECTION_GROUP,
 	SECTION_WEBHOOK,
+	SECTION_HOOK,
+	SECTION_RULE,
+	SECTION_MAIL,
+	SECTION_SPOOL,
+	SECTION_SENDSMS,
 	SECTION_COUNT
 };
 

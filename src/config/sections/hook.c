@@ -1,0 +1,6 @@
+#include "config/declare.h"
+
+#define OWNER struct hook_config
+const struct setting hook_settings[] = {
+	{ 0 },
+};

@@ -1,0 +1,6 @@
+#include "config/declare.h"
+
+#define OWNER struct mail_config
+const struct setting mail_settings[] = {
+	{ 0 },
+};

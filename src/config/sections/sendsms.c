@@ -1,0 +1,6 @@
+#include "config/declare.h"
+
+#define OWNER struct sendsms_config
+const struct setting sendsms_settings[] = {
+	{ 0 },
+};

@@ -1,0 +1,7 @@
+#pragma once
+
+#include "config/values.h"
+
+struct sendsms_config {
+	char *name;
+};

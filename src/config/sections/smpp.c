@@ -1,0 +1,6 @@
+#include "config/declare.h"
+
+#define OWNER struct smpp_config
+const struct setting smpp_settings[] = {
+	{ 0 },
+};

@@ -1,0 +1,7 @@
+#pragma once
+
+#include "config/values.h"
+
+struct smpp_config {
+	char *name;
+};

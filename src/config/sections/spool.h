@@ -1,0 +1,7 @@
+#pragma once
+
+#include "config/values.h"
+
+struct spool_config {
+	char *name;
+};
