@@ -5,6 +5,7 @@
 #include "base/problem.h"
 #include "base/thread.h"
 #include "events/webhook_delivery.h"
+#include "gateway/status.h"
 #include "journal/notices.h"
 
 #define ANNOUNCED_NOTE "announced troubles"

@@ -1,13 +1,11 @@
 #include "gateway/gateway.h"
 
-#include "base/json.h"
 #include "base/log.h"
-#include "base/problem.h"
 #include "base/thread.h"
 #include "base/version.h"
 #include "base/watchdog.h"
 #include "feeder/feeder.h"
-#include "feeder/receive.h"
+#include "gateway/node.h"
 #include "gateway/worker.h"
 #include "journal/history.h"
 #include "journal/notices.h"
@@ -17,25 +15,6 @@
 static const msec TICK = 200;
 static const msec LONGEST_TICK = 30 * SECOND;
 static const msec LONGEST_RELOAD = HOUR;
-
-/* Threads, each at the place of its section in one configuration. A place may be empty. */
-struct thread_set {
-	struct config *config;
-	struct worker **workers;
-	struct feeder **feeders;
-};
-
-struct gateway {
-	struct journal *journal;
-	struct scheduler *scheduler;
-	msec started_at;
-	pthread_t ticker;
-	struct waker *stop_ticking;
-
-	pthread_mutex_t reloading; /* also keeps pauses in step with the workers that start */
-	pthread_rwlock_t threads_lock;
-	struct thread_set threads;
-};
 
 static struct thread_set thread_set_new(struct config *config)
 {
@@ -247,53 +226,6 @@ bool gateway_failed(struct gateway *gateway, struct fault *why)
 		return false;
 	fault_prefix(why, "the journal is damaged, and will be set aside at the next start");
 	return true;
-}
-
-static void describe_reopening(const char *name, json_t *problems)
-{
-	static const char reason[] = "the reload is waiting for the parts in flight";
-
-	problem_add(problems,
-	            (struct problem){ "database_down", false, "database", name, .detail = reason },
-	            "database %s is not in use: %s", name, reason);
-}
-
-json_t *gateway_status(struct gateway *gateway)
-{
-	json_t *problems = json_array();
-	json_t *databases = json_array();
-	json_t *status =
-		json_pack("{so ss sI}", "node", json_text("%s", journal_node(gateway->journal)),
-	                  "version", SMSBRIDGE_VERSION, "uptime_seconds",
-	                  (json_int_t)((clock_now() - gateway->started_at) / SECOND));
-	struct fault why;
-	bool damaged = false;
-	bool can_claim = false;
-	bool can_journal = !journal_trouble(gateway->journal, &damaged, &why);
-
-	if (!can_journal)
-		problem_add(problems, (struct problem){ "journal_failing", .detail = why.text },
-		            "nothing is sent, because the journal in "
-		            "state_dir cannot be written: %s",
-		            why.text);
-	bool can_send = scheduler_describe(gateway->scheduler, status, problems);
-
-	pthread_rwlock_rdlock(&gateway->threads_lock);
-	const struct thread_set *threads = &gateway->threads;
-	for (size_t i = 0; i < threads->config->database_count; i++)
-		if (threads->feeders[i])
-			json_array_append_new(databases, feeder_describe(threads->feeders[i],
-			                                                 problems, &can_claim));
-		else
-			describe_reopening(threads->config->databases[i].name, problems);
-	receive_describe_orphans(gateway->journal, threads->config, problems);
-	pthread_rwlock_unlock(&gateway->threads_lock);
-
-	json_object_set_new(status, "healthy", json_boolean(can_journal && can_send && can_claim));
-	json_object_set_new(status, "attention", problems);
-	problems_spell_out(status);
-	json_object_set_new(status, "databases", databases);
-	return status;
 }
 
 bool gateway_reload(struct gateway *gateway, struct fault *why)

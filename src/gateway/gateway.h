@@ -6,8 +6,6 @@
 #include "config/config.h"
 #include "feeder/shared_session.h"
 
-#include <jansson.h>
-
 struct gateway;
 
 /* Holds `config`. Does not wait for databases or modems. Refuses a state_dir that is in use. */
@@ -18,19 +16,6 @@ void gateway_stop(struct gateway *gateway);
 bool gateway_failed(struct gateway *gateway, struct fault *why);
 
 /* The rest may be called from any thread. */
-
-/*
- * { "node", "version", "uptime_seconds", "paused", "healthy", "problems": [sentence],
- *   "attention": [the same, as problem.h makes them],
- *   "modems": [{ "name", "state", "reason", "device", "family", "model", "imei", "iccid",
- *                "number", "operator", "technology", "roaming", "signal_dbm",
- *                "parts_sent", "parts_failed", "parts_received",
- *                "spent": { "minute", "hour", "day", "month" }, "limits": { the same } }],
- *   "databases": [{ "name", "connected", "reason", "listening", "held", "unwritten",
- *                   "nodes": [{ "name", "alive" }], and what database_describe gives }] }
- * A modem's state is a channel_state_name, or "paused", "limited" or "failing".
- */
-json_t *gateway_status(struct gateway *gateway);
 
 /* Reads the configuration file again. If that fails, the old configuration stays. */
 MUST_USE bool gateway_reload(struct gateway *gateway, struct fault *why);

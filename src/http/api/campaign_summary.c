@@ -1,6 +1,7 @@
 #include "http/api/campaign_summary.h"
 
 #include "base/stamp.h"
+#include "gateway/status.h"
 #include "http/campaign_cache.h"
 #include "scheduler/finish_time.h"
 #include "scheduler/routes.h"

@@ -3,6 +3,7 @@
 
 #include "base/problem.h"
 #include "events/webhooks.h"
+#include "gateway/status.h"
 #include "http/queue_sizes.h"
 #include "http/routes.h"
 #include "http/stats.h"
