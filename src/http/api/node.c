@@ -18,6 +18,7 @@ json_t *api_status(struct api *api)
 
 	webhooks_describe(api->webhooks, json_object_get(status, "attention"));
 	alert_history_describe(api->alerts, json_object_get(status, "attention"));
+	problem_sources_describe(json_object_get(status, "attention"));
 	problems_spell_out(status);
 	return status;
 }
