@@ -22,8 +22,12 @@ struct spending_limits {
 	msec min_gap;
 };
 
+struct smpp_config;
+
 struct modem_config {
 	char *name;
+	/* No setting. Set for an SMPP link, which has only its name and the scheduler's fields. */
+	const struct smpp_config *smpp;
 	char *device; /* one of these two is set */
 	char *imei;
 	struct text_list search; /* further places to look for `imei`; may hold wildcards */
