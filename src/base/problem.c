@@ -14,7 +14,7 @@ struct problem_source {
 static pthread_mutex_t sources_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct problem_source *sources;
 
-void problem_add(json_t *problems, struct problem problem, const char *format, ...)
+json_t *problem_add(json_t *problems, struct problem problem, const char *format, ...)
 {
 	char sentence[1024];
 	va_list arguments;
@@ -30,11 +30,10 @@ void problem_add(json_t *problems, struct problem problem, const char *format, .
 		json_object_set_new(entry, problem.kind, json_text("%s", problem.name));
 	if (problem.detail)
 		json_object_set_new(entry, "detail", json_text("%s", problem.detail));
-	if (problem.cause)
-		json_object_set_new(entry, "cause", json_string(problem.cause));
 	if (problem.count)
 		json_object_set_new(entry, "count", json_integer(problem.count));
 	json_array_append_new(problems, entry);
+	return entry;
 }
 
 void problems_spell_out(json_t *status)

@@ -10,12 +10,11 @@ struct problem {
 	const char *name;   /* of that */
 	const char *detail; /* optional */
 	int64_t count;      /* optional */
-	const char *cause;  /* optional: a code for `detail`, so that it can be translated */
 };
 
-/* Adds it to a status's "attention". */
+/* Adds it to a status's "attention", and lends the new entry. */
 PRINTF_LIKE(3, 4)
-void problem_add(json_t *problems, struct problem problem, const char *format, ...);
+json_t *problem_add(json_t *problems, struct problem problem, const char *format, ...);
 
 /* Sets the status's "problems" to the sentences of its "attention". */
 void problems_spell_out(json_t *status);
