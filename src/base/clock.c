@@ -36,7 +36,11 @@ msec clock_now(void)
 
 msec clock_coarse(void)
 {
-	return (MONOTONIC_START_MICROS + read_micros(CLOCK_MONOTONIC_COARSE)) / 1000;
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+	return MONOTONIC_START_MICROS / 1000 + (msec)now.tv_sec * 1000 +
+	       (uint32_t)now.tv_nsec / 1000000;
 }
 
 static _Atomic msec steady_at_boot;

@@ -1,4 +1,4 @@
-/* The pool's factory and settings. */
+/* The pool's factory and settings, and the replacing of a dead connection. */
 #include "database/link.h"
 
 #include "base/text.h"
@@ -81,7 +81,9 @@ static enum pool_verdict open_link(void *context, const char *address, struct de
 	}
 	struct session_link *link = memory_new(1, sizeof *link);
 
-	*link = (struct session_link){ .driver = driver, .connection = connection };
+	*link = (struct session_link){ .driver = driver,
+		                       .connection = connection,
+		                       .dialect = driver->dialect(connection) };
 	*item = link;
 	return POOL_OK;
 }
@@ -104,12 +106,45 @@ static void close_link(void *context, void *item)
 	free(link);
 }
 
-static bool activate_link(void *context, void *item)
+/* The pool closes the dead connection in a link of its own, so that the session's stays put. */
+static void give_back_dead(struct session_link *link)
 {
-	const struct session_link *link = item;
+	link->loan->item = memory_copy(link, sizeof *link);
+	pool_return(link->loan, POOL_LOST, link->failure == DB_OK ? NULL : &link->failure_reason);
+	*link = (struct session_link){ .driver = link->driver, .dialect = link->dialect };
+}
 
-	(void)context;
-	return !link->driver->hung_up || !link->driver->hung_up(link->connection);
+static bool has_hung_up(const struct session_link *link)
+{
+	return link->driver->hung_up && link->driver->hung_up(link->connection);
+}
+
+void link_replace(struct session_link *link, struct database *database)
+{
+	struct deadline by = deadline_after(database->config->timeout);
+
+	do {
+		give_back_dead(link);
+		struct pool_loan *loan = pool_borrow(
+			database->pool, greatest(by.at - clock_now(), 0), &link->failure_reason);
+
+		if (!loan) {
+			link->failure = DB_LOST;
+			return;
+		}
+		*link = *(struct session_link *)loan->item;
+		free(loan->item);
+		loan->item = link;
+		link->loan = loan;
+		link->untried = false;
+	} while (has_hung_up(link));
+}
+
+void link_replace_if_hung_up(struct session_link *link, struct database *database)
+{
+	link->untried = false;
+	if (has_hung_up(link))
+		link_replace(link, database);
 }
 
 static bool name_host(void *context, const char *address, char *name, struct fault *why)
@@ -150,7 +185,6 @@ struct pool *database_pool_open(const struct database_config *config, struct dat
 	static const struct pool_factory factory = { .open = open_link,
 		                                     .probe = probe_link,
 		                                     .close = close_link,
-		                                     .activate = activate_link,
 		                                     .name_host = name_host,
 		                                     .release = release_origin };
 	static const enum pool_selector selectors[] = { [SELECT_WRITABLE] = POOL_FIRST_WRITABLE,

@@ -20,9 +20,11 @@ struct database {
 struct session_link {
 	const struct db_driver *driver;
 	void *connection;
+	const struct db_dialect *dialect;
 
 	/* While it is borrowed. */
-	struct pool_loan *loan;
+	struct pool_loan *loan; /* NULL if it died and no other was to be had */
+	bool untried;           /* the borrower has made no call yet */
 	bool in_transaction;
 	bool lost_conflict; /* in the last call */
 	bool deferring;
@@ -33,6 +35,13 @@ struct session_link {
 
 /* A pool of session_links, without hosts. Takes `url`. */
 struct pool *database_pool_open(const struct database_config *config, struct database_url *url);
+
+/*
+ * A borrow makes no system call, so the connection may be dead. These put another into the same
+ * link, before any work depends on it. If there is none, `failure` says why.
+ */
+void link_replace(struct session_link *link, struct database *database);
+void link_replace_if_hung_up(struct session_link *link, struct database *database);
 
 /* session_borrow, waiting no longer than `timeout`. */
 MUST_USE bool session_borrow_within(struct session *session, struct database *database,

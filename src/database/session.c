@@ -5,19 +5,27 @@
 
 bool session_borrow_within(struct session *session, struct database *database, msec timeout)
 {
-	*session = (struct session){ .config = database->config,
-		                     .dialect = database_dialect(database),
-		                     .layout = database->layout,
-		                     .database = database,
-		                     .timeout = database->config->timeout,
-		                     .status = DB_LOST };
+	/* Field by field, because clearing all of `why` would take a third of the borrow. */
+	session->config = database->config;
+	session->dialect = database->dialect;
+	session->layout = database->layout;
+	session->timeout = database->config->timeout;
+	session->status = DB_LOST;
+	session->why.text[0] = '\0';
+	session->database = database;
+	session->link = NULL;
+	session->sample_values = false;
+
 	struct pool_loan *loan = pool_borrow(database->pool, timeout, &session->why);
 
 	if (!loan)
 		return false;
-	session->link = loan->item;
-	session->link->loan = loan;
-	session->dialect = database->driver->dialect(session->link->connection);
+	struct session_link *link = loan->item;
+
+	link->loan = loan;
+	link->untried = true;
+	session->link = link;
+	session->dialect = link->dialect;
 	if (database->dialect != session->dialect)
 		database->dialect = session->dialect;
 	session->status = DB_OK;
@@ -49,10 +57,13 @@ void session_return(struct session *session)
 {
 	struct session_link *link = session->link;
 
-	session_rollback(session);
+	if (link->in_transaction || link->deferring)
+		session_rollback(session);
 	session->link = NULL;
 	if (link->failure == DB_OK)
 		pool_return(link->loan, POOL_OK, NULL);
+	else if (!link->loan)
+		free(link);
 	else
 		pool_return(link->loan, link->failure == DB_READ_ONLY ? POOL_READ_ONLY : POOL_LOST,
 		            &link->failure_reason);
@@ -84,11 +95,56 @@ bool session_lost_conflict(const struct session *session)
 
 static bool is_usable(struct session *session)
 {
+	if (session->link->untried)
+		link_replace_if_hung_up(session->link, session->database);
 	if (session->link->failure == DB_OK)
 		return true;
 	session->status = session->link->failure;
 	session->why = session->link->failure_reason;
 	return false;
+}
+
+static bool run(struct session *session, struct db_query *query)
+{
+	struct session_link *link = session->link;
+
+	return is_usable(session) &&
+	       session_note(session,
+	                    link->driver->run(link->connection, query,
+	                                      deadline_after(session->timeout), &session->why));
+}
+
+struct watched_read {
+	const struct db_query *query;
+	bool gave_rows;
+};
+
+static void pass_row_on(void *context, const struct db_value *cells)
+{
+	struct watched_read *read = context;
+
+	read->gave_rows = true;
+	if (read->query->on_row)
+		read->query->on_row(read->query->context, cells);
+}
+
+/* A read can be repeated, so it is its own test of the connection. */
+static bool run_first_read(struct session *session, struct db_query *query)
+{
+	struct deadline by = deadline_after(session->timeout);
+	struct watched_read read = { query, false };
+	struct db_query watched = *query;
+
+	watched.on_row = pass_row_on;
+	watched.context = &read;
+	session->link->untried = false;
+	bool ran = run(session, &watched);
+
+	query->changed = watched.changed;
+	if (session->status != DB_LOST || read.gave_rows || deadline_passed(by))
+		return ran;
+	link_replace(session->link, session->database);
+	return run(session, query);
 }
 
 bool session_run(struct session *session, struct db_query *query)
@@ -100,10 +156,8 @@ bool session_run(struct session *session, struct db_query *query)
 		deferred_writes_add(&link->deferred, query);
 		return true;
 	}
-	return is_usable(session) &&
-	       session_note(session,
-	                    link->driver->run(link->connection, query,
-	                                      deadline_after(session->timeout), &session->why));
+	return link->untried && db_is_select(query->sql) ? run_first_read(session, query)
+	                                                 : run(session, query);
 }
 
 bool session_must_defer_own_writes(const struct session *session)

@@ -216,27 +216,18 @@ static void discard(struct slot *slot, enum pool_verdict verdict, const struct f
 	pthread_mutex_unlock(&pool->lock);
 }
 
-/* False if the connection turned out dead, and is gone. */
-static inline bool lend(struct pool *pool, struct slot *slot, msec now)
+static inline struct pool_loan *lend(struct slot *slot, msec now)
 {
-	if (pool->factory.activate && !pool->factory.activate(pool->context, slot->loan.item)) {
-		discard(slot, POOL_LOST, NULL);
-		return false;
-	}
 	STORE_RELAXED(slot->borrowed_at, now);
 	STORE_RELAXED(slot->borrows, LOAD_RELAXED(slot->borrows) + 1);
-	return true;
+	return &slot->loan;
 }
 
 static struct pool_loan *borrow_slowly(struct pool *pool, msec timeout, struct fault *why)
 {
-	struct deadline by = deadline_after(timeout);
-	struct slot *slot = NULL;
+	struct slot *slot = await_slot(pool, deadline_after(timeout), timeout, why);
 
-	do
-		slot = await_slot(pool, by, timeout, why);
-	while (slot && !lend(pool, slot, clock_coarse()));
-	return slot ? &slot->loan : NULL;
+	return slot ? lend(slot, clock_coarse()) : NULL;
 }
 
 struct pool_loan *pool_borrow(struct pool *pool, msec timeout, struct fault *why)
@@ -249,9 +240,7 @@ struct pool_loan *pool_borrow(struct pool *pool, msec timeout, struct fault *why
 
 	if (!take_unlocked(slot, now))
 		slot = take_any(pool, now);
-	if (slot && lend(pool, slot, now))
-		return &slot->loan;
-	return borrow_slowly(pool, timeout, why);
+	return slot ? lend(slot, now) : borrow_slowly(pool, timeout, why);
 }
 
 static struct slot *slot_of(const struct pool_loan *loan)

@@ -36,8 +36,6 @@ struct pool_factory {
 
 	/* The rest are optional. */
 
-	/* On each borrow, in the borrower's thread; never blocks. False if the item is dead. */
-	bool (*activate)(void *context, void *item);
 	/*
 	 * Checks an address from a watched list, and names its host ("db1:5432") in HOST_NAME_SIZE
 	 * bytes. Neither the name nor `why` may hold a secret. Never blocks.
@@ -80,7 +78,7 @@ struct pool *pool_open(const struct pool_settings *settings, const struct pool_f
 /* Every loan must be back, and the host source closed. Waits 0.1 s at most. Takes NULL. */
 void pool_close(struct pool *pool);
 
-/* The pool's own; valid until it is returned. */
+/* The pool's own; valid until it is returned. The borrower may put an equal item in its place. */
 struct pool_loan {
 	void *item;
 };

@@ -93,12 +93,6 @@ static void close_link(void *context, void *item)
 	free(link);
 }
 
-static bool activate_link(void *context, void *item)
-{
-	(void)context;
-	return !((struct link *)item)->closed_by_peer;
-}
-
 /* An address is "hN", and then perhaps a colon and a secret. */
 static bool name_server(void *context, const char *address, char *name, struct fault *why)
 {
@@ -120,7 +114,6 @@ struct rig *rig_open(struct pool_settings settings, size_t hosts, const enum ser
 	static const struct pool_factory factory = { .open = open_link,
 		                                     .probe = probe_link,
 		                                     .close = close_link,
-		                                     .activate = activate_link,
 		                                     .name_host = name_server,
 		                                     .release = release_rig };
 	struct rig *rig = memory_new(1, sizeof *rig);

@@ -40,7 +40,6 @@ struct link {
 	struct server *server;
 	int boot;
 	int serial;
-	bool closed_by_peer; /* `activate` sees it */
 	int borrowers;
 };
 

@@ -57,6 +57,11 @@ def test_a_call_ends_when_packets_vanish(database):
     assert all(trap.sprung.is_set() for trap in traps)
 
 
+@on_servers
+def test_a_dead_connection_fails_no_work(database):
+    run_c("test_database_server", database.url, "a_dead_connection_fails_no_first_call")
+
+
 def test_the_servers_defaults_do_not_matter(way, cleanup):
     database, port = way
     admin = cleanup.enter_context(database.admin())

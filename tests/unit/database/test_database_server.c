@@ -246,6 +246,54 @@ static void the_server_gets_no_local_file(void **state)
 	assert_int_equal(number_from(theirs, "SELECT count(*) FROM loaded"), 0);
 }
 
+static int64_t connection_number(struct session *session)
+{
+	return number_from(session, engine_is("postgres") ? "SELECT pg_backend_pid()"
+	                                                  : "SELECT CONNECTION_ID()");
+}
+
+static void end_connection(int64_t number)
+{
+	char *sql = text_format(engine_is("postgres") ? "SELECT pg_terminate_backend(%d, 20000)"
+	                                              : "KILL %d",
+	                        (int)number);
+
+	script(theirs, sql);
+	free(sql);
+	clock_sleep(50);
+}
+
+static void a_dead_connection_fails_no_first_call(void **state)
+{
+	(void)state;
+	script(theirs, "CREATE TABLE once (way int)");
+	for (int way = 0; way < 4; way++) {
+		int64_t dead = connection_number(ours);
+
+		renew(ours);
+		assert_int_equal(connection_number(ours), dead);
+		renew(ours);
+		end_connection(dead);
+		if (way == 0)
+			assert_string_equal(texts_from(ours, "SELECT 'row'"), "row|");
+		else if (way == 1)
+			begin(ours);
+		if (way == 2)
+			script(ours, "INSERT INTO once VALUES (2)");
+		else
+			assert_int_equal(RUN(ours, "INSERT INTO once VALUES (?)", db_number(way)),
+			                 DB_OK);
+		if (way == 1)
+			commit(ours);
+		assert_int_not_equal(connection_number(ours), dead);
+	}
+	assert_string_equal(texts_from(theirs, "SELECT way FROM once ORDER BY way"), "0|1|2|3|");
+
+	/* Once work has begun, another connection would not have its state. */
+	end_connection(connection_number(ours));
+	assert_int_equal(run_with(ours, "SELECT 1", NULL, 0), DB_LOST);
+}
+
 int main(int count, char **arguments)
 {
 	const struct CMUnitTest anywhere[] = {
@@ -262,6 +310,7 @@ int main(int count, char **arguments)
 		cmocka_unit_test(a_plan_for_an_empty_table_does_not_stay),
 		cmocka_unit_test(a_read_only_server_gets_no_write),
 		cmocka_unit_test(writing_works),
+		cmocka_unit_test(a_dead_connection_fails_no_first_call),
 		cmocka_unit_test(a_long_batch_is_not_cut_while_it_advances),
 		cmocka_unit_test(the_server_gets_no_local_file),
 	};

@@ -158,24 +158,6 @@ static void a_kept_loan_does_not_count_toward_the_minimum(void **state)
 	rig_close(rig);
 }
 
-static void the_factory_vets_each_connection(void **state)
-{
-	(void)state;
-	struct rig *rig = rig_open((struct pool_settings){ .max_size = 1 }, 1, NULL);
-	struct pool_loan *loan = rig_borrow(rig);
-
-	pool_return(loan, POOL_OK, NULL);
-	loan = rig_borrow(rig);
-	assert_int_equal(link_of(loan)->serial, 1);
-
-	link_of(loan)->closed_by_peer = true;
-	pool_return(loan, POOL_OK, NULL);
-	loan = rig_borrow(rig);
-	assert_int_equal(link_of(loan)->serial, 2);
-	pool_return(loan, POOL_OK, NULL);
-	rig_close(rig);
-}
-
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -188,7 +170,6 @@ int main(void)
 		cmocka_unit_test(a_connection_retires_after_its_uses),
 		cmocka_unit_test(a_leak_is_reported_once_and_a_kept_loan_never),
 		cmocka_unit_test(a_kept_loan_does_not_count_toward_the_minimum),
-		cmocka_unit_test(the_factory_vets_each_connection),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
