@@ -1,6 +1,7 @@
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
 import java.sql.Connection;
+import java.sql.PreparedStatement;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -8,22 +9,25 @@ import java.util.Scanner;
 import java.util.concurrent.Phaser;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** The counterpart of time_pool.c, with the same input and output. race.py writes the stubs. */
+/** The counterpart of time_pool.c, with the same input and output. */
 public final class TimeHikari {
     private final HikariDataSource pool;
     private final int hold;
+    private final boolean queries;
     private final Phaser start = new Phaser(1);
     private final AtomicLong cycles = new AtomicLong();
     private final List<Long> waits = Collections.synchronizedList(new ArrayList<>());
     private volatile boolean over;
 
-    private TimeHikari(int size, int hold) throws InterruptedException {
+    private TimeHikari(String url, int size, int hold, int queries)
+            throws InterruptedException {
         HikariConfig config = new HikariConfig();
-        config.setDataSource(new StubDataSource());
+        config.setJdbcUrl(url);
         config.setMaximumPoolSize(size);
         config.setMinimumIdle(size);
         this.pool = new HikariDataSource(config);
         this.hold = hold;
+        this.queries = queries > 0;
         while (pool.getHikariPoolMXBean().getIdleConnections() < size) {
             Thread.sleep(1);
         }
@@ -38,6 +42,13 @@ public final class TimeHikari {
         waits.add(waited);
     }
 
+    private void query() throws Exception {
+        try (Connection connection = pool.getConnection();
+                PreparedStatement statement = connection.prepareStatement("SELECT 1")) {
+            statement.executeQuery().next();
+        }
+    }
+
     private void work() {
         long count = 0;
         start.arriveAndAwaitAdvance();
@@ -45,6 +56,8 @@ public final class TimeHikari {
             for (; !over; count++) {
                 if (hold > 0) {
                     holdOne();
+                } else if (queries) {
+                    query();
                 } else {
                     pool.getConnection().close();
                 }
@@ -79,7 +92,8 @@ public final class TimeHikari {
     public static void main(String[] arguments) throws InterruptedException {
         for (Scanner input = new Scanner(System.in); input.hasNextInt(); ) {
             int threadCount = input.nextInt();
-            TimeHikari trial = new TimeHikari(input.nextInt(), input.nextInt());
+            TimeHikari trial =
+                    new TimeHikari(arguments[0], input.nextInt(), input.nextInt(), input.nextInt());
             System.out.println(trial.run(threadCount, input.nextInt()));
         }
     }

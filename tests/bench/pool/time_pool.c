@@ -1,19 +1,23 @@
 /*
- * Times the pool on stub connections. Each line of input is "THREADS CONNECTIONS HOLD_MS RUN_MS".
- * The answer is cycles a second or, if connections are held, the p99 wait in milliseconds.
+ * Times session_borrow and session_return on the database whose URL is the argument. Each line of
+ * input is "THREADS CONNECTIONS HOLD_MS QUERIES RUN_MS". The answer is cycles a second or, if
+ * connections are held, the p99 wait in milliseconds.
  */
 #include "base/log.h"
 #include "base/memory.h"
 #include "base/process.h"
+#include "base/text.h"
 #include "base/thread.h"
-#include "pool/hosts.h"
+#include "database/link.h"
+#include "pool/pool.h"
 
 #include <stdatomic.h>
 #include <stdio.h>
 
 struct trial {
-	struct pool *pool;
+	struct database *database;
 	msec hold;
+	bool queries;
 	pthread_barrier_t start;
 	atomic_bool over;
 
@@ -24,80 +28,59 @@ struct trial {
 	_Atomic int64_t cycles;
 };
 
-static enum pool_verdict open_stub(void *context, const char *address, struct deadline by,
-                                   void **item, struct fault *why)
-{
-	(void)context, (void)address, (void)by, (void)why;
-	*item = memory_new(1, 1);
-	return POOL_OK;
-}
-
-static enum pool_verdict probe_stub(void *context, void *item, struct deadline by,
-                                    struct fault *why)
-{
-	(void)context, (void)item, (void)by, (void)why;
-	return POOL_OK;
-}
-
-static bool activate_stub(void *context, void *item)
-{
-	(void)context, (void)item;
-	return true;
-}
-
-static void close_stub(void *context, void *item)
-{
-	(void)context;
-	free(item);
-}
-
 static void give_up(const struct fault *why)
 {
 	log_error("%s", why->text);
 	abort();
 }
 
-static struct pool *open_full_pool(int size)
+static struct config *configure(const char *url, long size)
 {
-	static const struct pool_factory factory = { .open = open_stub,
-		                                     .probe = probe_stub,
-		                                     .activate = activate_stub,
-		                                     .close = close_stub };
-	static const struct host_entry hosts[] = { { "first", "first" }, { "second", "second" } };
-	struct pool_settings settings = { .max_size = size,
-		                          .min_idle = size,
-		                          .idle_timeout = 10 * MINUTE,
-		                          .max_lifetime = 30 * MINUTE,
-		                          .keep_alive = 30 * SECOND,
-		                          .leak_warning = MINUTE };
-	struct pool *pool = pool_open(&settings, &factory, NULL);
 	struct fault why;
+	char *text = text_format(
+		"[database main]\nurl = %s\nmax_connections = %ld\nmin_idle = %ld\ntimeout = 30s\n",
+		url, size, size);
+	struct config *config = config_parse(text, "the benchmark", &why);
 
-	if (!pool_set_hosts(pool, hosts, COUNT_OF(hosts), &why))
+	if (!config)
 		give_up(&why);
-	while (pool_figures(pool).idle < size)
-		clock_sleep(1);
-	return pool;
+	free(text);
+	return config;
 }
 
-static struct pool_loan *borrow(struct pool *pool)
+static struct database *open_full(const struct database_config *config)
 {
 	struct fault why;
-	struct pool_loan *loan = pool_borrow(pool, 30 * SECOND, &why);
+	struct database *database = database_open(config, &why);
 
-	if (!loan)
+	if (!database)
 		give_up(&why);
-	return loan;
+	while (pool_figures(database->pool).idle < config->max_connections)
+		clock_sleep(1);
+	return database;
+}
+
+static void use_one(const struct trial *trial)
+{
+	struct session session;
+
+	if (!session_borrow(&session, trial->database) ||
+	    (trial->queries && !session_run(&session, &(struct db_query){ .sql = "SELECT 1" })))
+		give_up(&session.why);
+	session_return(&session);
 }
 
 static void hold_one(struct trial *trial)
 {
 	int64_t asked = clock_micros();
-	struct pool_loan *loan = borrow(trial->pool);
+	struct session session;
+
+	if (!session_borrow(&session, trial->database))
+		give_up(&session.why);
 	int64_t waited = clock_micros() - asked;
 
 	clock_sleep(trial->hold);
-	pool_return(loan, POOL_OK, NULL);
+	session_return(&session);
 	pthread_mutex_lock(&trial->lock);
 	trial->waits = memory_grow(trial->waits, trial->wait_count, &trial->wait_capacity,
 	                           sizeof *trial->waits);
@@ -115,7 +98,7 @@ static void *work(void *argument)
 		if (trial->hold)
 			hold_one(trial);
 		else
-			pool_return(borrow(trial->pool), POOL_OK, NULL);
+			use_one(trial);
 	trial->cycles += cycles;
 	return NULL;
 }
@@ -126,9 +109,12 @@ static int compare_waits(const void *a, const void *b)
 	       (*(const int64_t *)a < *(const int64_t *)b);
 }
 
-static double run_trial(long thread_count, long size, msec hold, msec duration)
+static double run_trial(const char *url, long thread_count, long size, msec hold, bool queries,
+                        msec duration)
 {
-	struct trial trial = { .pool = open_full_pool((int)size),
+	struct config *config = configure(url, size);
+	struct trial trial = { .database = open_full(config->databases),
+		               .queries = queries,
 		               .hold = hold,
 		               .lock = PTHREAD_MUTEX_INITIALIZER };
 	pthread_t *threads = memory_new((size_t)thread_count, sizeof *threads);
@@ -151,24 +137,28 @@ static double run_trial(long thread_count, long size, msec hold, msec duration)
 		result = (double)trial.waits[p99] / 1000;
 	}
 	pthread_barrier_destroy(&trial.start);
-	pool_close(trial.pool);
+	database_close(trial.database);
+	config_release(config);
 	free(trial.waits);
 	free(threads);
 	return result;
 }
 
-int main(void)
+int main(int count, char **arguments)
 {
 	char line[100];
 
+	if (count != 2)
+		return 2;
 	process_init();
 	while (fgets(line, sizeof line, stdin)) {
 		char *rest = line;
-		long numbers[4];
+		long numbers[5];
 
 		for (size_t i = 0; i < COUNT_OF(numbers); i++)
 			numbers[i] = strtol(rest, &rest, 10);
-		printf("%f\n", run_trial(numbers[0], numbers[1], numbers[2], numbers[3]));
+		printf("%f\n", run_trial(arguments[1], numbers[0], numbers[1], numbers[2],
+		                         numbers[3], numbers[4]));
 		fflush(stdout);
 	}
 	return 0;
