@@ -19,7 +19,9 @@ priority,
 campaign, {substr created_by, 1, 80} row_created_by
 
 -- piece: whole_row
-{row}, CASE WHEN {bytes body} <= :body_limit THEN body END, {bytes body}, want_report, flash
+{row}, CASE WHEN {bytes body} <= :body_limit THEN body END, {bytes body}, want_report, flash,
+{substr sender, 1, 32} row_sender, {substr coding, 1, 16} row_coding,
+message_class, destination_port, source_port
 
 -- piece: final_statuses
 ('sent', 'delivered', 'undelivered', 'failed', 'expired', 'cancelled')
@@ -193,10 +195,11 @@ UPDATE {own}outbox SET body = '' WHERE id IN ({list}) AND {is_finished}
 -- piece: insert
 {keyed} INSERT INTO {own}outbox
     (recipient, body, route, client_ref, priority, want_report, flash, send_at, expires_at,
-     campaign, created_by)
+     campaign, created_by, sender, coding, message_class, destination_port, source_port)
 {keyed_values id} VALUES {each_row
     (:recipient, :body, :route, :client_ref, :priority, :want_report, :flash,
-     {stamp :send_at}, {stamp :expires_at}, :campaign, :created_by)}
+     {stamp :send_at}, {stamp :expires_at}, :campaign, :created_by,
+     :sender, :coding, :message_class, :destination_port, :source_port)}
 
 -- statement: queue
 {insert} {keyed_end id}

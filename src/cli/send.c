@@ -5,9 +5,9 @@
 #include "config/duration.h"
 #include "config/syntax.h"
 #include "config/text_file.h"
+#include "gateway/queueing.h"
 #include "http/client.h"
 #include "store/browse/browse.h"
-#include "store/messages.h"
 #include "store/schema.h"
 
 #include <limits.h>
@@ -136,11 +136,8 @@ static enum exit_status carry_out(struct order *order, const struct config *conf
 	struct row_key key;
 	struct fault why;
 
-	if (!message_check(&order->message, &config->sending, &check))
+	if (!queue_check(config, settings, &order->message, &check))
 		return command_fail("%s", check.error.why.text);
-	if (order->message.route && config_route_is_closed(config, settings, order->message.route))
-		return command_fail("database %s may not use %s", settings->name,
-		                    order->message.route);
 
 	struct database *database = access_open_to_write(config, settings, &why);
 	if (!database)

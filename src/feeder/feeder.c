@@ -350,8 +350,8 @@ struct feeder *feeder_start(struct scheduler *scheduler, struct journal *journal
 	feeder->database = database;
 	feeder->notifier = notify_new(database, settings->poll_interval);
 	feeder->waker = waker_new();
-	feeder->share = session_share_new(database, settings, &feeder->status);
 	feeder->env.source = source_open(scheduler, settings->name, feeder->waker);
+	feeder->share = session_share_new(database, settings, &feeder->status, feeder->env.source);
 	feeder->env.started_at = clock_now();
 	feeder->env.outbox = (struct outbox){ &feeder->env.session,
 		                              journal_node(journal),

@@ -1,6 +1,7 @@
 #include "feeder/shared_session.h"
 
 #include "feeder/status.h"
+#include "scheduler/source.h"
 
 enum {
 	KEPT_CONNECTIONS = 2
@@ -10,6 +11,7 @@ struct session_share {
 	struct database *database;
 	const struct database_config *settings;
 	struct feeder_status *status;
+	struct source *source;
 
 	pthread_mutex_t lock;
 	pthread_cond_t changed;
@@ -21,13 +23,14 @@ struct session_share {
 
 struct session_share *session_share_new(struct database *database,
                                         const struct database_config *settings,
-                                        struct feeder_status *status)
+                                        struct feeder_status *status, struct source *source)
 {
 	struct session_share *share = memory_new(1, sizeof *share);
 
 	share->database = database;
 	share->settings = settings;
 	share->status = status;
+	share->source = source;
 	pthread_mutex_init(&share->lock, NULL);
 	condition_init(&share->changed);
 	return share;
@@ -106,6 +109,11 @@ bool shared_session_begin(struct shared_session *shared)
 		return true;
 	count(shared->share, -1, -in_use);
 	return false;
+}
+
+void shared_session_wake_feeder(struct shared_session *shared)
+{
+	source_raise(shared->share->source, SIGNAL_WANTS_ROWS);
 }
 
 void shared_session_end(struct shared_session *shared)

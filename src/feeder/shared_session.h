@@ -8,6 +8,7 @@
 
 struct feeder_status;
 struct session_share;
+struct source;
 
 struct shared_session {
 	struct session session;
@@ -16,7 +17,7 @@ struct shared_session {
 
 struct session_share *session_share_new(struct database *database,
                                         const struct database_config *settings,
-                                        struct feeder_status *status);
+                                        struct feeder_status *status, struct source *source);
 /* Refuses the threads that wait, and waits for the sessions in use. */
 void session_share_free(struct session_share *share);
 /* How many sessions have been lent. */
@@ -27,4 +28,6 @@ int64_t session_share_total(struct session_share *share);
 void shared_session_reserve(struct shared_session *shared, struct session_share *share);
 /* On failure `shared->session` says why, and there is nothing to end. */
 MUST_USE bool shared_session_begin(struct shared_session *shared);
+/* After a commit that queued rows, so that they wait for no poll. */
+void shared_session_wake_feeder(struct shared_session *shared);
 void shared_session_end(struct shared_session *shared);

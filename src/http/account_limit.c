@@ -125,3 +125,29 @@ bool account_limit_return(struct request *request, struct limited_session *limit
 	release_quota(limited);
 	return request_return(request, &limited->shared, done);
 }
+
+enum queue_outcome account_limit_queue(struct request *request, struct queueing *queueing,
+                                       struct queue_failure *failure)
+{
+	struct limited_session limited = { .quota = NULL };
+	enum queue_outcome outcome = QUEUE_DATABASE_ERROR;
+
+	if (take_quota(request, &limited)) {
+		queueing->quota = limited.quota;
+		outcome = gateway_queue(request->api->gateway, request->database->name, queueing,
+		                        failure);
+		if (outcome == QUEUE_OVER_LIMIT && limited.quota)
+			refuse_over_limit(request, limited.quota);
+		else if (outcome == QUEUE_CAMPAIGN_CLOSED)
+			refuse(request, REFUSE_CONFLICT, "%s", failure->error.why.text);
+		else if (outcome != QUEUE_DONE && outcome != QUEUE_INVALID)
+			refuse_for_database(request,
+			                    outcome == QUEUE_BUSY            ? DB_BUSY
+			                    : outcome == QUEUE_DATABASE_DOWN ? DB_LOST
+			                                                     : DB_REFUSED,
+			                    &failure->error.why);
+	}
+	release_quota(&limited);
+	queueing->quota = NULL;
+	return outcome;
+}

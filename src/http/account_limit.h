@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/thread.h"
+#include "gateway/queueing.h"
 #include "http/request.h"
 #include "store/quota.h"
 
@@ -14,6 +15,11 @@ struct limited_session {
 /* As request_borrow and request_return. If the limit was in the way, the refusal says so. */
 MUST_USE bool account_limit_borrow(struct request *request, struct limited_session *limited);
 bool account_limit_return(struct request *request, struct limited_session *limited, bool done);
+
+/* gateway_queue, within the caller's limits. Refuses the request unless QUEUE_DONE or
+ * QUEUE_INVALID. */
+MUST_USE enum queue_outcome account_limit_queue(struct request *request, struct queueing *queueing,
+                                                struct queue_failure *failure);
 
 /* What an account has used of its limits, in all of its databases. False once refused. */
 MUST_USE bool account_limit_read(struct request *request, const struct account *account,

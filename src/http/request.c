@@ -165,31 +165,31 @@ bool take_time(struct fields fields, const char *name, msec *wall)
 	                    "it must be a time with its zone, such as 2030-01-31T09:00:00+08:00");
 }
 
-static bool refuse_for(struct request *request, const struct session *session)
+bool refuse_for_database(struct request *request, enum db_status status, const struct fault *why)
 {
 	const char *name = request->database->name;
 
-	if (session->status == DB_BUSY) {
-		refuse(request, REFUSE_BUSY, "database %s is busy: %s", name, session->why.text);
+	if (status == DB_BUSY) {
+		refuse(request, REFUSE_BUSY, "database %s is busy: %s", name, why->text);
 		advise_retry(request, SECOND);
 		return false;
 	}
-	if (session->status == DB_LOST || session->status == DB_READ_ONLY)
+	if (status == DB_LOST || status == DB_READ_ONLY)
 		return refuse(request, REFUSE_DATABASE_DOWN, "database %s cannot be reached: %s",
-		              name, session->why.text);
-	return refuse(request, REFUSE_DATABASE_ERROR, "database %s: %s", name, session->why.text);
+		              name, why->text);
+	return refuse(request, REFUSE_DATABASE_ERROR, "database %s: %s", name, why->text);
 }
 
 bool request_borrow(struct request *request, struct shared_session *shared)
 {
 	return gateway_borrow(request->api->gateway, request->database->name, shared) ||
-	       refuse_for(request, &shared->session);
+	       refuse_for_database(request, shared->session.status, &shared->session.why);
 }
 
 bool request_return(struct request *request, struct shared_session *shared, bool done)
 {
 	if (!done && !request->reply.status)
-		refuse_for(request, &shared->session);
+		refuse_for_database(request, shared->session.status, &shared->session.why);
 	shared_session_end(shared);
 	return done;
 }

@@ -124,6 +124,8 @@ static inline struct fields body_of(struct request *request)
 	return (struct fields){ request, request->body, NULL };
 }
 
+/* Always false. For a call to the request's database that failed. */
+bool refuse_for_database(struct request *request, enum db_status status, const struct fault *why);
 /* Borrows a session of the request's database, or refuses the request. */
 MUST_USE bool request_borrow(struct request *request, struct shared_session *shared);
 /* Returns it. Unless `done`, refuses the request with the session's reason. Returns `done`. */

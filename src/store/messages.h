@@ -6,6 +6,10 @@
 #include "sms/split.h"
 #include "store/row.h"
 
+enum {
+	LONGEST_CLIENT_REF = 190 /* in characters */
+};
+
 struct new_message {
 	const char *recipient;
 	const char *body;
@@ -18,6 +22,11 @@ struct new_message {
 	msec expires_at;
 	const char *campaign;   /* may be NULL */
 	const char *created_by; /* such as "user:ann" or "token:shop"; may be NULL */
+	/* Only our own table takes these. */
+	const char *sender; /* may be NULL */
+	enum body_coding coding;
+	uint8_t message_class; /* 1 to 3; class 0 is `flash` */
+	struct sms_ports ports;
 };
 
 struct message_check {
@@ -37,6 +46,8 @@ MUST_USE bool message_check_campaign(const char *name, struct fault *why);
 /* Whether a new message could ever be sent. */
 bool message_check(const struct new_message *message, const struct sending_config *rules,
                    struct message_check *check);
+bool message_check_content(const struct new_message *message, const struct sending_config *rules,
+                           struct message_check *check);
 bool message_check_body(const char *body, const struct sending_config *rules,
                         struct message_check *check);
 
@@ -53,6 +64,7 @@ struct queueing {
 	struct row_key *keys; /* `count` of them */
 	size_t repeated;
 	const char *lacking;  /* after a failure: a field that the table has no column for */
+	size_t lacking_at;    /* the message that has it */
 	bool campaign_closed; /* after a failure: a campaign takes no rows just now */
 };
 

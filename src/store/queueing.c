@@ -35,7 +35,15 @@ static const char *find_missing_column(const struct layout *layout,
 		return "route";
 	if (message->flash && !takes->flash)
 		return "flash";
-	return NULL;
+	if (takes->content)
+		return NULL;
+	if (message->sender && *message->sender)
+		return "sender";
+	if (message->coding)
+		return "coding";
+	if (message->message_class)
+		return "message_class";
+	return message->ports.present ? "ports" : NULL;
 }
 
 static const char *ref_of(const struct new_message *message)
@@ -173,18 +181,26 @@ static void read_new_key(void *context, const struct db_value *cells)
 static void add_message(struct sql_batch *batch, const struct session *session,
                         const struct new_message *message)
 {
-	sql_batch_add(batch, session,
-	              SQL_ARGUMENTS({ "recipient", db_text(message->recipient) },
-	                            { "body", db_text(message->body) },
-	                            { "route", sql_text_or_null(message->route) },
-	                            { "client_ref", sql_text_or_null(message->client_ref) },
-	                            { "priority", db_number(message->priority) },
-	                            { "send_at", sql_number_or_null(message->send_at) },
-	                            { "expires_at", sql_number_or_null(message->expires_at) },
-	                            { "want_report", db_number(message->want_report) },
-	                            { "flash", db_number(message->flash) },
-	                            { "campaign", sql_text_or_null(message->campaign) },
-	                            { "created_by", sql_text_or_null(message->created_by) }));
+	struct sms_ports ports = message->ports.present ? message->ports : (struct sms_ports){ 0 };
+
+	sql_batch_add(
+		batch, session,
+		SQL_ARGUMENTS({ "recipient", db_text(message->recipient) },
+	                      { "body", db_text(message->body) },
+	                      { "route", sql_text_or_null(message->route) },
+	                      { "client_ref", sql_text_or_null(message->client_ref) },
+	                      { "priority", db_number(message->priority) },
+	                      { "send_at", sql_number_or_null(message->send_at) },
+	                      { "expires_at", sql_number_or_null(message->expires_at) },
+	                      { "want_report", db_number(message->want_report) },
+	                      { "flash", db_number(message->flash) },
+	                      { "campaign", sql_text_or_null(message->campaign) },
+	                      { "created_by", sql_text_or_null(message->created_by) },
+	                      { "sender", sql_text_or_null(message->sender) },
+	                      { "coding", sql_text_or_null(body_coding_name(message->coding)) },
+	                      { "message_class", sql_number_or_null(message->message_class) },
+	                      { "destination_port", sql_number_or_null(ports.destination) },
+	                      { "source_port", sql_number_or_null(ports.source) }));
 }
 
 /* The rows of one statement get their keys in one run, of which the server names the first. */
@@ -362,7 +378,7 @@ static bool charge_account(const struct attempt *attempt)
 	const struct queueing *queueing = attempt->queueing;
 
 	for (size_t i = 0; i < attempt->fresh_count; i++)
-		quota_want(queueing->quota, queueing->messages[attempt->fresh[i]].body);
+		quota_want_message(queueing->quota, &queueing->messages[attempt->fresh[i]]);
 	return quota_charge(attempt->session, queueing->quota);
 }
 
@@ -408,6 +424,7 @@ bool messages_queue(struct session *session, struct queueing *queueing)
 	for (size_t i = 0; i < queueing->count; i++)
 		if ((queueing->lacking =
 		             find_missing_column(session->layout, &queueing->messages[i]))) {
+			queueing->lacking_at = i;
 			session->status = DB_REFUSED;
 			return fault_set(&session->why, "table %s has no column for %s",
 			                 session->layout->outbox, queueing->lacking);

@@ -83,14 +83,20 @@ bool quota_lock(struct session *session, struct quota *quota)
 	       read_row(session, quota, READ);
 }
 
-void quota_want(struct quota *quota, const char *body)
+void quota_want_message(struct quota *quota, const struct new_message *message)
 {
 	struct message_check check = { 0 };
 
 	if (quota)
-		quota->wanted += body && message_check_body(body, quota->rules, &check)
-		                         ? check.plan.parts
-		                         : 1;
+		quota->wanted +=
+			message->body && message_check_content(message, quota->rules, &check)
+				? check.plan.parts
+				: 1;
+}
+
+void quota_want(struct quota *quota, const char *body)
+{
+	quota_want_message(quota, &(struct new_message){ .body = body });
 }
 
 struct period_parts quota_total(const struct quota *quota)

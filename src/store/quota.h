@@ -9,6 +9,8 @@
 #include "database/database.h"
 #include "store/row.h"
 
+struct new_message;
+
 struct quota {
 	char account[CREATED_BY_SIZE];
 	struct period_parts limits;
@@ -35,6 +37,7 @@ MUST_USE bool quota_read(struct session *session, struct quota *quota);
 MUST_USE bool quota_prepare(struct session *session, struct quota *quota);
 /* Call first in the transaction. */
 MUST_USE bool quota_lock(struct session *session, struct quota *quota);
+void quota_want_message(struct quota *quota, const struct new_message *message);
 void quota_want(struct quota *quota, const char *body);
 /* Fails, and sets `exceeded`, unless all that is wanted fits. */
 MUST_USE bool quota_charge(struct session *session, struct quota *quota);

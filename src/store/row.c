@@ -11,6 +11,31 @@ static const char *const status_names[] = {
 	[ROW_FOREIGN] = "other",
 };
 
+static const char *const coding_names[] = { [CODING_UCS2] = "ucs2", [CODING_BINARY] = "binary" };
+
+const char *body_coding_name(enum body_coding coding)
+{
+	return coding_names[coding];
+}
+
+bool body_coding_named(const char *name, enum body_coding *coding)
+{
+	*coding = CODING_CHEAPEST;
+	for (enum body_coding each = CODING_UCS2; each <= CODING_BINARY; each++)
+		if (text_equal(name, coding_names[each]))
+			*coding = each;
+	return *coding != CODING_CHEAPEST || !name || !*name;
+}
+
+bool sender_check(const char *sender, struct fault *why)
+{
+	for (const char *at = sender; *at; at++)
+		if (*at < ' ' || *at > '~' || at - sender == LONGEST_SENDER)
+			return fault_set(why, "a sender is at most %d printable ASCII characters",
+			                 LONGEST_SENDER);
+	return true;
+}
+
 void row_key_read(void *key, const struct db_value *cells)
 {
 	db_to_text(&cells[0], ((struct row_key *)key)->text, ROW_KEY_SIZE);

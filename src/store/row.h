@@ -12,8 +12,24 @@ enum {
 	ERROR_CODE_SIZE = 24,
 	LONGEST_CAMPAIGN = 100, /* in characters */
 	CAMPAIGN_SIZE = 4 * LONGEST_CAMPAIGN + 1,
-	CREATED_BY_SIZE = 80
+	CREATED_BY_SIZE = 80,
+	LONGEST_SENDER = 20,
+	SENDER_SIZE = LONGEST_SENDER + 1
 };
+
+/* How a row's body is sent. */
+enum body_coding {
+	CODING_CHEAPEST,
+	CODING_UCS2,  /* also if the default alphabet would do */
+	CODING_BINARY /* the body is hex digits */
+};
+
+/* As in the column `coding`. The cheapest has no name, and is NULL or "". */
+const char *body_coding_name(enum body_coding coding);
+MUST_USE bool body_coding_named(const char *name, enum body_coding *coding);
+
+/* Whether a network could carry this sender id. */
+MUST_USE bool sender_check(const char *sender, struct fault *why);
 
 /* A row's primary key as text, because other people's tables have keys that are no numbers. */
 struct row_key {

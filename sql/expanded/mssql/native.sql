@@ -185,7 +185,8 @@ RETURNING id, claim_token, SUBSTRING(recipient, 1, 255) row_recipient, SUBSTRING
             SYSDATETIMEOFFSET())) END) IS NULL) THEN 1 ELSE 0 END bad_time, campaign,
     SUBSTRING(created_by, 1, 80) row_created_by, CASE WHEN (DATALENGTH(CAST(body AS nvarchar(max)))
       / 2) <= :body_limit THEN body END, (DATALENGTH(CAST(body AS nvarchar(max))) / 2), want_report,
-    flash;
+    flash, SUBSTRING(sender, 1, 32) row_sender, SUBSTRING(coding, 1, 16) row_coding, message_class,
+    destination_port, source_port;
 
 -- lock_claimable
 SELECT id
@@ -237,7 +238,8 @@ SELECT id, claim_token, SUBSTRING(recipient, 1, 255) row_recipient, SUBSTRING(ro
             SYSDATETIMEOFFSET())) END) IS NULL) THEN 1 ELSE 0 END bad_time, campaign,
     SUBSTRING(created_by, 1, 80) row_created_by, CASE WHEN (DATALENGTH(CAST(body AS nvarchar(max)))
       / 2) <= :body_limit THEN body END, (DATALENGTH(CAST(body AS nvarchar(max))) / 2), want_report,
-    flash
+    flash, SUBSTRING(sender, 1, 32) row_sender, SUBSTRING(coding, 1, 16) row_coding, message_class,
+    destination_port, source_port
 FROM sms_outbox
 WHERE id IN (:list)
 AND COALESCE(status, '') = 'sending'
@@ -381,7 +383,8 @@ SELECT id, claim_token, SUBSTRING(recipient, 1, 255) row_recipient, SUBSTRING(ro
             SYSDATETIMEOFFSET())) END) IS NULL) THEN 1 ELSE 0 END bad_time, campaign,
     SUBSTRING(created_by, 1, 80) row_created_by, CASE WHEN (DATALENGTH(CAST(body AS nvarchar(max)))
       / 2) <= :body_limit THEN body END, (DATALENGTH(CAST(body AS nvarchar(max))) / 2), want_report,
-    flash
+    flash, SUBSTRING(sender, 1, 32) row_sender, SUBSTRING(coding, 1, 16) row_coding, message_class,
+    destination_port, source_port
 FROM sms_outbox
 WHERE id IN (:list);
 
@@ -465,29 +468,29 @@ AND COALESCE(status, '') IN ('sent', 'delivered', 'undelivered', 'failed', 'expi
 
 -- queue
 DECLARE @made TABLE (row_key nvarchar(100)); INSERT INTO sms_outbox (recipient, body, route,
-      client_ref, priority, want_report, flash, send_at, expires_at, campaign, created_by) OUTPUT
-    inserted.id INTO @made
+      client_ref, priority, want_report, flash, send_at, expires_at, campaign, created_by, sender,
+      coding, message_class, destination_port, source_port) OUTPUT inserted.id INTO @made
 VALUES (:recipient, :body, :route, :client_ref, :priority, :want_report, :flash, (SELECT
         DATEADD(millisecond, CAST(ms % 86400000 AS int), DATEADD(day, CAST(ms / 86400000 AS int),
             CAST('1970-01-01 00:00:00 +00:00' AS datetimeoffset(3)))) FROM (SELECT CAST(:send_at AS
             bigint) AS ms) moment), (SELECT DATEADD(millisecond, CAST(ms % 86400000 AS int),
           DATEADD(day, CAST(ms / 86400000 AS int), CAST('1970-01-01 00:00:00 +00:00' AS
               datetimeoffset(3)))) FROM (SELECT CAST(:expires_at AS bigint) AS ms) moment),
-      :campaign, :created_by) ;
+      :campaign, :created_by, :sender, :coding, :message_class, :destination_port, :source_port) ;
 SELECT row_key
 FROM @made;
 
 -- queue_returning
 DECLARE @made TABLE (row_key nvarchar(100)); INSERT INTO sms_outbox (recipient, body, route,
-      client_ref, priority, want_report, flash, send_at, expires_at, campaign, created_by) OUTPUT
-    inserted.id INTO @made
+      client_ref, priority, want_report, flash, send_at, expires_at, campaign, created_by, sender,
+      coding, message_class, destination_port, source_port) OUTPUT inserted.id INTO @made
 VALUES (:recipient, :body, :route, :client_ref, :priority, :want_report, :flash, (SELECT
         DATEADD(millisecond, CAST(ms % 86400000 AS int), DATEADD(day, CAST(ms / 86400000 AS int),
             CAST('1970-01-01 00:00:00 +00:00' AS datetimeoffset(3)))) FROM (SELECT CAST(:send_at AS
             bigint) AS ms) moment), (SELECT DATEADD(millisecond, CAST(ms % 86400000 AS int),
           DATEADD(day, CAST(ms / 86400000 AS int), CAST('1970-01-01 00:00:00 +00:00' AS
               datetimeoffset(3)))) FROM (SELECT CAST(:expires_at AS bigint) AS ms) moment),
-      :campaign, :created_by)
+      :campaign, :created_by, :sender, :coding, :message_class, :destination_port, :source_port)
 RETURNING id;
 
 -- mark_replaced

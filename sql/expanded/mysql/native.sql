@@ -92,7 +92,8 @@ RETURNING id, claim_token, substr(recipient, 1, 255) row_recipient, substr(route
       1000) now_ms, CASE WHEN (send_at IS NOT NULL AND UNIX_TIMESTAMP(send_at) * 1000 IS NULL) OR
     (expires_at IS NOT NULL AND UNIX_TIMESTAMP(expires_at) * 1000 IS NULL) THEN 1 ELSE 0 END
     bad_time, campaign, substr(created_by, 1, 80) row_created_by, CASE WHEN LENGTH(body) <=
-    :body_limit THEN body END, LENGTH(body), want_report, flash;
+    :body_limit THEN body END, LENGTH(body), want_report, flash, substr(sender, 1, 32) row_sender,
+    substr(coding, 1, 16) row_coding, message_class, destination_port, source_port;
 
 -- lock_claimable
 SELECT id
@@ -121,7 +122,8 @@ SELECT id, claim_token, substr(recipient, 1, 255) row_recipient, substr(route, 1
       1000) now_ms, CASE WHEN (send_at IS NOT NULL AND UNIX_TIMESTAMP(send_at) * 1000 IS NULL) OR
     (expires_at IS NOT NULL AND UNIX_TIMESTAMP(expires_at) * 1000 IS NULL) THEN 1 ELSE 0 END
     bad_time, campaign, substr(created_by, 1, 80) row_created_by, CASE WHEN LENGTH(body) <=
-    :body_limit THEN body END, LENGTH(body), want_report, flash
+    :body_limit THEN body END, LENGTH(body), want_report, flash, substr(sender, 1, 32) row_sender,
+    substr(coding, 1, 16) row_coding, message_class, destination_port, source_port
 FROM sms_outbox
 WHERE id IN (:list)
 AND COALESCE(status, '') = 'sending'
@@ -199,7 +201,8 @@ SELECT id, claim_token, substr(recipient, 1, 255) row_recipient, substr(route, 1
       1000) now_ms, CASE WHEN (send_at IS NOT NULL AND UNIX_TIMESTAMP(send_at) * 1000 IS NULL) OR
     (expires_at IS NOT NULL AND UNIX_TIMESTAMP(expires_at) * 1000 IS NULL) THEN 1 ELSE 0 END
     bad_time, campaign, substr(created_by, 1, 80) row_created_by, CASE WHEN LENGTH(body) <=
-    :body_limit THEN body END, LENGTH(body), want_report, flash
+    :body_limit THEN body END, LENGTH(body), want_report, flash, substr(sender, 1, 32) row_sender,
+    substr(coding, 1, 16) row_coding, message_class, destination_port, source_port
 FROM sms_outbox
 WHERE id IN (:list);
 
@@ -256,15 +259,19 @@ AND COALESCE(status, '') IN ('sent', 'delivered', 'undelivered', 'failed', 'expi
 
 -- queue
 INSERT INTO sms_outbox (recipient, body, route, client_ref, priority, want_report, flash, send_at,
-      expires_at, campaign, created_by)
+      expires_at, campaign, created_by, sender, coding, message_class, destination_port,
+      source_port)
 VALUES (:recipient, :body, :route, :client_ref, :priority, :want_report, :flash,
-      FROM_UNIXTIME(:send_at / 1000), FROM_UNIXTIME(:expires_at / 1000), :campaign, :created_by);
+      FROM_UNIXTIME(:send_at / 1000), FROM_UNIXTIME(:expires_at / 1000), :campaign, :created_by,
+      :sender, :coding, :message_class, :destination_port, :source_port);
 
 -- queue_returning
 INSERT INTO sms_outbox (recipient, body, route, client_ref, priority, want_report, flash, send_at,
-      expires_at, campaign, created_by)
+      expires_at, campaign, created_by, sender, coding, message_class, destination_port,
+      source_port)
 VALUES (:recipient, :body, :route, :client_ref, :priority, :want_report, :flash,
-      FROM_UNIXTIME(:send_at / 1000), FROM_UNIXTIME(:expires_at / 1000), :campaign, :created_by)
+      FROM_UNIXTIME(:send_at / 1000), FROM_UNIXTIME(:expires_at / 1000), :campaign, :created_by,
+      :sender, :coding, :message_class, :destination_port, :source_port)
 RETURNING id;
 
 -- mark_replaced

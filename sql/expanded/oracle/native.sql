@@ -162,7 +162,8 @@ RETURNING id, claim_token, substr(recipient, 1, 255) row_recipient, substr(route
             '1970-01-01') * 86400) * 1000 + TO_NUMBER(TO_CHAR(SYS_EXTRACT_UTC(CAST(expires_at AS
                 TIMESTAMP WITH TIME ZONE)), 'FF3'))) IS NULL) THEN 1 ELSE 0 END bad_time, campaign,
     substr(created_by, 1, 80) row_created_by, CASE WHEN LENGTH(body) <= :body_limit THEN body END,
-    LENGTH(body), want_report, flash;
+    LENGTH(body), want_report, flash, substr(sender, 1, 32) row_sender, substr(coding, 1, 16)
+    row_coding, message_class, destination_port, source_port;
 
 -- lock_claimable
 SELECT id
@@ -208,7 +209,8 @@ SELECT id, claim_token, substr(recipient, 1, 255) row_recipient, substr(route, 1
             '1970-01-01') * 86400) * 1000 + TO_NUMBER(TO_CHAR(SYS_EXTRACT_UTC(CAST(expires_at AS
                 TIMESTAMP WITH TIME ZONE)), 'FF3'))) IS NULL) THEN 1 ELSE 0 END bad_time, campaign,
     substr(created_by, 1, 80) row_created_by, CASE WHEN LENGTH(body) <= :body_limit THEN body END,
-    LENGTH(body), want_report, flash
+    LENGTH(body), want_report, flash, substr(sender, 1, 32) row_sender, substr(coding, 1, 16)
+    row_coding, message_class, destination_port, source_port
 FROM sms_outbox
 WHERE id IN (:list)
 AND COALESCE(status, '') = 'sending'
@@ -330,7 +332,8 @@ SELECT id, claim_token, substr(recipient, 1, 255) row_recipient, substr(route, 1
             '1970-01-01') * 86400) * 1000 + TO_NUMBER(TO_CHAR(SYS_EXTRACT_UTC(CAST(expires_at AS
                 TIMESTAMP WITH TIME ZONE)), 'FF3'))) IS NULL) THEN 1 ELSE 0 END bad_time, campaign,
     substr(created_by, 1, 80) row_created_by, CASE WHEN LENGTH(body) <= :body_limit THEN body END,
-    LENGTH(body), want_report, flash
+    LENGTH(body), want_report, flash, substr(sender, 1, 32) row_sender, substr(coding, 1, 16)
+    row_coding, message_class, destination_port, source_port
 FROM sms_outbox
 WHERE id IN (:list);
 
@@ -404,22 +407,24 @@ AND COALESCE(status, '') IN ('sent', 'delivered', 'undelivered', 'failed', 'expi
 
 -- queue
 DECLARE made VARCHAR2(100); BEGIN INSERT INTO sms_outbox (recipient, body, route, client_ref,
-      priority, want_report, flash, send_at, expires_at, campaign, created_by)
+      priority, want_report, flash, send_at, expires_at, campaign, created_by, sender, coding,
+      message_class, destination_port, source_port)
 VALUES (:recipient, :body, :route, :client_ref, :priority, :want_report, :flash, CAST(TIMESTAMP
         '1970-01-01 00:00:00 +00:00' + INTERVAL '0.001' SECOND * CAST(:send_at AS NUMBER) AS
         TIMESTAMP(3) WITH LOCAL TIME ZONE), CAST(TIMESTAMP '1970-01-01 00:00:00 +00:00' + INTERVAL
         '0.001' SECOND * CAST(:expires_at AS NUMBER) AS TIMESTAMP(3) WITH LOCAL TIME ZONE),
-      :campaign, :created_by)
+      :campaign, :created_by, :sender, :coding, :message_class, :destination_port, :source_port)
 RETURNING id INTO made; DBMS_APPLICATION_INFO.SET_CLIENT_INFO(made); END;;
 
 -- queue_returning
 DECLARE made VARCHAR2(100); BEGIN INSERT INTO sms_outbox (recipient, body, route, client_ref,
-      priority, want_report, flash, send_at, expires_at, campaign, created_by)
+      priority, want_report, flash, send_at, expires_at, campaign, created_by, sender, coding,
+      message_class, destination_port, source_port)
 VALUES (:recipient, :body, :route, :client_ref, :priority, :want_report, :flash, CAST(TIMESTAMP
         '1970-01-01 00:00:00 +00:00' + INTERVAL '0.001' SECOND * CAST(:send_at AS NUMBER) AS
         TIMESTAMP(3) WITH LOCAL TIME ZONE), CAST(TIMESTAMP '1970-01-01 00:00:00 +00:00' + INTERVAL
         '0.001' SECOND * CAST(:expires_at AS NUMBER) AS TIMESTAMP(3) WITH LOCAL TIME ZONE),
-      :campaign, :created_by)
+      :campaign, :created_by, :sender, :coding, :message_class, :destination_port, :source_port)
 RETURNING id;
 
 -- mark_replaced

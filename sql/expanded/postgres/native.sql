@@ -104,7 +104,8 @@ RETURNING id, claim_token, substr(recipient, 1, 255) row_recipient, substr(route
         CAST(send_at AS timestamptz)) * 1000 IS NULL) OR (expires_at IS NOT NULL AND extract(epoch
         FROM CAST(expires_at AS timestamptz)) * 1000 IS NULL) THEN 1 ELSE 0 END bad_time, campaign,
     substr(created_by, 1, 80) row_created_by, CASE WHEN octet_length(body) <= :body_limit THEN body
-    END, octet_length(body), want_report, flash;
+    END, octet_length(body), want_report, flash, substr(sender, 1, 32) row_sender, substr(coding, 1,
+      16) row_coding, message_class, destination_port, source_port;
 
 -- lock_claimable
 SELECT id
@@ -136,7 +137,8 @@ SELECT id, claim_token, substr(recipient, 1, 255) row_recipient, substr(route, 1
         CAST(send_at AS timestamptz)) * 1000 IS NULL) OR (expires_at IS NOT NULL AND extract(epoch
         FROM CAST(expires_at AS timestamptz)) * 1000 IS NULL) THEN 1 ELSE 0 END bad_time, campaign,
     substr(created_by, 1, 80) row_created_by, CASE WHEN octet_length(body) <= :body_limit THEN body
-    END, octet_length(body), want_report, flash
+    END, octet_length(body), want_report, flash, substr(sender, 1, 32) row_sender, substr(coding, 1,
+      16) row_coding, message_class, destination_port, source_port
 FROM sms_outbox
 WHERE id IN (:list)
 AND COALESCE(status, '') = 'sending'
@@ -223,7 +225,8 @@ SELECT id, claim_token, substr(recipient, 1, 255) row_recipient, substr(route, 1
         CAST(send_at AS timestamptz)) * 1000 IS NULL) OR (expires_at IS NOT NULL AND extract(epoch
         FROM CAST(expires_at AS timestamptz)) * 1000 IS NULL) THEN 1 ELSE 0 END bad_time, campaign,
     substr(created_by, 1, 80) row_created_by, CASE WHEN octet_length(body) <= :body_limit THEN body
-    END, octet_length(body), want_report, flash
+    END, octet_length(body), want_report, flash, substr(sender, 1, 32) row_sender, substr(coding, 1,
+      16) row_coding, message_class, destination_port, source_port
 FROM sms_outbox
 WHERE id IN (:list);
 
@@ -282,17 +285,21 @@ AND COALESCE(status, '') IN ('sent', 'delivered', 'undelivered', 'failed', 'expi
 
 -- queue
 INSERT INTO sms_outbox (recipient, body, route, client_ref, priority, want_report, flash, send_at,
-      expires_at, campaign, created_by)
+      expires_at, campaign, created_by, sender, coding, message_class, destination_port,
+      source_port)
 VALUES (:recipient, :body, :route, :client_ref, :priority, :want_report, :flash,
       to_timestamp(CAST(:send_at AS bigint) / 1000.0), to_timestamp(CAST(:expires_at AS bigint) /
-        1000.0), :campaign, :created_by);
+        1000.0), :campaign, :created_by, :sender, :coding, :message_class, :destination_port,
+      :source_port);
 
 -- queue_returning
 INSERT INTO sms_outbox (recipient, body, route, client_ref, priority, want_report, flash, send_at,
-      expires_at, campaign, created_by)
+      expires_at, campaign, created_by, sender, coding, message_class, destination_port,
+      source_port)
 VALUES (:recipient, :body, :route, :client_ref, :priority, :want_report, :flash,
       to_timestamp(CAST(:send_at AS bigint) / 1000.0), to_timestamp(CAST(:expires_at AS bigint) /
-        1000.0), :campaign, :created_by)
+        1000.0), :campaign, :created_by, :sender, :coding, :message_class, :destination_port,
+      :source_port)
 RETURNING id;
 
 -- mark_replaced

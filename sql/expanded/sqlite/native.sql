@@ -160,7 +160,8 @@ RETURNING id, claim_token, substr(recipient, 1, 255) row_recipient, substr(route
         (julianday(expires_at) - 2440587.5) * 86400000 + 0.5 WHEN expires_at < 100000000000 THEN
         expires_at * 1000 ELSE expires_at END AS INTEGER) IS NULL) THEN 1 ELSE 0 END bad_time,
     campaign, substr(created_by, 1, 80) row_created_by, CASE WHEN length(CAST(body AS BLOB)) <=
-    :body_limit THEN body END, length(CAST(body AS BLOB)), want_report, flash;
+    :body_limit THEN body END, length(CAST(body AS BLOB)), want_report, flash, substr(sender, 1, 32)
+    row_sender, substr(coding, 1, 16) row_coding, message_class, destination_port, source_port;
 
 -- lock_claimable
 SELECT id
@@ -205,7 +206,8 @@ SELECT id, claim_token, substr(recipient, 1, 255) row_recipient, substr(route, 1
         (julianday(expires_at) - 2440587.5) * 86400000 + 0.5 WHEN expires_at < 100000000000 THEN
         expires_at * 1000 ELSE expires_at END AS INTEGER) IS NULL) THEN 1 ELSE 0 END bad_time,
     campaign, substr(created_by, 1, 80) row_created_by, CASE WHEN length(CAST(body AS BLOB)) <=
-    :body_limit THEN body END, length(CAST(body AS BLOB)), want_report, flash
+    :body_limit THEN body END, length(CAST(body AS BLOB)), want_report, flash, substr(sender, 1, 32)
+    row_sender, substr(coding, 1, 16) row_coding, message_class, destination_port, source_port
 FROM sms_outbox
 WHERE id IN (:list)
 AND COALESCE(status, '') = 'sending'
@@ -314,7 +316,8 @@ SELECT id, claim_token, substr(recipient, 1, 255) row_recipient, substr(route, 1
         (julianday(expires_at) - 2440587.5) * 86400000 + 0.5 WHEN expires_at < 100000000000 THEN
         expires_at * 1000 ELSE expires_at END AS INTEGER) IS NULL) THEN 1 ELSE 0 END bad_time,
     campaign, substr(created_by, 1, 80) row_created_by, CASE WHEN length(CAST(body AS BLOB)) <=
-    :body_limit THEN body END, length(CAST(body AS BLOB)), want_report, flash
+    :body_limit THEN body END, length(CAST(body AS BLOB)), want_report, flash, substr(sender, 1, 32)
+    row_sender, substr(coding, 1, 16) row_coding, message_class, destination_port, source_port
 FROM sms_outbox
 WHERE id IN (:list);
 
@@ -380,17 +383,21 @@ AND COALESCE(status, '') IN ('sent', 'delivered', 'undelivered', 'failed', 'expi
 
 -- queue
 INSERT INTO sms_outbox (recipient, body, route, client_ref, priority, want_report, flash, send_at,
-      expires_at, campaign, created_by)
+      expires_at, campaign, created_by, sender, coding, message_class, destination_port,
+      source_port)
 VALUES (:recipient, :body, :route, :client_ref, :priority, :want_report, :flash,
       strftime('%Y-%m-%d %H:%M:%f', :send_at / 1000.0, 'unixepoch'), strftime('%Y-%m-%d %H:%M:%f',
-        :expires_at / 1000.0, 'unixepoch'), :campaign, :created_by);
+        :expires_at / 1000.0, 'unixepoch'), :campaign, :created_by, :sender, :coding,
+      :message_class, :destination_port, :source_port);
 
 -- queue_returning
 INSERT INTO sms_outbox (recipient, body, route, client_ref, priority, want_report, flash, send_at,
-      expires_at, campaign, created_by)
+      expires_at, campaign, created_by, sender, coding, message_class, destination_port,
+      source_port)
 VALUES (:recipient, :body, :route, :client_ref, :priority, :want_report, :flash,
       strftime('%Y-%m-%d %H:%M:%f', :send_at / 1000.0, 'unixepoch'), strftime('%Y-%m-%d %H:%M:%f',
-        :expires_at / 1000.0, 'unixepoch'), :campaign, :created_by)
+        :expires_at / 1000.0, 'unixepoch'), :campaign, :created_by, :sender, :coding,
+      :message_class, :destination_port, :source_port)
 RETURNING id;
 
 -- mark_replaced

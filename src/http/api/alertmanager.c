@@ -1,6 +1,7 @@
 /* A notification of Alertmanager's becomes one message for each recipient, however many alerts. */
 #include "events/alert_history.h"
 #include "http/api/sending.h"
+#include "scheduler/routes.h"
 
 #include <inttypes.h>
 #include <limits.h>
@@ -95,6 +96,7 @@ struct bundle {
 };
 
 struct bundles {
+	const struct request *request;
 	struct bundle items[MOST_RECIPIENTS];
 	size_t count;
 	size_t skipped; /* alerts that lack a recipient, or one of theirs */
@@ -130,6 +132,8 @@ static bool add_recipient(struct bundles *bundles, const char *typed, size_t len
 
 	if (!number_parse(typed, length, &number, why))
 		return false;
+	if (!routes_allow(bundles->request->config, &number))
+		return fault_set(why, "a recipient begins with none of allowed_prefixes");
 
 	struct bundle *bundle = bundle_for(bundles, &number);
 	if (!bundle)
@@ -246,7 +250,7 @@ static void post_alerts(struct request *request)
 {
 	struct new_message model = { .want_report = true, .created_by = created_by_of(request) };
 	int64_t priority = request->config->sending.urgent_priority;
-	struct bundles bundles = { .count = 0 };
+	struct bundles bundles = { .request = request };
 
 	if (take_number(query_of(request), "priority", -INT_MAX, INT_MAX, &priority) &&
 	    take_route(query_of(request), &model.route) && address_all(request, &bundles)) {

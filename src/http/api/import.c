@@ -257,6 +257,7 @@ static bool queue_rows(struct import *import, struct limited_session *limited, s
 	bool done = !queueing.count || messages_queue(session, &queueing);
 	const struct row_key *key = queueing.keys;
 
+	shared_session_wake_feeder(&limited->shared);
 	for (struct import_row *row = import->rows; done && row < end; row++)
 		if (row->verdict == IMPORT_QUEUE)
 			row->key = *key++;

@@ -85,30 +85,24 @@ static bool read_message(struct fields fields, struct new_message *message)
 {
 	struct message_check check;
 
-	return fields_only(fields, "recipient body " MESSAGE_OPTIONS) &&
+	return fields_only(fields, "recipient body sender " MESSAGE_OPTIONS) &&
 	       read_message_options(fields, message) &&
+	       take_text(fields, "sender", LONGEST_SENDER, &message->sender) &&
 	       take_required_text(fields, "recipient", 64, &message->recipient) &&
 	       take_required_text(fields, "body", LONGEST_BODY, &message->body) &&
-	       (message_check(message, &fields.request->config->sending, &check) ||
+	       (queue_check(fields.request->config, fields.request->database, message, &check) ||
 	        refuse_field(fields, check.field, "%s", check.error.why.text));
 }
 
 /* False once refused. */
 static bool queue(struct request *request, struct queueing *queueing)
 {
-	struct limited_session limited;
-	struct session *session = &limited.shared.session;
+	struct queue_failure failure;
+	enum queue_outcome outcome = account_limit_queue(request, queueing, &failure);
 
-	if (!account_limit_borrow(request, &limited))
-		return false;
-	queueing->quota = limited.quota;
-
-	bool queued = messages_queue(session, queueing);
-	if (!queued && queueing->campaign_closed)
-		refuse(request, REFUSE_CONFLICT, "%s", session->why.text);
-	if (!queued && queueing->lacking)
-		refuse_field(body_of(request), queueing->lacking, "%s", session->why.text);
-	return account_limit_return(request, &limited, queued);
+	if (outcome == QUEUE_INVALID)
+		refuse_field(body_of(request), failure.field, "%s", failure.error.why.text);
+	return outcome == QUEUE_DONE;
 }
 
 void queue_and_answer(struct request *request, const struct new_message *messages, size_t count,
@@ -219,7 +213,7 @@ static void post_count(struct request *request)
 }
 
 static const struct body_rules batch_body = { LARGE_BODY, MOST_MESSAGES + SPARE,
-	                                      11 * MOST_MESSAGES + SPARE, false };
+	                                      12 * MOST_MESSAGES + SPARE, false };
 
 const struct route sending_routes[] = {
 	{ "POST", API "/messages", ROLE_SENDER, post_message, DATABASE },

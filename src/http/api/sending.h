@@ -7,8 +7,7 @@
 #define MESSAGE_OPTIONS "priority send_at expires_at route want_report flash client_ref campaign"
 
 enum {
-	LONGEST_BODY = SMS_MAX_PARTS * SMS_MAX_SEPTETS,
-	LONGEST_CLIENT_REF = 190
+	LONGEST_BODY = SMS_MAX_PARTS * SMS_MAX_SEPTETS
 };
 
 /* Refuses a route that is closed to the request's database. */

@@ -43,7 +43,8 @@ struct row_content {
 	bool flash;
 	uint8_t message_class; /* as in sms_submit */
 	bool as_ucs2;
-	msec validity;   /* for the network; 0 for the time that the row has left */
+	char sender[SENDER_SIZE]; /* "" leaves it to the route */
+	msec validity;            /* for the network; 0 for the time that the row has left */
 	msec hours_left; /* until the hours in which it may leave are over; 0 if it has none */
 	struct row_error refusal; /* if it asks for something that cannot be done */
 	int pieces;               /* result rows read so far */
@@ -152,6 +153,7 @@ struct layout {
 		bool expires_at;
 		bool route;
 		bool flash;
+		bool content; /* sender, coding, message_class and ports */
 	} queue_takes;
 	/* :key -> status, modem, parts, error code, error text */
 	const char *state;
