@@ -3,6 +3,7 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "cli/command.h"
+#include "sim/centre/centre.h"
 #include "sim/pty.h"
 #include "sim/sim.h"
 
@@ -15,14 +16,21 @@ enum {
 	MOST_ANSWER_BYTES = 256 << 20
 };
 
-static void answer(struct sim *sim, const char *command)
+/* One of the two is set. */
+struct simulated {
+	struct sim *modems;
+	struct centre *centre;
+};
+
+static void answer(const struct simulated *sim, const char *command)
 {
 	struct buffer results = { .ceiling = MOST_ANSWER_BYTES };
 	struct fault why;
 	char reason[4 * sizeof why.text];
 
-	if (sim_control(sim, command, &results, &why)) {
-		printf("{\"ok\":true,\"modems\":%s}\n",
+	if (sim->centre ? centre_control(sim->centre, command, &results, &why)
+	                : sim_control(sim->modems, command, &results, &why)) {
+		printf("{\"ok\":true,\"%s\":%s}\n", sim->centre ? "centre" : "modems",
 		       results.overflowed ? "[]" : buffer_text(&results));
 	} else {
 		log_escape(reason, sizeof reason, why.text);
@@ -36,7 +44,7 @@ static void answer(struct sim *sim, const char *command)
 	buffer_free(&results);
 }
 
-static void end_line(struct sim *sim, struct buffer *line)
+static void end_line(const struct simulated *sim, struct buffer *line)
 {
 	if (strspn(buffer_text(line), " \t\r") < line->length)
 		answer(sim, buffer_text(line));
@@ -44,7 +52,7 @@ static void end_line(struct sim *sim, struct buffer *line)
 }
 
 /* False at the end of input. */
-static bool take_input(struct sim *sim, io_handle input, struct buffer *line)
+static bool take_input(const struct simulated *sim, io_handle input, struct buffer *line)
 {
 	char bytes[16384];
 	size_t length = 0;
@@ -62,7 +70,7 @@ static bool take_input(struct sim *sim, io_handle input, struct buffer *line)
 	return open;
 }
 
-static void serve(struct sim *sim, bool quit_at_eof)
+static void serve(const struct simulated *sim, bool quit_at_eof)
 {
 	/* One byte over, so that a longer line is refused and not cut. */
 	struct buffer line = { .ceiling = SIM_MAX_COMMAND + 1 };
@@ -104,23 +112,7 @@ static char **collect_setup(const struct invocation *call)
 	return setup;
 }
 
-static struct sim *start(const struct invocation *call, int modems, struct fault *why)
-{
-	char **setup = collect_setup(call);
-	struct sim_options options = { .modems = modems,
-		                       .model = option_text(call, "model"),
-		                       .folder = option_text(call, "folder"),
-		                       .air_path = option_text(call, "air"),
-		                       .setup = (const char *const *)setup };
-	struct sim *sim = sim_start(&options, why);
-
-	for (size_t i = 0; setup[i]; i++)
-		free(setup[i]);
-	free((void *)setup);
-	return sim;
-}
-
-static enum exit_status simulate(const struct invocation *call)
+static enum exit_status simulate_modems(const struct invocation *call, const char *const *setup)
 {
 	char device[SIM_DEVICE_SIZE];
 	int64_t modems = 1;
@@ -130,18 +122,62 @@ static enum exit_status simulate(const struct invocation *call)
 		return EXIT_USAGE;
 	if (option_given(call, "tcp") && option_given(call, "folder"))
 		return command_misused(call, "give --tcp or --folder, not both");
-	process_catch_requests();
+	if (option_given(call, "port"))
+		return command_misused(call, "--port is only for --smpp");
 
-	struct sim *sim = start(call, (int)modems, &why);
+	struct sim_options options = { .modems = (int)modems,
+		                       .model = option_text(call, "model"),
+		                       .folder = option_text(call, "folder"),
+		                       .air_path = option_text(call, "air"),
+		                       .setup = setup };
+	struct sim *sim = sim_start(&options, &why);
 	if (!sim)
 		return command_fail("%s", why.text);
 	for (int i = 0; i < modems; i++) {
 		sim_device(sim, i, device);
 		command_say("%s", device);
 	}
-	serve(sim, option_given(call, "quit-at-eof"));
+	serve(&(struct simulated){ .modems = sim }, option_given(call, "quit-at-eof"));
 	sim_stop(sim);
 	return EXIT_DONE;
+}
+
+static enum exit_status simulate_centre(const struct invocation *call, const char *const *setup)
+{
+	static const char *const for_modems[] = { "modems", "model", "folder", "tcp", "quirk" };
+	int64_t port = 0;
+	struct fault why;
+
+	if (!option_number(call, "port", 0, UINT16_MAX, &port))
+		return EXIT_USAGE;
+	for (size_t i = 0; i < COUNT_OF(for_modems); i++)
+		if (option_given(call, for_modems[i]))
+			return command_misused(call, "--%s is for modems, and not for --smpp",
+			                       for_modems[i]);
+
+	struct centre_options options = { (int)port, option_text(call, "air"), setup };
+	struct centre *centre = centre_start(&options, &why);
+	if (!centre)
+		return command_fail("%s", why.text);
+	command_say("smpp://test@127.0.0.1:%d", centre_port(centre));
+	serve(&(struct simulated){ .centre = centre }, option_given(call, "quit-at-eof"));
+	centre_stop(centre);
+	return EXIT_DONE;
+}
+
+static enum exit_status simulate(const struct invocation *call)
+{
+	char **setup = collect_setup(call);
+
+	process_catch_requests();
+
+	enum exit_status status = option_given(call, "smpp")
+	                                  ? simulate_centre(call, (const char *const *)setup)
+	                                  : simulate_modems(call, (const char *const *)setup);
+	for (size_t i = 0; setup[i]; i++)
+		free(setup[i]);
+	free((void *)setup);
+	return status;
 }
 
 static const struct command_option options[] = {
@@ -149,6 +185,8 @@ static const struct command_option options[] = {
 	{ "model", "NAME", "the family to simulate, such as quectel or huawei (default generic)" },
 	{ "folder", "DIR", "put each modem on a pty, behind the link DIR/modemN" },
 	{ "tcp", NULL, "put each modem on a free loopback port (the default)" },
+	{ "smpp", NULL, "simulate an SMPP centre instead of modems; its password is \"secret\"" },
+	{ "port", "N", "the centre's loopback port (default: a free one)" },
 	{ "air", "FILE", "append what goes on the air, as JSON lines" },
 	{ "set", "NAME=VALUE", "a setting, such as send_ms=600; may be repeated" },
 	{ "quirk", "NAME", "a quirk, such as bare_prompt; may be repeated" },
@@ -159,9 +197,9 @@ static const struct command_option options[] = {
 
 const struct command simulate_command = {
 	.name = "simulate",
-	.summary = "Simulate modems, for trying and testing without hardware",
-	.details = "Prints each modem's device, then takes control commands on standard input, "
-		   "such as\n"
+	.summary = "Simulate modems or an SMPP centre, for trying and testing",
+	.details = "Prints each modem's device, or the centre's URL. Then it takes control "
+		   "commands on\nstandard input, such as\n"
 		   "  receive sender=+15555550100 text=\"Hello\"\n"
 		   "docs/simulator.md lists the commands, settings, models and quirks.\n",
 	.options = options,

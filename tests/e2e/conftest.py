@@ -9,6 +9,7 @@ from contextlib import ExitStack, contextmanager
 
 import pytest
 
+from harness.centre import Centre
 from harness.databases import SqliteDatabase
 from harness.gateway import Gateway
 from harness.servers import ENGINES, SERVERS
@@ -135,6 +136,12 @@ def make_gateway(request, cleanup, tmp_path):
 def make_simulator(cleanup, tmp_path):
     """Takes Simulator's arguments but for `folder`, and gives a running one."""
     return lambda **options: cleanup.enter_context(Simulator(tmp_path, **options))
+
+
+@pytest.fixture
+def make_centre(cleanup, tmp_path):
+    """Takes Centre's arguments but for `folder`, and gives a running SMPP centre."""
+    return lambda **options: cleanup.enter_context(Centre(tmp_path, **options))
 
 
 @pytest.fixture

@@ -33,19 +33,15 @@ class SimulatorError(Exception):
     """The simulator refused a command, or is gone."""
 
 
-class Simulator:
-    def __init__(self, folder=None, modems=1, model="generic", tcp=False, quirks=(), **settings):
-        """`quirks` are added to the model's; "-name" takes one away. No `folder`: a private one."""
+class Simulated:
+    """A `smsbridge simulate` process, and its record of the air."""
+
+    def __init__(self, folder, record=True):
         self._scratch = tempfile.TemporaryDirectory(prefix="sim", dir=folder)
         self.folder = pathlib.Path(self._scratch.name)
         self.air_path = self.folder / "air.jsonl"
-        self.devices = []
         self.process = None
-        self._count = modems
-        self._arguments = ["--modems", str(modems), "--model", model, "--air", str(self.air_path)]
-        self._arguments += ["--tcp"] if tcp else ["--folder", str(self.folder)]
-        for command in ({"do": "set", **settings}, _quirk_command(quirks)):
-            self._arguments += ["--do", json.dumps(command)]
+        self._arguments = ["--air", str(self.air_path)] if record else []
         self._lock = threading.RLock()
         self._output = b""
         self._air_offset = 0
@@ -62,7 +58,7 @@ class Simulator:
             [binary(), "simulate", "--quit-at-eof", *self._arguments],
             stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         try:
-            self.devices = [self._read_line() for _ in range(self._count)]
+            self._read_greeting()
         except SimulatorError:
             self._end_process()
             self._scratch.cleanup()
@@ -79,13 +75,33 @@ class Simulator:
         if status != 0:
             raise SimulatorError(f"the simulator ended with status {status}")
 
-    @property
-    def device(self):
-        return self.devices[0]
+    def events(self, kind=None, modem=None):
+        """Every line of the record so far. Only what is new is read from the file."""
+        self._read_air()
+        return [event for event in self._events
+                if kind in (None, event["event"]) and modem in (None, event.get("modem"))]
 
-    def control(self, do, modem=None, **fields):
-        """Applies any command, and returns a result for each modem addressed."""
-        command = {"do": do, "modem": modem, **fields}
+    def air(self, modem=None):
+        """The parts that went on the air so far, in order."""
+        return self.events("sent", modem)
+
+    def take_events(self):
+        """The lines since the last take, which are then forgotten: for long runs."""
+        with self._lock:
+            self._read_air()
+            taken, self._events = self._events, []
+        return taken
+
+    def wait_for_events(self, kind, count=1, modem=None, timeout=PATIENCE):
+        """All events of that kind, once there are at least `count`."""
+        _wait(lambda: len(self.events(kind, modem)) >= count, timeout,
+              lambda: f"{len(self.events(kind, modem))} of {count} '{kind}' events")
+        return self.events(kind, modem)
+
+    def wait_for_air(self, count=1, modem=None, timeout=PATIENCE):
+        return self.wait_for_events("sent", count, modem, timeout)
+
+    def _ask(self, command):
         line = json.dumps({name: value for name, value in command.items() if value is not None})
         with self._lock:
             self.process.stdin.write(line.encode() + b"\n")
@@ -93,7 +109,61 @@ class Simulator:
             answer = json.loads(self._read_line())
         if not answer["ok"]:
             raise SimulatorError(answer["error"])
-        return answer["modems"]
+        return answer
+
+    def _read_air(self):
+        with self._lock:
+            if not self.air_path.exists():
+                return
+            with self.air_path.open("rb") as record:
+                record.seek(self._air_offset)
+                fresh = record.read()
+            whole = fresh[:fresh.rfind(b"\n") + 1]
+            self._air_offset += len(whole)
+            self._events += map(json.loads, whole.splitlines())
+
+    def _read_line(self):
+        while b"\n" not in self._output:
+            if not select.select([self.process.stdout], [], [], PATIENCE)[0]:
+                raise SimulatorError("the simulator does not answer")
+            more = os.read(self.process.stdout.fileno(), 1 << 16)
+            if not more:
+                raise SimulatorError(f"the simulator ended with status {self.process.wait()}")
+            self._output += more
+        line, self._output = self._output.split(b"\n", 1)
+        return line.decode()
+
+    def _end_process(self):
+        process, self.process = self.process, None
+        process.terminate()
+        try:
+            process.communicate(timeout=PATIENCE)
+        except subprocess.TimeoutExpired:
+            process.kill()
+        return process.wait()
+
+
+class Simulator(Simulated):
+    def __init__(self, folder=None, modems=1, model="generic", tcp=False, quirks=(), **settings):
+        """`quirks` are added to the model's; "-name" takes one away. No `folder`: a private one."""
+        super().__init__(folder)
+        self.devices = []
+        self._count = modems
+        self._arguments += ["--modems", str(modems), "--model", model]
+        self._arguments += ["--tcp"] if tcp else ["--folder", str(self.folder)]
+        for command in ({"do": "set", **settings}, _quirk_command(quirks)):
+            self._arguments += ["--do", json.dumps(command)]
+
+    def _read_greeting(self):
+        self.devices = [self._read_line() for _ in range(self._count)]
+
+    @property
+    def device(self):
+        return self.devices[0]
+
+    def control(self, do, modem=None, **fields):
+        """Applies any command, and returns a result for each modem addressed."""
+        return self._ask({"do": do, "modem": modem, **fields})["modems"]
 
     def set(self, modem=None, **settings):
         self.control("set", modem, **settings)
@@ -189,66 +259,9 @@ class Simulator:
         """With a new `iccid` it is another card."""
         self.control("insert_sim", modem, iccid=iccid)
 
-    def events(self, kind=None, modem=None):
-        """Every line of the record so far. Only what is new is read from the file."""
-        self._read_air()
-        return [event for event in self._events
-                if kind in (None, event["event"]) and modem in (None, event["modem"])]
-
-    def air(self, modem=None):
-        """The parts that went on the air so far, in order."""
-        return self.events("sent", modem)
-
-    def take_events(self):
-        """The lines since the last take, which are then forgotten: for long runs."""
-        with self._lock:
-            self._read_air()
-            taken, self._events = self._events, []
-        return taken
-
-    def wait_for_events(self, kind, count=1, modem=None, timeout=PATIENCE):
-        """All events of that kind, once there are at least `count`."""
-        _wait(lambda: len(self.events(kind, modem)) >= count, timeout,
-              lambda: f"{len(self.events(kind, modem))} of {count} '{kind}' events")
-        return self.events(kind, modem)
-
-    def wait_for_air(self, count=1, modem=None, timeout=PATIENCE):
-        return self.wait_for_events("sent", count, modem, timeout)
-
     def wait_for_state(self, condition, modem=0, timeout=PATIENCE):
         _wait(lambda: condition(self.state(modem)), timeout, lambda: self.state(modem))
         return self.state(modem)
-
-    def _read_air(self):
-        with self._lock:
-            if not self.air_path.exists():
-                return
-            with self.air_path.open("rb") as record:
-                record.seek(self._air_offset)
-                fresh = record.read()
-            whole = fresh[:fresh.rfind(b"\n") + 1]
-            self._air_offset += len(whole)
-            self._events += map(json.loads, whole.splitlines())
-
-    def _read_line(self):
-        while b"\n" not in self._output:
-            if not select.select([self.process.stdout], [], [], PATIENCE)[0]:
-                raise SimulatorError("the simulator does not answer")
-            more = os.read(self.process.stdout.fileno(), 1 << 16)
-            if not more:
-                raise SimulatorError(f"the simulator ended with status {self.process.wait()}")
-            self._output += more
-        line, self._output = self._output.split(b"\n", 1)
-        return line.decode()
-
-    def _end_process(self):
-        process, self.process = self.process, None
-        process.terminate()
-        try:
-            process.communicate(timeout=PATIENCE)
-        except subprocess.TimeoutExpired:
-            process.kill()
-        return process.wait()
 
 
 def _quirk_command(names):
