@@ -20,7 +20,13 @@ static char *section_array(const struct section *section, const struct config *c
 
 size_t section_count(const struct section *section, const struct config *config)
 {
-	return section->most ? *(const size_t *)((const char *)config + section->count_offset) : 1;
+	size_t count =
+		section->most ? *(const size_t *)((const char *)config + section->count_offset) : 1;
+
+	/* The links that follow the modems in their array are no [modem] sections. */
+	while (section == &sections[SECTION_MODEM] && count && config->modems[count - 1].smpp)
+		count--;
+	return count;
 }
 
 void *section_values(const struct section *section, const struct config *config, size_t index)
@@ -112,7 +118,10 @@ const struct database_config *config_database(const struct config *config, const
 
 const struct modem_config *config_modem(const struct config *config, const char *name)
 {
-	return section_find(&sections[SECTION_MODEM], config, name);
+	for (size_t i = 0; i < config->modem_count; i++)
+		if (text_alike(config->modems[i].name, name))
+			return &config->modems[i];
+	return NULL;
 }
 
 const struct group_config *config_group(const struct config *config, const char *name)
@@ -162,8 +171,10 @@ bool config_same_database(const struct database_config *a, const struct database
 
 bool config_same_modem(const struct modem_config *a, const struct modem_config *b)
 {
-	return text_equal(a->name, b->name) &&
-	       !difference(&sections[SECTION_MODEM], RELOAD_REOPENS, a, b);
+	if (!text_equal(a->name, b->name) || !a->smpp != !b->smpp)
+		return false;
+	return a->smpp ? !difference(&sections[SECTION_SMPP], RELOAD_REOPENS, a->smpp, b->smpp)
+	               : !difference(&sections[SECTION_MODEM], RELOAD_REOPENS, a, b);
 }
 
 const char *config_needs_restart(const struct config *running, const struct config *next)
