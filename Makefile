@@ -12,7 +12,7 @@ VERSION := $(shell cut -s -d '"' -f 2 src/base/version.h)
 MAKEFLAGS += --no-print-directory
 
 LIBRARIES = libpq libmariadb sqlite3 jansson libsodium libmicrohttpd libcurl odbc libzip expat xlsxwriter \
-	libpcre2-8
+	libpcre2-8 gnutls
 LIBRARIES_FOUND = pkg-config --exists $(LIBRARIES)
 PACKAGES = build
 ALL_CPPFLAGS := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -D_TIME_BITS=64 -Isrc -Idrivers $(CPPFLAGS) \
