@@ -81,11 +81,42 @@ bool account_set_password(struct account *user, const char *password, struct fau
 	       fault_set(why, "there is not enough memory to hash the password");
 }
 
+bool account_set_given_secret(struct account *token, const char *secret, struct fault *why)
+{
+	size_t length = strlen(secret);
+
+	if (!length || length > PASSWORD_LONGEST)
+		return fault_set(why, "a secret has 1 to %d bytes", PASSWORD_LONGEST);
+	return hash_password(token->hash, secret) ||
+	       fault_set(why, "there is not enough memory to hash the secret");
+}
+
+static bool has_slow_hash(const struct account *account)
+{
+	return account->hash[0] == '$';
+}
+
+bool account_has_given_secret(const struct account *token)
+{
+	return token->kind == ACCOUNT_TOKEN && has_slow_hash(token);
+}
+
+bool account_check_name(const char *name, struct fault *why)
+{
+	if (!*name || name[strspn(name, NAME_CHARACTERS)])
+		return fault_set(why, "a name is made of letters, digits and . _ @ -");
+	/* A browser could not name it in a path. */
+	if (!name[strspn(name, ".")])
+		return fault_set(why, "a name needs more than dots");
+	return strlen(name) < NAME_SIZE ||
+	       fault_set(why, "a name has at most %d characters", NAME_SIZE - 1);
+}
+
 bool account_has_password(const struct account *user, const char *password)
 {
 	char unused[ACCOUNT_HASH_SIZE];
 
-	if (user->hash[0])
+	if (has_slow_hash(user))
 		return crypto_pwhash_str_verify(user->hash, password, strlen(password)) == 0;
 	hash_password(unused, password);
 	return false;
@@ -149,6 +180,7 @@ struct account account_in(const json_t *list, enum account_kind kind, const char
 	TEXT_COPY(account.name, name);
 	TEXT_COPY(account.database, json_text_at(entry, "database"));
 	TEXT_COPY(account.hash, json_text_at(entry, "hash"));
+	account.revision = json_integer_value(json_object_get(entry, "revision"));
 	for (enum period period = 0; period < PERIOD_COUNT; period++)
 		account.limits.per[period] =
 			json_integer_value(json_object_get(entry, limit_names[period]));
@@ -165,42 +197,102 @@ static void set_limits(json_t *entry, const struct period_parts *limits)
 			json_object_del(entry, limit_names[period]);
 }
 
-static bool add_to(json_t *list, const struct account *account, struct fault *why)
+static bool has_admin(const json_t *all)
+{
+	const char *name = NULL;
+	json_t *entry = NULL;
+
+	json_object_foreach (json_object_get(all, "user"), name, entry)
+		if (role_named(json_text_at(entry, "role")) == ROLE_ADMIN)
+			return true;
+	return false;
+}
+
+static enum account_outcome add_to(json_t *list, const struct account *account, struct fault *why)
 {
 	const char *name = account->name;
 
-	if (!*name || name[strspn(name, NAME_CHARACTERS)])
-		return fault_set(why, "a name is made of letters, digits and . _ @ -");
-	if (json_object_get(list, name))
-		return fault_set(why, "there is a %s named %s already",
-		                 account_kind_name(account->kind), name);
-	if (json_object_size(list) >= MOST_ACCOUNTS)
-		return fault_set(why, "there are %d already, which is the most", MOST_ACCOUNTS);
+	if (!account_check_name(name, why))
+		return ACCOUNT_FAILED;
+	if (json_object_get(list, name)) {
+		fault_format(why, "there is a %s named %s already",
+		             account_kind_name(account->kind), name);
+		return ACCOUNT_NAME_TAKEN;
+	}
+	if (json_object_size(list) >= MOST_ACCOUNTS) {
+		fault_format(why, "there are %d already, which is the most", MOST_ACCOUNTS);
+		return ACCOUNT_TOO_MANY;
+	}
 	json_object_set_new(list, name,
 	                    json_pack("{ss so so ss}", "role", role_name(account->role), "database",
 	                              json_word(account->database), "created_at",
 	                              json_stamp(clock_wall()), "hash", account->hash));
 	set_limits(json_object_get(list, name), &account->limits);
-	return true;
+	return ACCOUNT_CHANGED;
 }
 
-static bool change_in(json_t *list, enum account_change change, const struct account *account,
-                      struct fault *why)
+static void set_rights(json_t *entry, const struct account *before, const struct account *after)
+{
+	set_limits(entry, &after->limits);
+	if (before->role != after->role || !text_equal(before->database, after->database))
+		json_object_update_new(entry,
+		                       json_pack("{ss so sI}", "role", role_name(after->role),
+		                                 "database", json_word(after->database), "revision",
+		                                 (json_int_t)before->revision + 1));
+}
+
+static enum account_outcome change_in(json_t *list, enum account_change change,
+                                      const struct account *account, struct fault *why)
 {
 	json_t *entry = json_object_get(list, account->name);
+	struct account before = account_in(list, account->kind, account->name);
 
 	if (change == ACCOUNT_ADD)
 		return add_to(list, account, why);
-	if (!entry)
-		return fault_set(why, "there is no %s named %s", account_kind_name(account->kind),
-		                 account->name);
+	if (!entry) {
+		fault_format(why, "there is no %s named %s", account_kind_name(account->kind),
+		             account->name);
+		return ACCOUNT_MISSING;
+	}
 	if (change == ACCOUNT_REMOVE)
 		json_object_del(list, account->name);
 	else if (change == ACCOUNT_NEW_LIMITS)
 		set_limits(entry, &account->limits);
+	else if (change == ACCOUNT_NEW_RIGHTS)
+		set_rights(entry, &before, account);
 	else
 		json_object_set_new(entry, "hash", json_string(account->hash));
-	return true;
+	return ACCOUNT_CHANGED;
+}
+
+static enum account_outcome change_if(json_t *all, enum account_condition condition,
+                                      enum account_change change, const struct account *account,
+                                      struct fault *why)
+{
+	bool had_admin = has_admin(all);
+
+	if (condition == ACCOUNTS_HAVE_NO_ADMIN && had_admin) {
+		fault_format(why, "there is an administrator already");
+		return ACCOUNT_NOT_FIRST;
+	}
+
+	enum account_outcome outcome = change_in(
+		json_object_get(all, account_kind_name(account->kind)), change, account, why);
+	if (condition == ACCOUNTS_KEEP_AN_ADMIN && had_admin && !has_admin(all)) {
+		fault_format(why, "%s is the last administrator; first add another", account->name);
+		return ACCOUNT_LAST_ADMIN;
+	}
+	return outcome;
+}
+
+static bool write_all(const char *path, const json_t *all, struct fault *why)
+{
+	char *text = json_dumps(all, JSON_INDENT(2));
+	bool written = text ? file_replace(path, text, strlen(text), why)
+	                    : fault_set(why, "there is not enough memory to write %s", path);
+
+	free(text);
+	return written;
 }
 
 static io_handle take_lock(const char *state_dir, struct fault *why)
@@ -221,26 +313,32 @@ static io_handle take_lock(const char *state_dir, struct fault *why)
 	return lock;
 }
 
-bool accounts_change(const char *state_dir, enum account_change change,
-                     const struct account *account, struct fault *why)
+enum account_outcome accounts_change_if(const char *state_dir, enum account_condition condition,
+                                        enum account_change change, const struct account *account,
+                                        struct fault *why)
 {
 	io_handle lock = take_lock(state_dir, why);
 
 	if (lock == NO_HANDLE)
-		return false;
+		return ACCOUNT_FAILED;
 
 	char *path = path_from(state_dir, ACCOUNTS_FILE);
 	json_t *all = read_all(path, why);
-	json_t *list = json_object_get(all, account_kind_name(account->kind));
-	char *text = list && change_in(list, change, account, why) ? json_dumps(all, JSON_INDENT(2))
-	                                                           : NULL;
-	bool changed = text && file_replace(path, text, strlen(text), why);
+	enum account_outcome outcome =
+		all ? change_if(all, condition, change, account, why) : ACCOUNT_FAILED;
 
-	free(text);
+	if (outcome == ACCOUNT_CHANGED && !write_all(path, all, why))
+		outcome = ACCOUNT_FAILED;
 	json_decref(all);
 	free(path);
 	io_close(lock);
-	return changed;
+	return outcome;
+}
+
+bool accounts_change(const char *state_dir, enum account_change change,
+                     const struct account *account, struct fault *why)
+{
+	return accounts_change_if(state_dir, ACCOUNTS_ANY, change, account, why) == ACCOUNT_CHANGED;
 }
 
 /* The file is read for each request, but parsed only when its bytes differ. */
@@ -310,13 +408,23 @@ static struct account account_of(const struct account_cache *account_cache, enum
 	return account_in(json_object_get(account_cache->all, account_kind_name(kind)), kind, name);
 }
 
-struct account account_cache_find_user(struct account_cache *account_cache, const char *name)
+bool account_cache_has_admin(struct account_cache *account_cache)
 {
 	pthread_mutex_lock(&account_cache->lock);
 	account_cache_refresh(account_cache);
-	struct account user = account_of(account_cache, ACCOUNT_USER, name);
+	bool found = !account_cache->all || has_admin(account_cache->all);
 	pthread_mutex_unlock(&account_cache->lock);
-	return user;
+	return found;
+}
+
+struct account account_cache_find(struct account_cache *account_cache, enum account_kind kind,
+                                  const char *name)
+{
+	pthread_mutex_lock(&account_cache->lock);
+	account_cache_refresh(account_cache);
+	struct account account = account_of(account_cache, kind, name);
+	pthread_mutex_unlock(&account_cache->lock);
+	return account;
 }
 
 /* Timing can reveal only a hash here, and a hash does not reveal its token. */

@@ -42,6 +42,7 @@ struct account {
 	char database[NAME_SIZE]; /* "" for all */
 	char hash[ACCOUNT_HASH_SIZE];
 	struct period_parts limits; /* of the parts that it may queue */
+	int64_t revision;           /* counts the changes of its role and database */
 };
 
 /* "user:NAME" or "token:NAME", as rows and the usage figures name it. */
@@ -55,15 +56,49 @@ bool secret_equal(const char *given, const char *known);
 MUST_USE bool account_set_password(struct account *user, const char *password, struct fault *why);
 /* Takes as long for `{ 0 }` as for a real user. */
 bool account_has_password(const struct account *user, const char *password);
+/* For a token that secret_new made. */
 void account_set_token(struct account *account, const char *token);
+/*
+ * For a token whose secret a person chose, such as another gateway's password. That may be weak, so
+ * it is hashed like a password, and works only with its name (sign_in_token), not as a bearer
+ * token.
+ */
+MUST_USE bool account_set_given_secret(struct account *token, const char *secret,
+                                       struct fault *why);
+bool account_has_given_secret(const struct account *token);
+
+MUST_USE bool account_check_name(const char *name, struct fault *why);
 
 enum account_change {
 	ACCOUNT_ADD,
 	ACCOUNT_NEW_SECRET,
 	ACCOUNT_NEW_LIMITS, /* one below 0 stays as it is */
+	ACCOUNT_NEW_RIGHTS, /* role, database and limits */
 	ACCOUNT_REMOVE
 };
 
+enum account_outcome {
+	ACCOUNT_CHANGED,
+	ACCOUNT_NAME_TAKEN,
+	ACCOUNT_MISSING,
+	ACCOUNT_TOO_MANY,
+	ACCOUNT_LAST_ADMIN,
+	ACCOUNT_NOT_FIRST,
+	ACCOUNT_FAILED
+};
+
+/* Checked under the same lock as the change. They count users, and not tokens. */
+enum account_condition {
+	ACCOUNTS_ANY,
+	ACCOUNTS_KEEP_AN_ADMIN,
+	ACCOUNTS_HAVE_NO_ADMIN
+};
+
+/* Any process or thread may call these at any time. */
+MUST_USE enum account_outcome accounts_change_if(const char *state_dir,
+                                                 enum account_condition condition,
+                                                 enum account_change change,
+                                                 const struct account *account, struct fault *why);
 MUST_USE bool accounts_change(const char *state_dir, enum account_change change,
                               const struct account *account, struct fault *why);
 /*
@@ -80,6 +115,10 @@ struct account_cache;
 struct account_cache *account_cache_new(const char *state_dir);
 void account_cache_free(struct account_cache *account_cache);
 
-/* Both give `{ 0 }` if there is none. A file that cannot be read is logged, and lets nobody in. */
-struct account account_cache_find_user(struct account_cache *account_cache, const char *name);
+/* True also if the file cannot be read. */
+bool account_cache_has_admin(struct account_cache *account_cache);
+
+/* These give `{ 0 }` if there is none. A file that cannot be read is logged, and lets nobody in. */
+struct account account_cache_find(struct account_cache *account_cache, enum account_kind kind,
+                                  const char *name);
 struct account account_cache_find_token(struct account_cache *account_cache, const char *token);

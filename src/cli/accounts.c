@@ -26,10 +26,12 @@ static bool is_confirmed(const char *password)
 static bool read_password(struct account *user, struct fault *why)
 {
 	password_text password = "";
-	bool read = input_secret("Password: ", password, sizeof password)
-	                    ? account_set_password(user, password, why)
-	                    : fault_set(why, "give the password on standard input");
+	bool read = input_secret("Password: ", password, sizeof password) ||
+	            fault_set(why, "give the password on standard input");
 
+	if (read)
+		read = user->kind == ACCOUNT_USER ? account_set_password(user, password, why)
+		                                  : account_set_given_secret(user, password, why);
 	if (read && is_terminal(stdin) && !is_confirmed(password))
 		read = fault_set(why, "the two passwords differ");
 	sodium_memzero(password, sizeof password);
@@ -110,7 +112,7 @@ static enum exit_status describe_new(const struct invocation *call, struct accou
 }
 
 static enum exit_status carry_out(const char *state_dir, enum account_change change,
-                                  struct account *account)
+                                  struct account *account, bool makes_secret)
 {
 	static const char *const deeds[] = { [ACCOUNT_ADD] = "added",
 		                             [ACCOUNT_NEW_SECRET] = "changed the password of",
@@ -120,7 +122,7 @@ static enum exit_status carry_out(const char *state_dir, enum account_change cha
 	struct buffer limits = { 0 };
 	struct fault why;
 
-	if (account->kind == ACCOUNT_TOKEN && change == ACCOUNT_ADD) {
+	if (makes_secret) {
 		secret_new(token);
 		account_set_token(account, token);
 	} else if ((change == ACCOUNT_ADD || change == ACCOUNT_NEW_SECRET) &&
@@ -148,10 +150,13 @@ static enum exit_status act(const struct invocation *call, enum account_kind kin
 	struct account account = { .kind = kind };
 	bool adding = text_equal(verb, "add");
 	bool limiting = text_equal(verb, "limit");
+	bool given = option_given(call, "given-secret");
 
 	TEXT_COPY(account.name, name);
 	if (!adding && (option_given(call, "role") || option_given(call, "database")))
 		return command_misused(call, "only add takes --role and --database");
+	if (given && !adding)
+		return command_misused(call, "only add takes --given-secret");
 	if (!adding && limiting != has_limits(call))
 		return command_misused(call, limiting ? "give --limit-per-day or --limit-per-month"
 		                                      : "only add and limit take limits");
@@ -164,16 +169,18 @@ static enum exit_status act(const struct invocation *call, enum account_kind kin
 	if (!name && text_equal(verb, "list"))
 		return list(state_dir, kind);
 	if (name && text_equal(verb, "remove"))
-		return carry_out(state_dir, ACCOUNT_REMOVE, &account);
+		return carry_out(state_dir, ACCOUNT_REMOVE, &account, false);
 	if (name && text_equal(verb, "password") && kind == ACCOUNT_USER)
-		return carry_out(state_dir, ACCOUNT_NEW_SECRET, &account);
+		return carry_out(state_dir, ACCOUNT_NEW_SECRET, &account, false);
 	if (name && limiting)
-		return carry_out(state_dir, ACCOUNT_NEW_LIMITS, &account);
+		return carry_out(state_dir, ACCOUNT_NEW_LIMITS, &account, false);
 	if (!name || !adding)
 		return command_misused(call, "write one of: %s", call->command->operands);
 
 	enum exit_status status = describe_new(call, &account);
-	return status == EXIT_DONE ? carry_out(state_dir, ACCOUNT_ADD, &account) : status;
+	return status == EXIT_DONE ? carry_out(state_dir, ACCOUNT_ADD, &account,
+	                                       kind == ACCOUNT_TOKEN && !given)
+	                           : status;
 }
 
 static enum exit_status run(const struct invocation *call)
@@ -190,6 +197,7 @@ static enum exit_status run(const struct invocation *call)
 }
 
 static const struct command_option options[] = {
+	{ "given-secret", NULL, "read the secret like a password; it then works only with NAME" },
 	{ "role", "ROLE", "watcher (sees no message texts), sender or admin" },
 	{ "database", "NAME", "the only database that it may use" },
 	{ "limit-per-day", "PARTS", "the most that it may queue in a day; 0 for no limit" },
@@ -206,7 +214,7 @@ const struct command user_command = {
 	.operands = "add NAME | password NAME | limit NAME | remove NAME | list",
 	.least_operands = 1,
 	.most_operands = 2,
-	.options = options,
+	.options = options + 1, /* without --given-secret */
 	.run = run,
 };
 

@@ -78,7 +78,7 @@ struct listeners *listeners_start(struct gateway *gateway, const struct config *
 	listeners->api = (struct api){ .gateway = gateway,
 		                       .state_dir = state_dir,
 		                       .account_cache = account_cache,
-		                       .sign_ins = sign_ins_new(account_cache),
+		                       .sign_ins = sign_ins_new(account_cache, state_dir),
 		                       .pages = page_cache_new(),
 		                       .campaigns = campaign_cache_new(),
 		                       .stats = stats_start(gateway),

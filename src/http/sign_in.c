@@ -4,17 +4,22 @@
  */
 #include "http/sign_in.h"
 
+#include "base/process.h"
 #include "base/text.h"
+#include "http/connection_limit.h"
 
 #include <pthread.h>
 #include <sodium.h>
 #include <stdatomic.h>
+#include <stdio.h>
 #include <string.h>
 
 enum {
 	MOST_SESSIONS = 256,
 	MOST_WAITING = 16,
-	COUNTERS = 4096
+	COUNTERS = 4096,
+	PROOFS = 512,
+	RUN_DIGITS = 8 /* with which each cookie of this process starts */
 };
 
 static const msec LONGEST_WAIT = 15 * MINUTE;
@@ -31,6 +36,7 @@ struct browser_session {
 	struct ticket ticket;
 	char name[NAME_SIZE];
 	char hash[ACCOUNT_HASH_SIZE];
+	int64_t revision;
 	msec ends_at;
 };
 
@@ -39,26 +45,47 @@ struct failures {
 	msec last_at;
 };
 
+/* A keyed hash of an address, a token and its given secret, which were found to be right. */
+struct proof {
+	unsigned char bytes[crypto_generichash_BYTES];
+};
+
 struct sign_ins {
 	struct account_cache *account_cache;
+	char cookie_name[32];
+	char run[ACCOUNT_SECRET_SIZE];
+	unsigned char salt[crypto_shorthash_KEYBYTES];
+
 	pthread_mutex_t lock;
 	struct browser_session sessions[MOST_SESSIONS];
+	struct failures failures[COUNTERS];
+	struct proof proofs[PROOFS];
+	size_t proof_count;
 
 	_Atomic int waiting;
 	pthread_mutex_t checking;
-	unsigned char salt[crypto_shorthash_KEYBYTES];
-	struct failures failures[COUNTERS];
 };
 
-struct sign_ins *sign_ins_new(struct account_cache *account_cache)
+struct sign_ins *sign_ins_new(struct account_cache *account_cache, const char *state_dir)
 {
 	struct sign_ins *sign_ins = memory_new(1, sizeof *sign_ins);
+	char host[256];
 
+	process_host_name(host, sizeof host);
+	snprintf(sign_ins->cookie_name, sizeof sign_ins->cookie_name, "smsbridge_session_%08x",
+	         (unsigned)(text_hash(host, strlen(host)) ^
+	                    text_hash(state_dir, strlen(state_dir))));
+	secret_new(sign_ins->run);
 	sign_ins->account_cache = account_cache;
 	pthread_mutex_init(&sign_ins->lock, NULL);
 	pthread_mutex_init(&sign_ins->checking, NULL);
 	randombytes_buf(sign_ins->salt, sizeof sign_ins->salt);
 	return sign_ins;
+}
+
+const char *sign_ins_cookie_name(const struct sign_ins *sign_ins)
+{
+	return sign_ins->cookie_name;
 }
 
 void sign_ins_free(struct sign_ins *sign_ins)
@@ -93,34 +120,127 @@ static msec wait_after(const struct failures *failures, int free_failures)
 	return failures->last_at + least(pause, LONGEST_WAIT) - clock_now();
 }
 
-static void check_password(struct sign_ins *sign_ins, struct sign_in *attempt)
+static msec wait_for_attempt(struct sign_ins *sign_ins, const struct sign_in *attempt)
 {
-	struct failures *counts[COUNT_OF(throttles)];
+	msec wait = 0;
 
-	for (size_t i = 0; i < COUNT_OF(throttles); i++) {
-		counts[i] = failures_of(sign_ins, attempt, i);
-		attempt->wait =
-			greatest(attempt->wait, wait_after(counts[i], throttles[i].free_failures));
+	pthread_mutex_lock(&sign_ins->lock);
+	for (size_t i = 0; i < COUNT_OF(throttles); i++)
+		wait = greatest(wait, wait_after(failures_of(sign_ins, attempt, i),
+		                                 throttles[i].free_failures));
+	pthread_mutex_unlock(&sign_ins->lock);
+	return wait;
+}
+
+static void count_attempt(struct sign_ins *sign_ins, const struct sign_in *attempt)
+{
+	pthread_mutex_lock(&sign_ins->lock);
+	if (attempt->user.role)
+		failures_of(sign_ins, attempt, 0)->count = 0;
+	for (size_t i = 0; !attempt->user.role && i < COUNT_OF(throttles); i++) {
+		struct failures *failures = failures_of(sign_ins, attempt, i);
+
+		*failures = (struct failures){ failures->count + 1, clock_now() };
 	}
+	pthread_mutex_unlock(&sign_ins->lock);
+}
+
+static struct proof proof_of(const struct sign_ins *sign_ins, const struct sign_in *attempt,
+                             const struct account *token)
+{
+	char *text = text_format("%s %s %s", attempt->address, token->hash, attempt->password);
+	struct proof proof;
+
+	crypto_generichash(proof.bytes, sizeof proof.bytes, (unsigned char *)text, strlen(text),
+	                   sign_ins->salt, sizeof sign_ins->salt);
+	sodium_memzero(text, strlen(text));
+	free(text);
+	return proof;
+}
+
+/* Failures from other addresses do not stop a program that has proved its secret. */
+static bool was_proved(struct sign_ins *sign_ins, const struct sign_in *attempt,
+                       const struct account *token)
+{
+	struct proof proof = proof_of(sign_ins, attempt, token);
+	bool found = false;
+
+	pthread_mutex_lock(&sign_ins->lock);
+	if (wait_after(failures_of(sign_ins, attempt, 0), throttles[0].free_failures) <= 0)
+		for (size_t i = 0; !found && i < PROOFS; i++)
+			found = memcmp(&proof, &sign_ins->proofs[i], sizeof proof) == 0;
+	pthread_mutex_unlock(&sign_ins->lock);
+	return found;
+}
+
+static void keep_proof(struct sign_ins *sign_ins, const struct sign_in *attempt)
+{
+	struct proof proof = proof_of(sign_ins, attempt, &attempt->user);
+
+	pthread_mutex_lock(&sign_ins->lock);
+	sign_ins->proofs[sign_ins->proof_count++ % PROOFS] = proof;
+	pthread_mutex_unlock(&sign_ins->lock);
+}
+
+static void check_password(struct sign_ins *sign_ins, struct sign_in *attempt,
+                           const struct account *account)
+{
+	/* The request before this one may have proved it meanwhile. */
+	if (account_has_given_secret(account) && was_proved(sign_ins, attempt, account)) {
+		attempt->user = *account;
+		return;
+	}
+	attempt->wait = wait_for_attempt(sign_ins, attempt);
 	if (attempt->wait)
 		return;
+	if (account_has_password(account, attempt->password))
+		attempt->user = *account;
+	if (account_has_given_secret(&attempt->user))
+		keep_proof(sign_ins, attempt);
+	count_attempt(sign_ins, attempt);
+}
 
-	struct account user = account_cache_find_user(sign_ins->account_cache, attempt->name);
-	if (account_has_password(&user, attempt->password)) {
-		attempt->user = user;
-		counts[0]->count = 0;
-		return;
+static void check_in_turn(struct sign_ins *sign_ins, struct sign_in *attempt,
+                          const struct account *account, int most_waiting)
+{
+	if (sign_ins->waiting++ < most_waiting) {
+		pthread_mutex_lock(&sign_ins->checking);
+		check_password(sign_ins, attempt, account);
+		pthread_mutex_unlock(&sign_ins->checking);
+	} else {
+		attempt->wait = SECOND;
 	}
-	for (size_t i = 0; i < COUNT_OF(throttles); i++)
-		*counts[i] = (struct failures){ counts[i]->count + 1, clock_now() };
+	sign_ins->waiting--;
+}
+
+void sign_in_confirm(struct sign_ins *sign_ins, struct sign_in *attempt)
+{
+	struct account user =
+		account_cache_find(sign_ins->account_cache, ACCOUNT_USER, attempt->name);
+
+	check_in_turn(sign_ins, attempt, &user, MOST_WAITING);
+}
+
+void sign_in_token(struct sign_ins *sign_ins, struct sign_in *attempt)
+{
+	struct account token =
+		account_cache_find(sign_ins->account_cache, ACCOUNT_TOKEN, attempt->name);
+	struct account offered;
+
+	account_set_token(&offered, attempt->password);
+	if (secret_equal(offered.hash, token.hash) || was_proved(sign_ins, attempt, &token))
+		attempt->user = token;
+	else /* after a restart, all of a program's connections come at once */
+		check_in_turn(sign_ins, attempt, &token, MOST_CONNECTIONS);
 }
 
 /* When the table is full, the session that would expire first is replaced. */
-static void open_session(struct sign_ins *sign_ins, struct sign_in *attempt)
+void sign_in_open(struct sign_ins *sign_ins, struct sign_in *attempt)
 {
 	struct browser_session *place = sign_ins->sessions;
 
 	secret_new(attempt->ticket.cookie);
+	memcpy(attempt->ticket.cookie, sign_ins->run, RUN_DIGITS);
 	secret_new(attempt->ticket.csrf);
 	pthread_mutex_lock(&sign_ins->lock);
 	for (size_t i = 1; i < MOST_SESSIONS; i++)
@@ -128,6 +248,7 @@ static void open_session(struct sign_ins *sign_ins, struct sign_in *attempt)
 			place = &sign_ins->sessions[i];
 	place->ticket = attempt->ticket;
 	place->ends_at = clock_now() + attempt->lifetime;
+	place->revision = attempt->user.revision;
 	TEXT_COPY(place->name, attempt->user.name);
 	TEXT_COPY(place->hash, attempt->user.hash);
 	pthread_mutex_unlock(&sign_ins->lock);
@@ -135,16 +256,9 @@ static void open_session(struct sign_ins *sign_ins, struct sign_in *attempt)
 
 void sign_in(struct sign_ins *sign_ins, struct sign_in *attempt)
 {
-	if (sign_ins->waiting++ < MOST_WAITING) {
-		pthread_mutex_lock(&sign_ins->checking);
-		check_password(sign_ins, attempt);
-		pthread_mutex_unlock(&sign_ins->checking);
-	} else {
-		attempt->wait = SECOND;
-	}
-	sign_ins->waiting--;
+	sign_in_confirm(sign_ins, attempt);
 	if (attempt->user.role)
-		open_session(sign_ins, attempt);
+		sign_in_open(sign_ins, attempt);
 }
 
 static struct browser_session *find_session(struct sign_ins *sign_ins, const char *cookie)
@@ -164,12 +278,18 @@ struct account sign_in_resume(struct sign_ins *sign_ins, const char *cookie, str
 	const struct browser_session *found = find_session(sign_ins, cookie);
 	struct browser_session session = found ? *found : (struct browser_session){ 0 };
 	pthread_mutex_unlock(&sign_ins->lock);
+	if (!found && *cookie)
+		ticket->ended =
+			strncmp(cookie, sign_ins->run, RUN_DIGITS) == 0 ? "timeout" : "restart";
 	if (!found)
 		return (struct account){ 0 };
 
-	struct account user = account_cache_find_user(sign_ins->account_cache, session.name);
-	if (!secret_equal(user.hash, session.hash))
+	struct account user =
+		account_cache_find(sign_ins->account_cache, ACCOUNT_USER, session.name);
+	if (!secret_equal(user.hash, session.hash) || user.revision != session.revision) {
+		ticket->ended = "changed";
 		return (struct account){ 0 };
+	}
 	*ticket = session.ticket;
 	return user;
 }

@@ -6,12 +6,16 @@
 struct sign_ins;
 
 /* `account_cache` must outlive it. */
-struct sign_ins *sign_ins_new(struct account_cache *account_cache);
+struct sign_ins *sign_ins_new(struct account_cache *account_cache, const char *state_dir);
 void sign_ins_free(struct sign_ins *sign_ins);
+
+/* Each node has its own, because a browser sends a host's cookies to all of its ports. */
+const char *sign_ins_cookie_name(const struct sign_ins *sign_ins);
 
 struct ticket {
 	char cookie[ACCOUNT_SECRET_SIZE];
 	char csrf[ACCOUNT_SECRET_SIZE];
+	const char *ended; /* why the cookie has no session: "restart", "changed" or "timeout" */
 };
 
 struct sign_in {
@@ -26,6 +30,13 @@ struct sign_in {
 };
 
 void sign_in(struct sign_ins *sign_ins, struct sign_in *attempt);
-/* The session's user as the accounts now have them; `{ 0 }` if gone, or with another password. */
+/* Checks a user's password within the same limits, and opens no session. */
+void sign_in_confirm(struct sign_ins *sign_ins, struct sign_in *attempt);
+/* The same for a token's name and secret. Quick for a right one, so it suits every request. */
+void sign_in_token(struct sign_ins *sign_ins, struct sign_in *attempt);
+/* Opens a session for `attempt->user`, who has been checked already. */
+void sign_in_open(struct sign_ins *sign_ins, struct sign_in *attempt);
+
+/* The session's user as the accounts now have them; `{ 0 }` if with another password or role. */
 struct account sign_in_resume(struct sign_ins *sign_ins, const char *cookie, struct ticket *ticket);
 void sign_out(struct sign_ins *sign_ins, const char *cookie);
