@@ -4,6 +4,7 @@
 #include "events/alert_history.h"
 #include "events/webhooks.h"
 #include "http/campaign_cache.h"
+#include "http/certificate.h"
 #include "http/control.h"
 #include "http/page_cache.h"
 #include "http/queue_sizes.h"
@@ -49,12 +50,14 @@ static void suggest_first_user(const char *state_dir)
 
 static void listen_for_all(struct listeners *listeners, const struct http_config *http)
 {
-	struct http_options options = { .certificate = http->certificate, .key = http->key };
+	struct http_options options = { .tls = http->certificate };
 	const char *place = http->listen;
 	struct net_address address;
 	struct fault why;
 
-	if (net_parse_address(place, -1, &address, &why))
+	if (options.tls && !certificate_open(listeners->api.gateway, &why))
+		fault_prefix(&why, "%s", place);
+	else if (net_parse_address(place, -1, &address, &why))
 		listeners->for_all = http_start(&address, &listeners->api, &options, &why);
 	if (!listeners->for_all) {
 		log_error("http: cannot listen on %s; sending goes on, but for the console and the "
@@ -102,6 +105,7 @@ void listeners_stop(struct listeners *listeners)
 	control_withdraw(listeners->api.state_dir, listeners->control_lock);
 	http_stop(listeners->for_all);
 	http_stop(listeners->for_commands);
+	certificate_close();
 	webhooks_stop(listeners->api.webhooks);
 	alert_history_free(listeners->api.alerts);
 	queue_sizes_stop(listeners->api.queue_sizes);

@@ -8,7 +8,7 @@ const struct setting http_settings[] = {
 	          "beyond loopback needs `certificate`, or `allow_plain`." },
 	{ TEXT(certificate, form_path), RESTART,
 	  .help = "A PEM file with the certificate and its chain. With it, the port speaks "
-	          "HTTPS." },
+	          "HTTPS. A reload reads both files again." },
 	{ TEXT(key, form_path), RESTART, .help = "The PEM file with the certificate's key." },
 	{ SWITCH(allow_plain), .preset = "no", RESTART,
 	  .help = "Whether to listen beyond loopback without TLS, so that passwords, tokens and "
