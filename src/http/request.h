@@ -16,6 +16,7 @@ struct api {
 	char *state_dir;
 	struct account_cache *account_cache;
 	struct sign_ins *sign_ins;
+	struct setup_link *setup_link;
 	struct page_cache *pages;
 	struct campaign_cache *campaigns;
 	struct stats *stats;
