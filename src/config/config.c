@@ -1,5 +1,6 @@
 /* A parsed configuration: holding and releasing it, look-ups in it, and comparing two. */
 #include "base/text.h"
+#include "config/reload.h"
 #include "config/settings.h"
 
 #include <stdatomic.h>
@@ -129,7 +130,7 @@ const struct group_config *config_group(const struct config *config, const char 
 	return section_find(&sections[SECTION_GROUP], config, name);
 }
 
-static bool same_value(const struct setting *setting, const void *a, const void *b)
+bool setting_is_same(const struct setting *setting, const void *a, const void *b)
 {
 	struct buffer first = { 0 };
 	struct buffer second = { 0 };
@@ -148,7 +149,7 @@ static const char *difference(const struct section *section, enum reload_rule ru
                               const void *b)
 {
 	for (const struct setting *setting = section->settings; setting->name; setting++)
-		if (setting->reload == rule && !same_value(setting, a, b))
+		if (setting->reload == rule && !setting_is_same(setting, a, b))
 			return setting->name;
 	return NULL;
 }
@@ -188,4 +189,25 @@ const char *config_needs_restart(const struct config *running, const struct conf
 			                  section_values(section, running, 0),
 			                  section_values(section, next, 0));
 	return name;
+}
+
+static bool is_applied(const struct section *section, const void *running, const void *next)
+{
+	return text_equal(section_label(section, running), section_label(section, next)) &&
+	       !difference(section, RELOAD_APPLIES, running, next) &&
+	       !difference(section, RELOAD_REOPENS, running, next);
+}
+
+bool config_is_applied(const struct config *running, const struct config *next)
+{
+	for (const struct section *section = sections; section < sections + SECTION_COUNT;
+	     section++) {
+		if (section_count(section, running) != section_count(section, next))
+			return false;
+		for (size_t i = 0; i < section_count(section, next); i++)
+			if (!is_applied(section, section_values(section, running, i),
+			                section_values(section, next, i)))
+				return false;
+	}
+	return true;
 }

@@ -17,11 +17,26 @@ struct draft {
 	struct block *blocks;
 	size_t block_count;
 	size_t block_capacity;
-	int line; /* being read, or at fault */
+	int line;                     /* being read, or at fault */
+	const struct setting *blamed; /* by draft_blame */
 };
+
+/* Where a text that is no configuration goes wrong. */
+struct mistake {
+	int line;
+	bool between_settings;        /* each line is right by itself */
+	const struct setting *blamed; /* optional; if it was left out, `line` is its heading */
+};
+
+/* Like config_parse, but `why` does not name the place. */
+struct config *config_try(const char *text, const char *path, struct mistake *mistake,
+                          struct fault *why);
 
 /* NULL if the file has no such section. `values` is its struct in the configuration. */
 const struct block *draft_block(const struct draft *draft, const void *values);
+
+/* Points at a setting, or at its heading if it was left out. Says whether it was given. */
+bool draft_blame(struct draft *draft, const void *values, const char *name);
 
 /* Checks settings against each other, and fills in those that follow from others. */
 MUST_USE bool draft_relate(struct draft *draft, struct fault *why);

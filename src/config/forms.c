@@ -17,7 +17,6 @@
 #define DIGITS "0123456789"
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 #define COMMAS ",;\uFF0C\uFF1B\u3001" /* with those that Chinese keyboards give */
-#define MASK "********"
 
 static bool made_of(const char *text, const char *characters)
 {
@@ -56,15 +55,21 @@ static bool read_text(const char *text, const char *folder, struct buffer *kept,
 static void mask_whole(const char *kept, struct buffer *shown)
 {
 	(void)kept;
-	buffer_add_text(shown, MASK);
+	buffer_add_text(shown, SECRET_MASK);
 }
 
-const struct text_form form_text = { .name = "text", .read = read_text };
-const struct text_form form_keyword = { .name = "a word", .separators = COMMAS, .read = read_text };
-const struct text_form form_sql = { .name = "SQL", .comments = COMMENT_NEVER, .read = read_text };
-const struct text_form form_password = {
-	.name = "text", .comments = COMMENT_NEVER, .read = read_text, .mask = mask_whole
+const struct text_form form_text = { .name = "text", .read = read_text, .over_http = true };
+const struct text_form form_keyword = {
+	.name = "a word", .separators = COMMAS, .read = read_text, .over_http = true
 };
+const struct text_form form_sql = {
+	.name = "SQL", .comments = COMMENT_NEVER, .read = read_text, .mask = mask_whole
+};
+const struct text_form form_password = { .name = "text",
+	                                 .comments = COMMENT_NEVER,
+	                                 .read = read_text,
+	                                 .mask = mask_whole,
+	                                 .over_http = true };
 
 static bool read_pattern(const char *text, const char *folder, struct buffer *kept,
                          struct fault *why)
@@ -79,7 +84,8 @@ static bool read_pattern(const char *text, const char *folder, struct buffer *ke
 
 const struct text_form form_pattern = { .name = "a regular expression",
 	                                .comments = COMMENT_NEVER,
-	                                .read = read_pattern };
+	                                .read = read_pattern,
+	                                .over_http = true };
 
 static bool read_path(const char *text, const char *folder, struct buffer *kept, struct fault *why)
 {
@@ -120,6 +126,13 @@ static bool read_url(const char *text, const char *folder, struct buffer *kept, 
 	return true;
 }
 
+static bool is_only_tls_mode(const char *options)
+{
+	return text_starts_with(options, "?sslmode=") &&
+	       names_include("disable allow prefer require verify-ca verify-full",
+	                     options + strlen("?sslmode="));
+}
+
 /* Shows only what cannot be part of a password, however badly that was escaped. */
 static void mask_url(const char *kept, struct buffer *shown)
 {
@@ -133,21 +146,24 @@ static void mask_url(const char *kept, struct buffer *shown)
 	}
 	buffer_add(shown, kept, (size_t)(rest - kept));
 	if (!text_starts_with(rest, "//") || (last_at && options < last_at)) {
-		buffer_add_text(shown, MASK);
+		buffer_add_text(shown, SECRET_MASK);
 		return;
 	}
 
 	const char *colon = strchr(rest, ':');
 	if (last_at && colon && colon < last_at) {
-		buffer_format(shown, "%.*s:" MASK, (int)(colon - rest), rest);
+		buffer_format(shown, "%.*s:" SECRET_MASK, (int)(colon - rest), rest);
 		rest = last_at;
 	}
-	buffer_format(shown, "%.*s%s", (int)(options - rest), rest, *options ? "?" MASK : "");
+	buffer_format(shown, "%.*s%s", (int)(options - rest), rest,
+	              !*options || is_only_tls_mode(options) ? options : "?" SECRET_MASK);
 }
 
-const struct text_form form_url = {
-	.name = "a URL", .comments = COMMENT_AFTER_URL, .read = read_url, .mask = mask_url
-};
+const struct text_form form_url = { .name = "a URL",
+	                            .comments = COMMENT_AFTER_URL,
+	                            .read = read_url,
+	                            .mask = mask_url,
+	                            .over_http = true };
 
 static bool read_web_url(const char *text, const char *folder, struct buffer *kept,
                          struct fault *why)
@@ -162,9 +178,11 @@ static bool read_web_url(const char *text, const char *folder, struct buffer *ke
 }
 
 /* Its path may be a secret too. */
-const struct text_form form_web_url = {
-	.name = "a URL", .comments = COMMENT_AFTER_URL, .read = read_web_url, .mask = mask_whole
-};
+const struct text_form form_web_url = { .name = "a URL",
+	                                .comments = COMMENT_AFTER_URL,
+	                                .read = read_web_url,
+	                                .mask = mask_whole,
+	                                .over_http = true };
 
 static bool read_event(const char *text, const char *folder, struct buffer *kept, struct fault *why)
 {
@@ -176,7 +194,8 @@ static bool read_event(const char *text, const char *folder, struct buffer *kept
 
 const struct text_form form_event = { .name = "status, received or trouble",
 	                              .separators = COMMAS " \t",
-	                              .read = read_event };
+	                              .read = read_event,
+	                              .over_http = true };
 
 static bool read_listen(const char *text, const char *folder, struct buffer *kept,
                         struct fault *why)
@@ -190,7 +209,9 @@ static bool read_listen(const char *text, const char *folder, struct buffer *kep
 	return read_text(text, folder, kept, why);
 }
 
-const struct text_form form_listen = { .name = "HOST:PORT, or off", .read = read_listen };
+const struct text_form form_listen = { .name = "HOST:PORT, or off",
+	                               .read = read_listen,
+	                               .over_http = true };
 
 static bool read_zookeeper(const char *text, const char *folder, struct buffer *kept,
                            struct fault *why)
@@ -220,9 +241,9 @@ static bool read_name(const char *text, const char *folder, struct buffer *kept,
 	return read_text(text, folder, kept, why);
 }
 
-const struct text_form form_name = { .name = "a name",
-	                             .separators = COMMAS " \t",
-	                             .read = read_name };
+const struct text_form form_name = {
+	.name = "a name", .separators = COMMAS " \t", .read = read_name, .over_http = true
+};
 
 static bool read_family(const char *text, const char *folder, struct buffer *kept,
                         struct fault *why)
@@ -237,7 +258,7 @@ static bool read_family(const char *text, const char *folder, struct buffer *kep
 	return read_text(profile->family, folder, kept, why);
 }
 
-const struct text_form form_family = { .name = "a name", .read = read_family };
+const struct text_form form_family = { .name = "a name", .read = read_family, .over_http = true };
 
 /* `digits` start with a calling code. */
 static bool has_trunk_zero(const char *digits)
@@ -272,7 +293,8 @@ static bool read_prefix(const char *text, const char *folder, struct buffer *kep
 
 const struct text_form form_prefix = { .name = "a prefix such as +447 or 07",
 	                               .separators = COMMAS,
-	                               .read = read_prefix };
+	                               .read = read_prefix,
+	                               .over_http = true };
 
 static bool read_country(const char *text, const char *folder, struct buffer *kept,
                          struct fault *why)
@@ -286,7 +308,9 @@ static bool read_country(const char *text, const char *folder, struct buffer *ke
 	return read_text(text, folder, kept, why);
 }
 
-const struct text_form form_country = { .name = "1 to 3 digits", .read = read_country };
+const struct text_form form_country = { .name = "1 to 3 digits",
+	                                .read = read_country,
+	                                .over_http = true };
 
 static bool read_device(const char *text, const char *folder, struct buffer *kept,
                         struct fault *why)
@@ -315,7 +339,7 @@ static bool read_device(const char *text, const char *folder, struct buffer *kep
 	return read_path(text, folder, kept, why);
 }
 
-const struct text_form form_device = { .name = "a port", .read = read_device };
+const struct text_form form_device = { .name = "a port", .read = read_device, .over_http = true };
 
 static bool read_imei(const char *text, const char *folder, struct buffer *kept, struct fault *why)
 {
@@ -324,7 +348,7 @@ static bool read_imei(const char *text, const char *folder, struct buffer *kept,
 	       fault_set(why, "an IMEI has 15 digits; 'smsbridge scan' shows it");
 }
 
-const struct text_form form_imei = { .name = "15 digits", .read = read_imei };
+const struct text_form form_imei = { .name = "15 digits", .read = read_imei, .over_http = true };
 
 static bool read_pin(const char *text, const char *folder, struct buffer *kept, struct fault *why)
 {
@@ -334,7 +358,9 @@ static bool read_pin(const char *text, const char *folder, struct buffer *kept, 
 	return (digits >= 4 && digits <= 8) || fault_set(why, "a PIN has 4 to 8 digits");
 }
 
-const struct text_form form_pin = { .name = "4 to 8 digits", .read = read_pin, .mask = mask_whole };
+const struct text_form form_pin = {
+	.name = "4 to 8 digits", .read = read_pin, .mask = mask_whole, .over_http = true
+};
 
 static bool read_number(const char *text, const char *folder, struct buffer *kept,
                         struct fault *why)
@@ -345,7 +371,9 @@ static bool read_number(const char *text, const char *folder, struct buffer *kep
 	       read_text(number.text, folder, kept, why);
 }
 
-const struct text_form form_number = { .name = "a phone number", .read = read_number };
+const struct text_form form_number = { .name = "a phone number",
+	                               .read = read_number,
+	                               .over_http = true };
 
 static bool read_command(const char *text, const char *folder, struct buffer *kept,
                          struct fault *why)
@@ -365,9 +393,19 @@ static bool read_command(const char *text, const char *folder, struct buffer *ke
 	return read_text(text, folder, kept, why);
 }
 
+/* Many commands take a PIN or a password, and each maker has its own. */
+static void mask_command(const char *kept, struct buffer *shown)
+{
+	int length = (int)strcspn(kept, "=\"");
+
+	buffer_format(shown, "%.*s%s", length, kept, kept[length] ? "=" SECRET_MASK : "");
+}
+
 const struct text_form form_command = { .name = "one AT command",
 	                                .comments = COMMENT_BETWEEN_SPACES,
-	                                .read = read_command };
+	                                .read = read_command,
+	                                .mask = mask_command,
+	                                .over_http = true };
 
 static bool read_cnmi(const char *text, const char *folder, struct buffer *kept, struct fault *why)
 {
@@ -384,7 +422,9 @@ static bool read_cnmi(const char *text, const char *folder, struct buffer *kept,
 	return valid || fault_set(why, "write the arguments of AT+CNMI, such as 2,1,0,1,0");
 }
 
-const struct text_form form_cnmi = { .name = "up to five digits with commas", .read = read_cnmi };
+const struct text_form form_cnmi = { .name = "up to five digits with commas",
+	                             .read = read_cnmi,
+	                             .over_http = true };
 
 /* These are put into statements between quotes, so they may hold nothing that could end those. */
 static bool read_sql_word(const char *text, const char *folder, struct buffer *kept,
@@ -398,10 +438,12 @@ static bool read_sql_word(const char *text, const char *folder, struct buffer *k
 	return read_text(text, folder, kept, why);
 }
 
-const struct text_form form_sql_name = { .name = "a name", .read = read_sql_word };
-const struct text_form form_status = { .name = "a value",
-	                               .separators = COMMAS,
-	                               .read = read_sql_word };
+const struct text_form form_sql_name = { .name = "a name",
+	                                 .read = read_sql_word,
+	                                 .over_http = true };
+const struct text_form form_status = {
+	.name = "a value", .separators = COMMAS, .read = read_sql_word, .over_http = true
+};
 
 static bool read_phone_id(const char *text, const char *folder, struct buffer *kept,
                           struct fault *why)
@@ -414,4 +456,4 @@ static bool read_phone_id(const char *text, const char *folder, struct buffer *k
 	return read_text(text, folder, kept, why);
 }
 
-const struct text_form form_phone_id = { .name = "text", .read = read_phone_id };
+const struct text_form form_phone_id = { .name = "text", .read = read_phone_id, .over_http = true };

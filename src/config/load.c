@@ -3,20 +3,20 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "config/draft.h"
+#include "config/reload.h"
+#include "config/setting_line.h"
 #include "config/syntax.h"
 #include "config/text_file.h"
 
 #include <assert.h>
 #include <string.h>
 
-#define USUAL_DATABASE "main"
-
-enum {
-	LARGEST_FILE = 4 << 20
+/* The ways to read a file other than the usual one. */
+struct reading {
+	bool only_state_dir;
+	const struct config *running; /* whose values stay where a change needs a restart */
+	struct mistake *mistake;      /* is filled in on failure */
 };
-
-/* Gives the text of a value from what the file says of it; NULL on failure. */
-typedef char *fetch_fn(const char *given, const char *folder, struct fault *why);
 
 static char *fetch_from_file(const char *given, const char *folder, struct fault *why)
 {
@@ -27,11 +27,10 @@ static char *fetch_from_file(const char *given, const char *folder, struct fault
 	return secret;
 }
 
-static char *fetch_from_environment(const char *given, const char *folder, struct fault *why)
+static char *fetch_from_environment(const char *given, struct fault *why)
 {
 	const char *secret = getenv(given);
 
-	(void)folder;
 	if (secret && *secret)
 		return text_new(secret);
 	/* What does not look like a variable's name may be the secret itself. */
@@ -43,45 +42,20 @@ static char *fetch_from_environment(const char *given, const char *folder, struc
 	return NULL;
 }
 
-/* `*fetch` stays NULL unless the name says that the value is elsewhere. */
-static const struct setting *find_setting(const struct section *section, const char *name,
-                                          fetch_fn **fetch)
+static char *value_text(const struct draft *draft, const struct setting *setting,
+                        enum value_source source, const char *raw, struct fault *why)
 {
-	const struct setting *setting = section_setting(section, name);
-	const char *suffix = strrchr(name, '_');
-
-	if (setting || !suffix)
-		return setting;
-	if (text_alike(suffix, "_file"))
-		*fetch = fetch_from_file;
-	else if (text_alike(suffix, "_env"))
-		*fetch = fetch_from_environment;
-
-	char *stem = memory_copy(name, (size_t)(suffix - name));
-	setting = section_setting(section, stem);
-	free(stem);
-	return setting && setting->secret && *fetch ? setting : NULL;
-}
-
-static enum comment_rule comment_rule_of(const struct setting *setting)
-{
-	if (setting->form)
-		return setting->form->comments;
-	/* A ; that was meant to separate two periods must not drop the second. */
-	return setting->type == &type_window ? COMMENT_AFTER_SPACE : COMMENT_ANYWHERE;
-}
-
-static char *value_text(const struct draft *draft, const struct setting *setting, fetch_fn *fetch,
-                        const char *raw, struct fault *why)
-{
-	enum comment_rule comments = fetch ? COMMENT_AFTER_SPACE : comment_rule_of(setting);
-	char *given = setting->type == &type_list ? syntax_list(raw) : syntax_value(raw, comments);
+	char *given = setting_unquote(setting, source, raw);
 	char *text = NULL;
 
 	if (!*given)
 		fault_format(why, "it has no value; give it one, or remove the line");
+	else if (source == SOURCE_FILE)
+		text = fetch_from_file(given, draft->folder, why);
+	else if (source == SOURCE_ENVIRONMENT)
+		text = fetch_from_environment(given, why);
 	else
-		text = fetch ? fetch(given, draft->folder, why) : text_new(given);
+		text = text_new(given);
 	free(given);
 	return text;
 }
@@ -89,13 +63,13 @@ static char *value_text(const struct draft *draft, const struct setting *setting
 static bool take_setting(void *owner, const char *name, const char *raw, struct fault *why)
 {
 	struct draft *draft = owner;
-	fetch_fn *fetch = NULL;
+	enum value_source source = SOURCE_LINE;
 
 	if (!draft->block_count)
 		return hint_setting(NULL, name, why);
 
 	struct block *block = &draft->blocks[draft->block_count - 1];
-	const struct setting *setting = find_setting(block->section, name, &fetch);
+	const struct setting *setting = setting_named(block->section, name, &source);
 	if (!setting)
 		return hint_setting(block->section, name, why);
 
@@ -107,7 +81,7 @@ static bool take_setting(void *owner, const char *name, const char *raw, struct 
 	*line = draft->line;
 
 	void *values = section_values(block->section, draft->config, block->index);
-	char *text = value_text(draft, setting, fetch, raw, why);
+	char *text = value_text(draft, setting, source, raw, why);
 	bool parsed = text && setting->type->parse(setting, text, draft->folder,
 	                                           setting_field(setting, values), why);
 	free(text);
@@ -136,6 +110,19 @@ const struct block *draft_block(const struct draft *draft, const void *values)
 			return block;
 	}
 	return NULL;
+}
+
+bool draft_blame(struct draft *draft, const void *values, const char *name)
+{
+	const struct block *block = draft_block(draft, values);
+
+	if (!block)
+		return false;
+	draft->blamed = section_setting(block->section, name);
+
+	int line = block->setting_lines[draft->blamed - block->section->settings];
+	draft->line = line ? line : block->line;
+	return line != 0;
 }
 
 static bool check_label(const struct draft *draft, const struct section *section, const char *label,
@@ -206,22 +193,54 @@ static bool take_only_state_dir(void *owner, const char *name, const char *raw, 
 	return !text_alike(name, "state_dir") || take_setting(owner, name, raw, why);
 }
 
-static struct config *parse(const char *text, const char *origin, bool only_state_dir,
+static void copy_value(const struct setting *setting, const void *from, void *to)
+{
+	struct buffer text = { 0 };
+	struct fault why;
+
+	setting->type->format(setting, setting_field(setting, from), &text);
+	if (setting->type->release)
+		setting->type->release(setting_field(setting, to));
+
+	bool valid = !text.length || setting->type->parse(setting, text.bytes, NULL,
+	                                                  setting_field(setting, to), &why);
+	assert(valid);
+	(void)valid;
+	buffer_free(&text);
+}
+
+static void keep_until_restart(const struct config *running, struct config *next)
+{
+	for (const struct section *section = sections; section < sections + SECTION_COUNT;
+	     section++)
+		for (const struct setting *each = section->settings; each->name; each++)
+			if (!section->most && each->reload == RELOAD_NEEDS_RESTART)
+				copy_value(each, section_values(section, running, 0),
+				           section_values(section, next, 0));
+}
+
+static struct config *parse(const char *text, const char *origin, struct reading reading,
                             struct fault *why)
 {
 	struct draft draft = { .config = config_new(), .folder = path_folder(origin) };
 	struct syntax_events events = { &draft, take_heading,
-		                        only_state_dir ? take_only_state_dir : take_setting };
+		                        reading.only_state_dir ? take_only_state_dir
+		                                               : take_setting };
 
 	for (size_t i = 0; i < SECTION_COUNT; i++)
 		if (!sections[i].most)
 			apply_presets(&sections[i], section_values(&sections[i], draft.config, 0));
 
 	bool valid = syntax_read(text, &events, &draft.line, why);
+	if (valid && reading.running)
+		keep_until_restart(reading.running, draft.config);
 	if (valid && !draft.config->database_count)
 		add_usual_database(draft.config);
-	if (!valid || !(only_state_dir || draft_relate(&draft, why))) {
-		fault_prefix(why, "%s:%d", origin, draft.line);
+	if (!valid || !(reading.only_state_dir || draft_relate(&draft, why))) {
+		if (reading.mistake)
+			*reading.mistake = (struct mistake){ draft.line, valid, draft.blamed };
+		else
+			fault_prefix(why, "%s:%d", origin, draft.line);
 		config_release(draft.config);
 		draft.config = NULL;
 	}
@@ -230,13 +249,13 @@ static struct config *parse(const char *text, const char *origin, bool only_stat
 	return draft.config;
 }
 
-static struct config *load(const char *path, bool only_state_dir, struct fault *why)
+static struct config *load(const char *path, struct reading reading, struct fault *why)
 {
-	struct buffer content = { .ceiling = LARGEST_FILE };
+	struct buffer content = { .ceiling = CONFIG_LARGEST_FILE };
 	struct config *config = NULL;
 
 	if (text_file_read(path, &content, why))
-		config = parse(buffer_text(&content), path, only_state_dir, why);
+		config = parse(buffer_text(&content), path, reading, why);
 	else if (!file_exists(path))
 		fault_format(why, "%s; name the configuration with --config FILE", why->text);
 	if (config)
@@ -247,17 +266,38 @@ static struct config *load(const char *path, bool only_state_dir, struct fault *
 
 struct config *config_parse(const char *text, const char *origin, struct fault *why)
 {
-	return parse(text, origin, false, why);
+	return parse(text, origin, (struct reading){ 0 }, why);
+}
+
+struct config *config_try(const char *text, const char *path, struct mistake *mistake,
+                          struct fault *why)
+{
+	return parse(text, path, (struct reading){ .mistake = mistake }, why);
 }
 
 struct config *config_load(const char *path, struct fault *why)
 {
-	return load(path, false, why);
+	return load(path, (struct reading){ 0 }, why);
+}
+
+struct config *config_load_again(const struct config *running, const char **waiting,
+                                 struct fault *why)
+{
+	struct config *next = config_load(running->path, why);
+
+	*waiting = next ? config_needs_restart(running, next) : NULL;
+	if (!*waiting)
+		return next;
+	config_release(next);
+	next = load(running->path, (struct reading){ .running = running }, why);
+	if (!next)
+		fault_format(why, "a change to %s needs a restart", *waiting);
+	return next;
 }
 
 char *config_load_state_dir(const char *path, struct fault *why)
 {
-	struct config *config = load(path, true, why);
+	struct config *config = load(path, (struct reading){ .only_state_dir = true }, why);
 	char *state_dir = config ? text_new(config->service.state_dir) : NULL;
 
 	config_release(config);

@@ -11,12 +11,14 @@ static void print_setting(const struct setting *setting, const void *values, str
 	setting->type->format(setting, setting_field(setting, values), &value);
 	for (const char *line = buffer_text(&value); *line; line += *line == '\n') {
 		size_t length = strcspn(line, "\n");
+		char *one = memory_copy(line, length);
 
 		buffer_format(text, "%s = ", setting->name);
-		if (setting->secret)
-			setting->form->mask(line, text);
+		if (setting->form && setting->form->mask)
+			setting->form->mask(one, text);
 		else
-			buffer_add(text, line, length);
+			buffer_add_text(text, setting->secret ? SECRET_MASK : one);
+		free(one);
 		buffer_add_text(text, "\n");
 		line += length;
 	}

@@ -5,6 +5,9 @@
 #include "base/line_syntax.h"
 #include "config/config.h"
 
+#define USUAL_DATABASE "main"
+#define SECRET_MASK "********"
+
 enum reload_rule {
 	RELOAD_APPLIES,
 	RELOAD_REOPENS, /* the modem or database that it belongs to */
@@ -21,8 +24,10 @@ struct text_form {
 	 * configuration file's. `why` quotes no secret.
 	 */
 	bool (*read)(const char *text, const char *folder, struct buffer *kept, struct fault *why);
-	/* Optional: adds what may be shown of a secret. */
+	/* For a text that may hold a secret: adds what may be shown of it. */
 	void (*mask)(const char *kept, struct buffer *shown);
+	/* Whether a request may set it. Never for a text that can name a program or a file. */
+	bool over_http;
 };
 
 extern const struct text_form form_text, form_password, form_sql, form_path, form_url, form_listen,
@@ -40,7 +45,7 @@ struct value_type {
 	void (*format)(const struct setting *setting, const void *field, struct buffer *text);
 	/* Adds what the setting takes, in words. */
 	void (*describe)(const struct setting *setting, struct buffer *text);
-	void (*release)(void *field); /* optional */
+	void (*release)(void *field); /* optional; leaves it unset */
 };
 
 extern const struct value_type type_number, type_duration, type_switch, type_choice, type_language,
@@ -80,7 +85,8 @@ enum section_id {
 };
 
 enum {
-	SECTION_MAX_SETTINGS = 96
+	SECTION_MAX_SETTINGS = 96,
+	CONFIG_LARGEST_FILE = 4 << 20
 };
 
 struct section {
@@ -106,6 +112,9 @@ const char *section_label(const struct section *section, const void *values);
 /* The struct with this NAME, or NULL. */
 void *section_find(const struct section *section, const struct config *config, const char *name);
 const struct setting *section_setting(const struct section *section, const char *name);
+
+/* `a` and `b` are structs of the setting's section. */
+bool setting_is_same(const struct setting *setting, const void *a, const void *b);
 
 /* Empty, with one holder. */
 struct config *config_new(void);

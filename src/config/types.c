@@ -212,6 +212,7 @@ static void describe_text(const struct setting *setting, struct buffer *text)
 static void release_text(void *field)
 {
 	free(*(char **)field);
+	*(char **)field = NULL;
 }
 
 const struct value_type type_text = { parse_text, format_text, describe_text, release_text };
@@ -276,6 +277,7 @@ static void release_items(void *field)
 	for (size_t i = 0; i < list->count; i++)
 		free(list->items[i]);
 	free((void *)list->items);
+	*list = (struct text_list){ 0 };
 }
 
 const struct value_type type_list = { parse_list, format_items, describe_items, release_items };

@@ -69,6 +69,11 @@ static void get_i18n_asset(struct request *request)
 	serve_asset(request, "web/i18n/");
 }
 
+static void get_setting_words(struct request *request)
+{
+	serve_asset(request, "web/i18n/settings/");
+}
+
 static void get_openapi(struct request *request)
 {
 	serve(request, "docs/", "openapi.json", "application/json");
@@ -81,6 +86,7 @@ const struct route console_routes[] = {
 	{ "GET", "/pages/*", ROLE_ANYONE, .handle = get_page_asset },
 	{ "GET", "/components/*", ROLE_ANYONE, .handle = get_component_asset },
 	{ "GET", "/i18n/*", ROLE_ANYONE, .handle = get_i18n_asset },
+	{ "GET", "/i18n/settings/*", ROLE_ANYONE, .handle = get_setting_words },
 	{ "GET", API "/openapi.json", ROLE_WATCHER, .handle = get_openapi },
 	{ 0 },
 };

@@ -17,5 +17,8 @@ const struct setting service_settings[] = {
 	          "than `look_ahead`." },
 	{ DURATION(trouble_after, 0, DAY), .preset = "30s",
 	  .help = "How long a problem must last before webhooks hear of it." },
+	{ SWITCH(allow_editing), .preset = "yes", .local_only = true,
+	  .help = "Whether administrators may change this file in the console and through the "
+	          "API. Turn it off if another tool manages the file." },
 	{ 0 },
 };

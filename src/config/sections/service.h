@@ -8,4 +8,5 @@ struct service_config {
 	msec stop_timeout;
 	msec node_timeout;
 	msec trouble_after;
+	bool allow_editing;
 };

@@ -34,7 +34,8 @@ def test_every_route_of_the_server_is_described():
     routes = {(method, "/api/v1" * bool(api) + path.replace("**", "*")) for method, api, path
               in re.findall(r'\{ "([A-Z]+)", (API )?"([^"]+)"', source)}
     pages = {("GET", path)
-             for path in ("/", "/login", "/*", "/pages/*", "/components/*", "/i18n/*")}
+             for path in ("/", "/login", "/*", "/pages/*", "/components/*", "/i18n/*",
+                          "/i18n/settings/*")}
     assert routes - pages == {(method, re.sub(r"\{\w+\}", "*", path))
                               for method, path, _ in OPERATIONS}
 
