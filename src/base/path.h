@@ -18,6 +18,9 @@ NEVER_NULL char *path_from(const char *folder, const char *path);
 /* The absolute name of the folder that `path` is in. */
 NEVER_NULL char *path_folder(const char *path);
 
+/* Whether `path` is `folder` or below it, going by their absolute names alone. */
+bool path_is_within(const char *path, const char *folder);
+
 /* True only if it is known not to exist, as opposed to being closed to this user. */
 bool path_is_absent(const char *path);
 

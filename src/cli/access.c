@@ -5,8 +5,7 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "database/url.h"
-
-#include <string.h>
+#include "gateway/database_check.h"
 
 const struct database_config *access_choose(const struct invocation *call,
                                             const struct config *config)
@@ -35,24 +34,9 @@ bool access_check_url(const char *text, struct fault *why)
 	return valid;
 }
 
-bool access_is_within(const char *path, const char *folder)
-{
-	size_t length = strlen(folder);
-
-	while (length && strchr("/\\", folder[length - 1]))
-		length--;
-	return strncmp(path, folder, length) == 0 && (!path[length] || strchr("/\\", path[length]));
-}
-
 const char *access_missing_file(const struct database_config *settings)
 {
-	static const char scheme[] = "sqlite:";
-
-	if (!text_starts_with(settings->url, scheme))
-		return NULL;
-
-	const char *path = settings->url + strlen(scheme);
-	return path_is_absent(path) ? path : NULL;
+	return database_missing_file(settings);
 }
 
 struct database *access_open(const struct database_config *settings, struct fault *why)
@@ -65,11 +49,11 @@ struct database *access_open(const struct database_config *settings, struct faul
 struct database *access_open_to_write(const struct config *config,
                                       const struct database_config *settings, struct fault *why)
 {
-	const char *file = access_missing_file(settings);
+	const char *file = database_missing_file(settings);
 	const char *state_dir = config->service.state_dir;
 
 	/* A file that root created there would be closed to the service. */
-	if (file && access_is_within(file, state_dir) &&
+	if (file && path_is_within(file, state_dir) &&
 	    !(folder_create(state_dir, why) && process_act_as_owner(state_dir, why)))
 		return NULL;
 	return access_open(settings, why);

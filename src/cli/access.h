@@ -11,9 +11,6 @@ const struct database_config *access_choose(const struct invocation *call,
 /* Whether the store could use it. `why` quotes no secret. */
 MUST_USE bool access_check_url(const char *text, struct fault *why);
 
-/* Whether `path` is `folder` or below it, going by their absolute names alone. */
-bool access_is_within(const char *path, const char *folder);
-
 /* The path of a SQLite file that is not there yet, and that connecting would create; or NULL. */
 const char *access_missing_file(const struct database_config *settings);
 
@@ -23,3 +20,5 @@ struct database *access_open(const struct database_config *settings, struct faul
 /* For commands that write: also creates state_dir, if a SQLite file is to be made in it. */
 struct database *access_open_to_write(const struct config *config,
                                       const struct database_config *settings, struct fault *why);
+
+#define access_is_within path_is_within

@@ -31,7 +31,7 @@ static const char *own_file(const struct config *config, const struct database_c
 		return NULL;
 	const char *path = database->url + strlen(scheme);
 
-	if (!access_is_within(path, state_dir))
+	if (!path_is_within(path, state_dir))
 		return NULL;
 	const char *name = path + strlen(state_dir);
 
