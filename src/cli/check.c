@@ -2,19 +2,12 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/thread.h"
-#include "cli/access.h"
+#include "cli/command.h"
 #include "cli/describe.h"
+#include "gateway/database_check.h"
 #include "http/client.h"
 #include "modem/probe.h"
-#include "scheduler/routes.h"
-#include "store/check/findings.h"
-#include "store/check/rights.h"
 #include "store/check/self_test.h"
-#include "store/check/trial.h"
-#include "store/schema.h"
-
-#include <ctype.h>
-#include <string.h>
 
 #define USUAL_TIMEOUT (30 * SECOND)
 
@@ -48,16 +41,6 @@ static void tell(struct checker *checker, bool good, const char *kind, const cha
 	checker->failures += !good;
 }
 
-static bool advise(struct fault *finding, const char *fix)
-{
-	size_t length = strlen(finding->text);
-
-	/* A server's own message ends like a sentence. */
-	if (length && strchr(".?", finding->text[length - 1]))
-		return fault_set(finding, "%s %c%s", finding->text, toupper(fix[0]), fix + 1);
-	return fault_set(finding, "%s; %s", finding->text, fix);
-}
-
 static void check_state_dir(struct checker *checker)
 {
 	const char *path = checker->config->service.state_dir;
@@ -68,9 +51,10 @@ static void check_state_dir(struct checker *checker)
 	if (checker->service == SERVICE_OK)
 		fault_format(&finding, "the service is running on it");
 	else if (!folder_is_usable(path, &finding))
-		good = advise(&finding,
-		              "run this as the service's user, give that user the folder, "
-		              "or set another state_dir");
+		good = fault_set(&finding,
+		                 "%s; run this as the service's user, give that user the folder, "
+		                 "or set another state_dir",
+		                 finding.text);
 	else if (checker->service == SERVICE_FAILED)
 		good = false;
 	else
@@ -79,141 +63,25 @@ static void check_state_dir(struct checker *checker)
 	tell(checker, good, "state_dir", path, finding.text);
 }
 
-static bool check_old_schema(const struct database_config *settings, int version,
-                             struct fault *finding)
+static void check_database(struct checker *checker, const struct database_config *settings)
 {
-	fault_format(finding, "%s",
-	             version ? "the tables need upgrading"
-	             : settings->layout == LAYOUT_NATIVE
-	                     ? "there are no tables yet"
-	                     : "smsbridge has no tables of its own yet");
-	if (!settings->migrate)
-		return advise(finding, "run 'smsbridge migrate', or have an administrator apply "
-		                       "what 'smsbridge migrate --print' gives");
-	fault_format(finding, "%s; 'smsbridge run' or 'smsbridge migrate' will do that",
-	             finding->text);
-	return true;
-}
+	bool has_no_file = database_missing_file(settings);
+	struct buffer notes = { 0 };
+	struct fault finding;
 
-static bool lacks_rights(const struct session *session, int from, struct fault *finding)
-{
-	char *fix =
-		text_format("'smsbridge migrate --print --from %d --user USER' shows the tables "
-	                    "and grants that are needed",
-	                    from);
+	if (has_no_file && checker->deep)
+		buffer_add_text(&notes, "--deep tries nothing until the file exists\n");
 
-	*finding = session->why;
-	advise(finding, fix);
-	free(fix);
-	return false;
-}
+	enum check_outcome outcome = database_check(checker->config, settings, &finding, &notes);
+	bool good = !check_failed(outcome) &&
+	            (!checker->deep || has_no_file || self_test_run(settings, &notes, &finding));
 
-static bool check_schema(struct session *session, const struct database_config *settings,
-                         int *version, struct fault *finding, struct buffer *notes)
-{
-	if (!schema_version(session, version))
-		return lacks_rights(session, 0, finding);
-	if (*version < schema_latest(session->dialect))
-		return rights_for_first_start(session)
-		               ? check_old_schema(settings, *version, finding)
-		               : lacks_rights(session, *version, finding);
-	/* With nothing to migrate, this only refuses a schema that is newer. */
-	if (!schema_ensure(session, settings))
-		return fault_set(finding, "%s", session->why.text);
-	if (!rights_for_service(session) || !rights_for_settings(session))
-		return lacks_rights(session, 0, finding);
-	rights_note_for_api(session, notes);
-	fault_format(finding,
-	             "connected, tables at version %d, with all the rights to send and receive",
-	             *version);
-	return true;
-}
-
-static bool check_new_file(const struct checker *checker, const struct database_config *settings,
-                           const char *file, struct fault *finding)
-{
-	char *folder = path_folder(file);
-	bool good = folder_is_usable(folder, finding);
-
-	if (good && path_is_absent(folder) &&
-	    !access_is_within(checker->config->service.state_dir, folder))
-		good = fault_set(finding, "there is no folder %s", folder);
-	free(folder);
-	if (!good)
-		return advise(finding, "make one that the service may write in, or change url");
-	return check_old_schema(settings, 0, finding);
-}
-
-static bool is_known_route(const void *context, const char *route)
-{
-	const struct routes *routes = context;
-
-	return routes_choose(*routes, route, NULL) != routes_elsewhere(routes->config);
-}
-
-/* Sets `*in_doubt` if nothing failed, but it cannot say that all would work. */
-static bool check_tables(const struct config *config, struct session *session,
-                         struct fault *finding, struct buffer *notes, bool *in_doubt)
-{
-	const struct database_config *settings = session->config;
-	struct routes routes = routes_of(config, settings->name);
-	bool native = settings->layout == LAYOUT_NATIVE;
-	struct fault why;
-	int version = 0;
-
-	if (!findings_gather(session, config->sending.max_age,
-	                     (struct route_test){ is_known_route, &routes }, notes))
-		return fault_set(finding, "%s", session->why.text);
-	if (!check_schema(session, settings, &version, finding, notes))
-		return false;
-	if (native && version < schema_latest(session->dialect)) {
-		if (version)
-			buffer_add_text(
-				notes,
-				"writes are tried only on upgraded tables; check again then\n");
-		return true;
-	}
-
-	enum trial_outcome outcome = trial_run(session, config, notes, &why);
-	/* Our own tables are known to work as they were made. */
-	if (outcome == TRIAL_IN_DOUBT && native)
-		buffer_format(notes, "%s\n", why.text);
-	else if (outcome != TRIAL_PASSED)
-		*finding = why;
-	*in_doubt = outcome == TRIAL_IN_DOUBT && !native;
-	return outcome != TRIAL_FAILED;
-}
-
-static bool check_database(const struct checker *checker, const struct database_config *settings,
-                           struct fault *finding, struct buffer *notes, bool *in_doubt)
-{
-	const char *file = access_missing_file(settings);
-	struct session session = { 0 };
-
-	if (file && checker->deep)
-		buffer_add_text(notes, "--deep tries nothing until the file exists\n");
-	if (file && settings->layout != LAYOUT_NATIVE)
-		return fault_set(
-			finding,
-			"there is no file %s; set url to the one that has the application's tables",
-			file);
-	if (file)
-		return check_new_file(checker, settings, file, finding);
-
-	struct database *database = access_open(settings, finding);
-	if (!database)
-		return false;
-
-	bool good = session_borrow(&session, database);
-	if (good) {
-		good = check_tables(checker->config, &session, finding, notes, in_doubt);
-		session_return(&session);
-	} else {
-		*finding = session.why;
-		advise(finding, "check url and password, and that the database can be reached");
-	}
-	database_close(database);
-	return good && (!checker->deep || self_test_run(settings, notes, finding));
+	if (good && outcome == CHECK_IN_DOUBT)
+		say("warn", "database", settings->name, finding.text);
+	else
+		tell(checker, good, "database", settings->name, finding.text);
+	command_say_lines("      ", buffer_text(&notes));
+	buffer_free(&notes);
 }
 
 static const json_t *entry_of(const struct checker *checker, const char *name)
@@ -288,22 +156,10 @@ static void check_modems(struct checker *checker)
 static void check_configured(struct checker *checker)
 {
 	const struct config *config = checker->config;
-	struct fault finding;
 
 	check_state_dir(checker);
-	for (size_t i = 0; i < config->database_count; i++) {
-		struct buffer notes = { 0 };
-		const struct database_config *settings = &config->databases[i];
-		bool in_doubt = false;
-		bool good = check_database(checker, settings, &finding, &notes, &in_doubt);
-
-		if (good && in_doubt)
-			say("warn", "database", settings->name, finding.text);
-		else
-			tell(checker, good, "database", settings->name, finding.text);
-		command_say_lines("      ", buffer_text(&notes));
-		buffer_free(&notes);
-	}
+	for (size_t i = 0; i < config->database_count; i++)
+		check_database(checker, &config->databases[i]);
 	if (!config->modem_count)
 		tell(checker, false, "modems", "missing",
 		     "nothing can be sent; 'smsbridge scan' prints a [modem NAME] section to add");
