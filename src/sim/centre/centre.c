@@ -82,7 +82,7 @@ static int64_t serve_due(struct centre *centre)
 	accept_callers(centre);
 	for (size_t i = 0; i < CENTRE_MAX_SESSIONS; i++)
 		if (centre->sessions[i].socket != NO_HANDLE)
-			next = least(next, session_serve(centre, &centre->sessions[i]));
+			next = least(next, centre_session_serve(centre, &centre->sessions[i]));
 	/* A later session may have added what an earlier one must deliver. */
 	if (centre->deliveries.length != waiting)
 		return 0;
@@ -109,7 +109,7 @@ static void *serve(void *argument)
 static void free_centre(struct centre *centre)
 {
 	for (size_t i = 0; i < CENTRE_MAX_SESSIONS; i++)
-		session_close(centre, &centre->sessions[i]);
+		centre_session_close(centre, &centre->sessions[i]);
 	centre_queue_clear(&centre->deliveries);
 	centre_queue_clear(&centre->held_reports);
 	sim_rules_clear(&centre->rules);

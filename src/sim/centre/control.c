@@ -249,7 +249,7 @@ static bool ask_all(struct centre *centre, uint32_t command)
 		struct centre_session *session = &centre->sessions[i];
 
 		if (session->may_submit || session->may_receive)
-			session_write(session, command, WIRE_OK, ++session->sequence, "", 0);
+			centre_session_write(session, command, WIRE_OK, ++session->sequence, "", 0);
 	}
 	return true;
 }
@@ -271,7 +271,7 @@ static bool cut(const struct order *order)
 
 	for (size_t i = 0; i < CENTRE_MAX_SESSIONS; i++)
 		if (!only_receivers || centre->sessions[i].may_receive)
-			session_close(centre, &centre->sessions[i]);
+			centre_session_close(centre, &centre->sessions[i]);
 	if (sim_field_flag(order->given, "stay_down", false)) {
 		poller_close_handle(centre->listener);
 		centre->listener = NO_HANDLE;

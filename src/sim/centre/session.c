@@ -8,8 +8,8 @@ enum {
 	MOST_UNREAD = 1 << 20 /* a client that reads nothing is not listened to either */
 };
 
-void session_write(struct centre_session *session, uint32_t command, uint32_t status,
-                   uint32_t sequence, const void *body, size_t length)
+void centre_session_write(struct centre_session *session, uint32_t command, uint32_t status,
+                          uint32_t sequence, const void *body, size_t length)
 {
 	wire_add_number(&session->output, (uint32_t)(WIRE_HEADER + length), 4);
 	wire_add_number(&session->output, command, 4);
@@ -18,7 +18,7 @@ void session_write(struct centre_session *session, uint32_t command, uint32_t st
 	buffer_add(&session->output, body, length);
 }
 
-void session_close(struct centre *centre, struct centre_session *session)
+void centre_session_close(struct centre *centre, struct centre_session *session)
 {
 	for (struct centre_pdu *pdu;
 	     (pdu = centre_queue_take_due(&session->unacknowledged, INT64_MAX));)
@@ -66,8 +66,8 @@ static void take_bind(struct centre *centre, struct centre_session *session, uin
 	                        json_text("%s", system_id), "system_type",
 	                        json_text("%s", system_type), "version", (int)version, "status",
 	                        (int)status));
-	session_write(session, command | WIRE_RESPONSE, status, sequence, name,
-	              status ? 0 : sizeof name);
+	centre_session_write(session, command | WIRE_RESPONSE, status, sequence, name,
+	                     status ? 0 : sizeof name);
 	if (status)
 		return;
 	centre->counts.binds++;
@@ -118,9 +118,9 @@ static void take_pdu(struct centre *centre, struct centre_session *session, stru
 		centre->counts.enquiries += command == WIRE_ENQUIRE_LINK;
 		centre->counts.unbinds += command == WIRE_UNBIND;
 		session->closing = command == WIRE_UNBIND;
-		session_write(session, command | WIRE_RESPONSE, WIRE_OK, sequence, "", 0);
+		centre_session_write(session, command | WIRE_RESPONSE, WIRE_OK, sequence, "", 0);
 	} else {
-		session_write(session, WIRE_RESPONSE, WIRE_BAD_COMMAND, sequence, "", 0);
+		centre_session_write(session, WIRE_RESPONSE, WIRE_BAD_COMMAND, sequence, "", 0);
 	}
 }
 
@@ -129,8 +129,8 @@ static void give_answers(struct centre *centre, struct centre_session *session)
 	for (struct centre_pdu *pdu;
 	     !session->closing && (pdu = centre_queue_take_due(&session->answers, centre->now));) {
 		if (pdu->command)
-			session_write(session, pdu->command, pdu->status, pdu->sequence, pdu->body,
-			              pdu->length);
+			centre_session_write(session, pdu->command, pdu->status, pdu->sequence,
+			                     pdu->body, pdu->length);
 		session->closing = pdu->then_cut;
 		free(pdu);
 	}
@@ -148,8 +148,8 @@ static void deliver(struct centre *centre, struct centre_session *session)
 	     may_deliver(centre, session) &&
 	     (pdu = centre_queue_take_due(&centre->deliveries, centre->now));) {
 		pdu->sequence = ++session->sequence;
-		session_write(session, pdu->command, WIRE_OK, pdu->sequence, pdu->body,
-		              pdu->length);
+		centre_session_write(session, pdu->command, WIRE_OK, pdu->sequence, pdu->body,
+		                     pdu->length);
 		centre_queue_add(&session->unacknowledged, pdu);
 	}
 }
@@ -172,7 +172,8 @@ static void take_whole_pdus(struct centre *centre, struct centre_session *sessio
 		uint32_t length = wire_number(&pdu, 4);
 
 		if (length < WIRE_HEADER || length > WIRE_LONGEST) {
-			session_write(session, WIRE_RESPONSE, WIRE_BAD_COMMAND_LENGTH, 0, "", 0);
+			centre_session_write(session, WIRE_RESPONSE, WIRE_BAD_COMMAND_LENGTH, 0, "",
+			                     0);
 			session->closing = true;
 		}
 		if (session->closing || !wire_octets(&in, length))
@@ -199,7 +200,7 @@ static void flush(struct centre *centre, struct centre_session *session)
 	}
 }
 
-int64_t session_serve(struct centre *centre, struct centre_session *session)
+int64_t centre_session_serve(struct centre *centre, struct centre_session *session)
 {
 	char bytes[READ_SIZE];
 	size_t length = 0;
@@ -215,7 +216,7 @@ int64_t session_serve(struct centre *centre, struct centre_session *session)
 	give_due(centre, session);
 	flush(centre, session);
 	if (session->closing) {
-		session_close(centre, session);
+		centre_session_close(centre, session);
 		return centre->now;
 	}
 

@@ -123,11 +123,11 @@ void centre_queue_clear(struct centre_queue *queue);
 /* session.c */
 
 /* Returns when there is more to do. */
-int64_t session_serve(struct centre *centre, struct centre_session *session);
-void session_write(struct centre_session *session, uint32_t command, uint32_t status,
-                   uint32_t sequence, const void *body, size_t length);
+int64_t centre_session_serve(struct centre *centre, struct centre_session *session);
+void centre_session_write(struct centre_session *session, uint32_t command, uint32_t status,
+                          uint32_t sequence, const void *body, size_t length);
 /* What it had not acknowledged is delivered again. */
-void session_close(struct centre *centre, struct centre_session *session);
+void centre_session_close(struct centre *centre, struct centre_session *session);
 
 /* submit.c */
 
