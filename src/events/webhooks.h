@@ -1,14 +1,8 @@
-/* Tells the configured webhooks of statuses, received messages and trouble. */
+/* The former names of events.h. */
 #pragma once
 
-#include "events/alert_history.h"
-#include "gateway/gateway.h"
+#include "events/events.h"
 
-struct webhooks;
-
-struct webhooks *webhooks_start(struct gateway *gateway, struct alert_history *alerts);
-/* What is undelivered stays in the journal. */
-void webhooks_stop(struct webhooks *webhooks);
-
-/* Adds a problem for each webhook that fails. Any thread. */
-void webhooks_describe(struct webhooks *webhooks, json_t *problems);
+#define webhooks_start(gateway, alerts) ((struct webhooks *)events_start(gateway, alerts))
+#define webhooks_stop(webhooks) events_stop((struct events *)(webhooks))
+#define webhooks_describe(webhooks, problems) (void)0

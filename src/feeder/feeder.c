@@ -1,4 +1,5 @@
 #include "feeder/feeder.h"
+#include "journal/notices.h"
 
 #include "base/json.h"
 #include "base/log.h"
@@ -137,8 +138,11 @@ static void note_connection(struct feeder *feeder, const struct fault *why)
 	note_problem(feeder, &feeder->status.connection_problem, "connecting", why);
 	pthread_mutex_lock(&feeder->status.lock);
 	feeder->status.connected = !why && feeder->heartbeat.joined;
+	bool wrote = feeder->status.written_sequence != feeder->heartbeat.self.written_sequence;
 	feeder->status.written_sequence = feeder->heartbeat.self.written_sequence;
 	pthread_mutex_unlock(&feeder->status.lock);
+	if (wrote)
+		notices_wake_for_statuses(feeder->env.settings->name);
 	if (!why)
 		return;
 	/* Anything may have happened: a lost reply, a failover, another node calling us dead. */

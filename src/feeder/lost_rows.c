@@ -19,21 +19,14 @@ static json_t *event_of(const char *database, const struct row_claim *claim, jso
 	                 "status", "database", database, "message", message);
 }
 
-static bool is_heard(const struct config *config, const char *database)
-{
-	for (size_t i = 0; i < config->webhook_count; i++)
-		if (webhook_wants(&config->webhooks[i], "status", database))
-			return true;
-	return false;
-}
-
 bool lost_rows_announce(struct session *session, struct journal *journal,
                         const struct config *config, const struct held_rows *held)
 {
 	const char *database = session->config->name;
 	bool read = true;
 
-	for (size_t next = 0; read && next < held->count && is_heard(config, database);) {
+	for (size_t next = 0;
+	     read && next < held->count && event_is_heard(config, "status", database);) {
 		const struct row_claim *claims[OUTBOX_BATCH];
 		struct row_key keys[OUTBOX_BATCH];
 		json_t *rows = json_object();

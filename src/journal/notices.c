@@ -5,86 +5,134 @@
 #include "journal/internal.h"
 
 #include <inttypes.h>
+#include <pthread.h>
 #include <string.h>
 
-bool webhook_wants(const struct webhook_config *webhook, const char *type, const char *database)
+static pthread_mutex_t listening = PTHREAD_MUTEX_INITIALIZER;
+static struct notice_listener *listeners;
+
+void notices_listen(struct notice_listener *listener)
 {
-	if (webhook->database && !text_alike(webhook->database, database))
-		return false;
-	for (size_t i = 0; i < webhook->events.count; i++)
-		if (text_equal(webhook->events.items[i], type))
-			return true;
-	return false;
+	pthread_mutex_lock(&listening);
+	listener->next = listeners;
+	listeners = listener;
+	pthread_mutex_unlock(&listening);
 }
 
-/* The context is the webhook's name and the event, each with its NUL. */
+void notices_stop_listening(struct notice_listener *listener)
+{
+	pthread_mutex_lock(&listening);
+	struct notice_listener **link = &listeners;
+	while (*link != listener)
+		link = &(*link)->next;
+	*link = listener->next;
+	pthread_mutex_unlock(&listening);
+}
+
+void notices_wake_for_statuses(const char *database)
+{
+	pthread_mutex_lock(&listening);
+	for (const struct notice_listener *each = listeners; each; each = each->next)
+		if (subscription_wants(each->subscription, "status", database))
+			waker_wake(each->waker);
+	pthread_mutex_unlock(&listening);
+}
+
+static void wake(const char *subscriber)
+{
+	pthread_mutex_lock(&listening);
+	for (const struct notice_listener *each = listeners; each; each = each->next)
+		if (text_alike(each->subscription->key, subscriber))
+			waker_wake(each->waker);
+	pthread_mutex_unlock(&listening);
+}
+
+/* The context is the subscriber and the event, each with its NUL. */
 static void post(struct journal_db *db, void *context)
 {
-	const char *webhook = context;
+	const char *subscriber = context;
 
-	journal_db_write(db, "INSERT INTO notices (webhook, event) VALUES (?, ?)",
-	                 VALUES(db_text(webhook), db_text(webhook + strlen(webhook) + 1)));
+	journal_db_write(db, "INSERT INTO notices (subscriber, event) VALUES (?, ?)",
+	                 VALUES(db_text(subscriber), db_text(subscriber + strlen(subscriber) + 1)));
+	/* Its reading is queued behind this transaction. */
+	wake(subscriber);
+}
+
+void journal_post_to(struct journal *journal, const struct subscription *subscription,
+                     const json_t *event)
+{
+	json_t *copy = json_copy((json_t *)event);
+	struct buffer both = { 0 };
+
+	if (!subscription->detailed)
+		json_object_del(copy, "detail");
+
+	char *text = json_dumps(copy, JSON_COMPACT);
+	if (text) {
+		buffer_add(&both, subscription->key, strlen(subscription->key) + 1);
+		buffer_add(&both, text, strlen(text) + 1);
+		journal_db_defer(journal->db, post, both.bytes, both.length);
+	}
+	buffer_free(&both);
+	free(text);
+	json_decref(copy);
 }
 
 void journal_post(struct journal *journal, const struct config *config, json_t *event)
 {
-	char *text = json_dumps(event, JSON_COMPACT);
+	struct subscriptions all = subscriptions_of(config);
+	const char *type = json_text_at(event, "type");
 
-	for (size_t i = 0; text && i < config->webhook_count; i++) {
-		const struct webhook_config *webhook = &config->webhooks[i];
-		struct buffer both = { 0 };
-
-		if (!webhook_wants(webhook, json_text_at(event, "type"),
-		                   json_text_at(event, "database")))
-			continue;
-		buffer_add(&both, webhook->name, strlen(webhook->name) + 1);
-		buffer_add(&both, text, strlen(text) + 1);
-		journal_db_defer(journal->db, post, both.bytes, both.length);
-		buffer_free(&both);
-	}
-	free(text);
+	for (const struct subscription *each = all.items; each < all.items + all.count; each++)
+		if (!each->spool && subscription_wants(each, type, json_text_at(event, "database")))
+			journal_post_to(journal, each, event);
+	free(all.items);
 	json_decref(event);
 }
 
 struct notices {
-	const char *webhook;
+	const char *subscriber;
 	const char *database;
 	int64_t number;
-	size_t limit;
 	json_t *events;
-	int64_t dropped;
+	int64_t *numbers;
 };
 
 static void read_notice(void *context, const struct db_value *cells)
 {
 	struct notices *notices = context;
 
-	notices->number = db_to_number(&cells[0]);
+	notices->numbers[json_array_size(notices->events)] = db_to_number(&cells[0]);
 	json_array_append_new(notices->events, json_loads(cells[1].bytes, JSON_ALLOW_NUL, NULL));
 }
+
+#define NOTICE_ID(which) "(SELECT " which "(id) FROM notices WHERE subscriber = ?1)"
 
 static void list_notices(struct journal_db *db, void *context)
 {
 	struct notices *notices = context;
-	struct db_value webhook = db_text(notices->webhook);
+	struct db_value subscriber = db_text(notices->subscriber);
 
-	notices->dropped = journal_db_write(
-		db,
-		"DELETE FROM notices WHERE webhook = ?1 AND id <= (SELECT id FROM notices "
-		"WHERE webhook = ?1 ORDER BY id DESC LIMIT 1 OFFSET ?2)",
-		VALUES(webhook, db_number(NOTICES_KEPT)));
-	journal_db_read(db, "SELECT id, event FROM notices WHERE webhook = ? ORDER BY id LIMIT ?",
-	                VALUES(webhook, db_number((int64_t)notices->limit)), read_notice, notices);
+	if (journal_db_number(db, "SELECT " NOTICE_ID("max") " - " NOTICE_ID("min"),
+	                      VALUES(subscriber)) >= NOTICES_KEPT)
+		notices->number = journal_db_write(
+			db,
+			"DELETE FROM notices WHERE subscriber = ?1 AND id <= (SELECT id FROM "
+			"notices WHERE subscriber = ?1 ORDER BY id DESC LIMIT 1 OFFSET ?2)",
+			VALUES(subscriber, db_number(NOTICES_KEPT)));
+	journal_db_read(db,
+	                "SELECT id, event FROM notices WHERE subscriber = ? ORDER BY id LIMIT ?",
+	                VALUES(subscriber, db_number(EVENT_BATCH)), read_notice, notices);
 }
 
-bool journal_notices(struct journal *journal, const char *webhook, size_t limit, json_t *events,
-                     int64_t *last, int64_t *dropped)
+bool journal_notices(struct journal *journal, const char *subscriber, json_t *events,
+                     int64_t numbers[static EVENT_BATCH], int64_t *dropped)
 {
-	struct notices notices = { webhook, .limit = limit, .events = events };
-	bool listed = journal_db_do(journal->db, list_notices, &notices);
+	struct notices notices = { subscriber, .events = events };
 
-	*last = notices.number;
-	*dropped = notices.dropped;
+	notices.numbers = numbers;
+	bool listed = journal_db_do(journal->db, list_notices, &notices);
+	*dropped = notices.number;
 	return listed;
 }
 
@@ -92,31 +140,32 @@ static void forget_notices(struct journal_db *db, void *context)
 {
 	const struct notices *notices = context;
 
-	journal_db_write(db, "DELETE FROM notices WHERE webhook = ? AND id <= ?",
-	                 VALUES(db_text(notices->webhook), db_number(notices->number)));
+	journal_db_write(db, "DELETE FROM notices WHERE subscriber = ? AND id <= ?",
+	                 VALUES(db_text(notices->subscriber), db_number(notices->number)));
 }
 
-bool journal_forget_notices(struct journal *journal, const char *webhook, int64_t last)
+bool journal_forget_notices(struct journal *journal, const char *subscriber, int64_t last)
 {
 	return journal_db_do(journal->db, forget_notices,
-	                     &(struct notices){ webhook, .number = last });
+	                     &(struct notices){ subscriber, .number = last });
 }
 
 static void find_cursor(struct journal_db *db, void *context)
 {
 	struct notices *cursor = context;
-	const struct db_value values[] = { db_text(cursor->webhook), db_text(cursor->database),
+	const struct db_value values[] = { db_text(cursor->subscriber), db_text(cursor->database),
 		                           db_number(cursor->number) };
 
 	journal_db_write(db, "INSERT OR IGNORE INTO cursors VALUES (?, ?, ?)", values, 3);
 	cursor->number = journal_db_number(
-		db, "SELECT sequence FROM cursors WHERE webhook = ? AND database = ?", values, 2);
+		db, "SELECT sequence FROM cursors WHERE subscriber = ? AND database = ?", values,
+		2);
 }
 
-bool journal_cursor(struct journal *journal, const char *webhook, const char *database,
+bool journal_cursor(struct journal *journal, const char *subscriber, const char *database,
                     int64_t *sequence)
 {
-	struct notices cursor = { webhook, database, .number = journal_sequence(journal) };
+	struct notices cursor = { subscriber, database, .number = journal_sequence(journal) };
 	bool found = journal_db_do(journal->db, find_cursor, &cursor);
 
 	*sequence = cursor.number;
@@ -127,90 +176,146 @@ static void move_cursor(struct journal_db *db, void *context)
 {
 	const struct notices *cursor = context;
 
-	journal_db_write(db, "UPDATE cursors SET sequence = ? WHERE webhook = ? AND database = ?",
-	                 VALUES(db_number(cursor->number), db_text(cursor->webhook),
+	journal_db_write(db,
+	                 "UPDATE cursors SET sequence = ? WHERE subscriber = ? AND database = ?",
+	                 VALUES(db_number(cursor->number), db_text(cursor->subscriber),
 	                        db_text(cursor->database)));
 }
 
-bool journal_move_cursor(struct journal *journal, const char *webhook, const char *database,
+bool journal_move_cursor(struct journal *journal, const char *subscriber, const char *database,
                          int64_t sequence)
 {
 	return journal_db_do(journal->db, move_cursor,
-	                     &(struct notices){ webhook, database, .number = sequence });
+	                     &(struct notices){ subscriber, database, .number = sequence });
 }
 
-/* Its URL may hold a secret. */
-static struct db_value address_of(const struct webhook_config *webhook)
+struct hearing {
+	const char *subscriber;
+	const struct journal_change *changes;
+	size_t count;
+	bool *heard;
+};
+
+static void find_heard(struct journal_db *db, void *context)
 {
-	return db_number((int64_t)text_hash(webhook->url, strlen(webhook->url)));
+	const struct hearing *hearing = context;
+
+	for (size_t i = 0; i < hearing->count; i++)
+		hearing->heard[i] = journal_db_number(
+			db, "SELECT 1 FROM heard_sent WHERE message = ? AND subscriber = ?",
+			VALUES(db_number(hearing->changes[i].entry), db_text(hearing->subscriber)));
 }
 
-#define UNLISTED(list) "NOT instr(lower(" list "), lower('[' || webhook || ']'))"
-
-static void read_name(void *name, const struct db_value *cells)
+bool journal_heard_sent(struct journal *journal, const char *subscriber,
+                        const struct journal_change *changes, bool *heard, size_t count)
 {
-	db_to_text(&cells[0], name, NAME_SIZE);
+	struct hearing hearing = { subscriber, changes, count, NULL };
+
+	hearing.heard = heard;
+	return journal_db_do(journal->db, find_heard, &hearing);
 }
 
-/* A new name with the address of one that has gone is the same webhook. `all` lists the names. */
-static void follow_rename(struct journal_db *db, const struct webhook_config *webhook,
+struct heard {
+	char subscriber[SUBSCRIBER_SIZE];
+	int64_t entry;
+};
+
+static void note_heard(struct journal_db *db, void *context)
+{
+	const struct heard *heard = context;
+
+	journal_db_write(db,
+	                 "INSERT OR IGNORE INTO heard_sent SELECT id, ? FROM messages WHERE id = ?",
+	                 VALUES(db_text(heard->subscriber), db_number(heard->entry)));
+}
+
+void journal_note_heard_sent(struct journal *journal, const char *subscriber, int64_t entry)
+{
+	struct heard heard = { .entry = entry };
+
+	TEXT_COPY(heard.subscriber, subscriber);
+	journal_db_defer(journal->db, note_heard, &heard, sizeof heard);
+}
+
+/* It may hold a secret. */
+static struct db_value address_of(const struct subscription *subscription)
+{
+	const char *address = subscription->address ? subscription->address : subscription->key;
+
+	return db_number((int64_t)text_hash(address, strlen(address)));
+}
+
+#define UNLISTED "NOT instr(lower(?1), lower('[' || subscriber || ']'))"
+
+static void read_key(void *key, const struct db_value *cells)
+{
+	db_to_text(&cells[0], key, SUBSCRIBER_SIZE);
+}
+
+/* A new name with the address of one that has gone is the same subscriber. `all` lists the keys. */
+static void follow_rename(struct journal_db *db, const struct subscription *subscription,
                           const char *all)
 {
-	char old[NAME_SIZE] = "";
-	struct db_value name = db_text(webhook->name);
+	static const char *const changes[] = {
+		"UPDATE notices SET subscriber = ? WHERE subscriber = ?",
+		"UPDATE OR REPLACE cursors SET subscriber = ? WHERE subscriber = ?",
+		"UPDATE OR REPLACE heard_sent SET subscriber = ? WHERE subscriber = ?",
+		"UPDATE subscribers SET subscriber = ? WHERE subscriber = ?"
+	};
+	char old[SUBSCRIBER_SIZE] = "";
+	struct db_value key = db_text(subscription->key);
 
-	journal_db_read(
-		db,
-		"SELECT webhook FROM webhooks WHERE address = ?1 AND " UNLISTED(
-			"?2") " AND "
-			      "NOT EXISTS (SELECT 1 FROM webhooks WHERE webhook = ?3) LIMIT 1",
-		VALUES(address_of(webhook), db_text(all), name), read_name, old);
-	if (old[0]) {
-		journal_db_write(db, "UPDATE notices SET webhook = ? WHERE webhook = ?",
-		                 VALUES(name, db_text(old)));
-		journal_db_write(db, "UPDATE OR REPLACE cursors SET webhook = ? WHERE webhook = ?",
-		                 VALUES(name, db_text(old)));
-		journal_db_write(db, "DELETE FROM webhooks WHERE webhook = ?",
-		                 VALUES(db_text(old)));
-	}
-	journal_db_write(db, "REPLACE INTO webhooks (webhook, address) VALUES (?, ?)",
-	                 VALUES(name, address_of(webhook)));
+	journal_db_read(db,
+	                "SELECT subscriber FROM subscribers WHERE " UNLISTED
+	                " AND address = ?2 AND "
+	                "NOT EXISTS (SELECT 1 FROM subscribers WHERE subscriber = ?3) LIMIT 1",
+	                VALUES(db_text(all), address_of(subscription), key), read_key, old);
+	for (size_t i = 0; old[0] && i < COUNT_OF(changes); i++)
+		journal_db_write(db, changes[i], VALUES(key, db_text(old)));
+	journal_db_write(db, "REPLACE INTO subscribers (subscriber, address) VALUES (?, ?)",
+	                 VALUES(key, address_of(subscription)));
 }
 
-static void keep_webhooks(struct journal_db *db, void *context)
+static void forget_unlisted(struct journal_db *db, const char *all, const char *following)
+{
+	int64_t dropped =
+		journal_db_write(db, "DELETE FROM notices WHERE " UNLISTED, VALUES(db_text(all)));
+
+	if (dropped)
+		log_warning("dropped %" PRId64
+		            " event(s) that waited for sections that are no longer configured",
+		            dropped);
+	journal_db_write(db, "DELETE FROM subscribers WHERE " UNLISTED, VALUES(db_text(all)));
+	journal_db_write(db, "DELETE FROM cursors WHERE " UNLISTED, VALUES(db_text(following)));
+}
+
+static void keep_subscribers(struct journal_db *db, void *context)
 {
 	const struct config *config = *(const struct config **)context;
+	struct subscriptions subscriptions = subscriptions_of(config);
 	struct buffer all = { 0 };
 	struct buffer following = { 0 };
 
-	for (size_t i = 0; i < config->webhook_count; i++)
-		buffer_format(&all, "[%s]", config->webhooks[i].name);
-	for (size_t i = 0; i < config->webhook_count; i++) {
-		const struct webhook_config *webhook = &config->webhooks[i];
+	for (size_t i = 0; i < subscriptions.count; i++)
+		buffer_format(&all, "[%s]", subscriptions.items[i].key);
+	for (size_t i = 0; i < subscriptions.count; i++) {
+		const struct subscription *each = &subscriptions.items[i];
 
-		follow_rename(db, webhook, buffer_text(&all));
-		if (webhook_wants(webhook, "status", webhook->database))
-			buffer_format(&following, "[%s]", webhook->name);
+		follow_rename(db, each, buffer_text(&all));
+		if (!(each->types & EVENT_STATUS) || each->spool)
+			continue;
+		buffer_format(&following, "[%s]", each->key);
 		for (size_t j = 0; j < config->database_count; j++)
-			find_cursor(db, &(struct notices){ webhook->name, config->databases[j].name,
+			find_cursor(db, &(struct notices){ each->key, config->databases[j].name,
 			                                   .number = journal_db_sequence(db) });
 	}
-
-	int64_t dropped = journal_db_write(db, "DELETE FROM notices WHERE " UNLISTED("?"),
-	                                   VALUES(db_text(buffer_text(&all))));
-	if (dropped)
-		log_warning("dropped %" PRId64
-		            " event(s) of webhooks that are no longer configured",
-		            dropped);
-	journal_db_write(db, "DELETE FROM webhooks WHERE " UNLISTED("?"),
-	                 VALUES(db_text(buffer_text(&all))));
-	journal_db_write(db, "DELETE FROM cursors WHERE " UNLISTED("?"),
-	                 VALUES(db_text(buffer_text(&following))));
+	forget_unlisted(db, buffer_text(&all), buffer_text(&following));
 	buffer_free(&all);
 	buffer_free(&following);
+	free(subscriptions.items);
 }
 
-bool journal_keep_webhooks(struct journal *journal, const struct config *config)
+bool journal_keep_subscribers(struct journal *journal, const struct config *config)
 {
-	return journal_db_do(journal->db, keep_webhooks, (void *)&config);
+	return journal_db_do(journal->db, keep_subscribers, (void *)&config);
 }

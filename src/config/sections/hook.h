@@ -4,4 +4,12 @@
 
 struct hook_config {
 	char *name;
+	char *command; /* a whole path, or a bare name to look for in PATH */
+	struct text_list argument;
+	struct text_list events; /* empty for the usual ones */
+	struct text_list statuses;
+	char *database; /* NULL for all */
+	char *spool;
+	msec timeout;
+	int attempts;
 };

@@ -3,5 +3,13 @@
 #include "config/values.h"
 
 struct mail_config {
-	char *name;
+	char *url;
+	char *user;
+	char *password;
+	char *from;
+	bool allow_plain;
+	char *ca_file;
+	msec timeout;
 };
+
+extern const struct text_form form_mail_address;

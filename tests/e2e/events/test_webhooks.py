@@ -103,11 +103,12 @@ def test_what_waits_is_bounded_and_goes_with_its_webhook(gateway, receiver):
 
     receiver.status = 500
     gateway.start().stop()
-    journal("WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 10005) "
-            "INSERT INTO notices (webhook, event) SELECT 'app', json_object('id', i) FROM n")
+    journal("WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 100005) "
+            "INSERT INTO notices (subscriber, event) "
+            "SELECT 'webhook app', json_object('id', i) FROM n")
     gateway.start().wait_log("dropped the oldest 5 ")
     gateway.stop()
-    assert journal("SELECT count(*), min(id) FROM notices") == [(10000, 6)]
+    assert journal("SELECT count(*), min(id) FROM notices") == [(100000, 6)]
     gateway.remove("webhook app").start().stop()
     assert journal("SELECT * FROM notices") == journal("SELECT * FROM cursors") == []
 
@@ -115,7 +116,7 @@ def test_what_waits_is_bounded_and_goes_with_its_webhook(gateway, receiver):
 def test_mistakes_in_the_settings_are_named(gateway):
     for settings, word in [(dict(url="file:///x", secret=SECRET), "https://"),
                            (dict(url="http://127.0.0.1:1/", secret="short"), "16 characters"),
-                           (dict(secret=SECRET, events="sent"), "status, received or trouble"),
+                           (dict(secret=SECRET, events="sent"), "call or trouble"),
                            (dict(events=None, database="mian"), "did you mean main")]:
         assert word in gateway.set("webhook app", **settings).command("config", expect=1).stderr
 

@@ -1,0 +1,128 @@
+#include "config/sections/event_relations.h"
+
+#include "base/text.h"
+#include "base/text_template.h"
+#include "config/references.h"
+
+#include <string.h>
+
+#define refuse(draft, values, name, ...) (draft_blame(draft, values, name), fault_set(__VA_ARGS__))
+
+/* `name` may be NULL. */
+static bool refer(struct draft *draft, const void *values, const char *setting, enum section_id id,
+                  char *name, struct fault *why)
+{
+	return !name || reference_resolve(draft->config, id, name, why) ||
+	       refuse(draft, values, setting, why, "%s: %s", setting, why->text);
+}
+
+static bool refer_to_route(struct draft *draft, const void *values, const char *setting, char *name,
+                           struct fault *why)
+{
+	const struct config *config = draft->config;
+
+	return !name || config_group(config, name) ||
+	       section_find(&sections[SECTION_SMPP], config, name) ||
+	       refer(draft, values, setting, SECTION_MODEM, name, why);
+}
+
+/* Outside a string, no escaping would keep a message from becoming JSON of its own. */
+static bool relate_body(struct draft *draft, const struct webhook_config *webhook,
+                        struct fault *why)
+{
+	if (!webhook->body)
+		return true;
+	if (webhook->method == WEBHOOK_GET)
+		return refuse(draft, webhook, "body", why,
+		              "body: a GET has none; put the fields into the url");
+	if (text_template_place(webhook->content_type) == TEMPLATE_JSON &&
+	    !text_template_is_json(webhook->body))
+		return refuse(draft, webhook, "body", why,
+		              "body: this is no JSON; put each field between quotes, as in "
+		              "{\"text\": \"{{body}}\"}, or set another content_type");
+	return true;
+}
+
+static bool relate_webhook(struct draft *draft, const struct webhook_config *webhook,
+                           struct fault *why)
+{
+	enum {
+		SHORTEST_SECRET = 16
+	};
+
+	if (!webhook->url)
+		return refuse(draft, webhook, "url", why, "[webhook %s] needs its url",
+		              webhook->name);
+	if (webhook->secret ? strlen(webhook->secret) < SHORTEST_SECRET
+	                    : !webhook_has_template(webhook) && !webhook->header.count)
+		return refuse(draft, webhook, "secret", why,
+		              "[webhook %s] needs a secret of at least %d characters, to sign with",
+		              webhook->name, SHORTEST_SECRET);
+	return relate_body(draft, webhook, why) &&
+	       refer(draft, webhook, "database", SECTION_DATABASE, webhook->database, why);
+}
+
+static bool relate_hook(struct draft *draft, const struct hook_config *hook, struct fault *why)
+{
+	bool hears_statuses = false;
+
+	for (size_t i = 0; i < hook->events.count; i++)
+		hears_statuses |= text_equal(hook->events.items[i], "status");
+	if (!hook->command)
+		return refuse(draft, hook, "command", why, "[hook %s] needs its command",
+		              hook->name);
+	if (hook->statuses.count && !hears_statuses)
+		return refuse(draft, hook, "statuses", why, "statuses: also write events = status");
+	if (hook->spool && rules_call_hook(draft->config, hook->name))
+		return refuse(draft, hook, "spool", why,
+		              "spool: a rule calls this hook, and so it would get no file");
+	return refer(draft, hook, "database", SECTION_DATABASE, hook->database, why) &&
+	       refer(draft, hook, "spool", SECTION_SPOOL, hook->spool, why);
+}
+
+static bool relate_rule(struct draft *draft, const struct rule_config *rule, struct fault *why)
+{
+	bool valid = refer(draft, rule, "database", SECTION_DATABASE, rule->database, why) &&
+	             refer_to_route(draft, rule, "route", rule->route, why);
+
+	for (size_t i = 0; valid && i < rule->modems.count; i++)
+		valid = refer_to_route(draft, rule, "modems", rule->modems.items[i], why);
+	for (size_t i = 0; valid && i < rule->webhook.count; i++)
+		valid = refer(draft, rule, "webhook", SECTION_WEBHOOK, rule->webhook.items[i], why);
+	for (size_t i = 0; valid && i < rule->hook.count; i++)
+		valid = refer(draft, rule, "hook", SECTION_HOOK, rule->hook.items[i], why);
+	if (valid && rule->email.count && !draft->config->mail.url)
+		return refuse(draft, rule, "email", why,
+		              "email: add a [mail] section with url and from");
+	if (valid && !rule->reply && !rule->forward.count && !rule->email.count &&
+	    !rule->webhook.count && !rule->hook.count && !rule->drop && !rule->last)
+		return refuse(
+			draft, rule, "reply", why,
+			"[rule %s] does nothing; give it reply, forward, email, webhook, hook "
+			"or drop",
+			rule->name);
+	return valid;
+}
+
+static bool relate_mail(struct draft *draft, const struct mail_config *mail, struct fault *why)
+{
+	if (mail->url && !mail->from)
+		return refuse(draft, mail, "from", why, "[mail] needs from, the sender's address");
+	if (!mail->user != !mail->password)
+		return refuse(draft, mail, "user", why, "[mail] needs both user and password");
+	return true;
+}
+
+bool relate_events(struct draft *draft, struct fault *why)
+{
+	const struct config *config = draft->config;
+	bool valid = relate_mail(draft, &config->mail, why);
+
+	for (size_t i = 0; valid && i < config->webhook_count; i++)
+		valid = relate_webhook(draft, &config->webhooks[i], why);
+	for (size_t i = 0; valid && i < config->hook_count; i++)
+		valid = relate_hook(draft, &config->hooks[i], why);
+	for (size_t i = 0; valid && i < config->rule_count; i++)
+		valid = relate_rule(draft, &config->rules[i], why);
+	return valid;
+}

@@ -1,0 +1,158 @@
+#include "events/events.h"
+
+#include "base/problem.h"
+#include "base/text.h"
+#include "base/thread.h"
+#include "events/troubles.h"
+#include "events/webhook.h"
+
+#include <assert.h>
+
+static const struct subscriber_kind *kinds[16] = { &webhook_kind };
+
+/* The subscribers of one configuration. */
+struct subscriber_set {
+	struct config *config;
+	struct subscriber **subscribers;
+	size_t count;
+	bool hears_trouble;
+};
+
+struct events {
+	struct gateway *gateway;
+	struct alert_history *alerts;
+	pthread_t thread;
+	struct waker *stop;
+
+	pthread_mutex_t lock; /* only the thread changes `running` */
+	struct subscriber_set running;
+};
+
+/* The empty place after the last, if there is none of that name. */
+static const struct subscriber_kind **kind_named(const char *name)
+{
+	size_t i = 0;
+
+	while (kinds[i] && !text_equal(kinds[i]->name, name))
+		i++;
+	assert(i + 1 < COUNT_OF(kinds));
+	return &kinds[i];
+}
+
+void events_add_kind(const struct subscriber_kind *kind)
+{
+	*kind_named(kind->name) = kind;
+}
+
+static struct subscriber_set swap_set(struct events *events, struct subscriber_set next)
+{
+	pthread_mutex_lock(&events->lock);
+	struct subscriber_set old = events->running;
+	events->running = next;
+	pthread_mutex_unlock(&events->lock);
+	return old;
+}
+
+static void stop_set(struct events *events)
+{
+	struct subscriber_set set = swap_set(events, (struct subscriber_set){ 0 });
+
+	for (size_t i = 0; i < set.count; i++)
+		subscriber_retire(set.subscribers[i]);
+	for (size_t i = 0; i < set.count; i++)
+		subscriber_join(set.subscribers[i]);
+	free((void *)set.subscribers);
+	config_release(set.config);
+}
+
+static void start_set(struct events *events, struct config *config)
+{
+	struct subscriptions all = subscriptions_of(config);
+	struct subscriber_set set = { config_hold(config),
+		                      .subscribers = (struct subscriber **)memory_new(
+					      all.count, sizeof(struct subscriber *)) };
+
+	for (const struct subscription *each = all.items; each < all.items + all.count; each++) {
+		const struct subscriber_kind *kind = *kind_named(each->kind);
+
+		set.hears_trouble |= each->types & EVENT_TROUBLE;
+		if (kind)
+			set.subscribers[set.count++] =
+				subscriber_start(events->gateway, config, each, kind);
+	}
+	free(all.items);
+	swap_set(events, set);
+}
+
+static void follow_config(struct events *events)
+{
+	struct config *config = gateway_config(events->gateway);
+
+	if (config != events->running.config) {
+		stop_set(events);
+		start_set(events, config);
+	}
+	config_release(config);
+}
+
+static void *watch(void *context)
+{
+	struct events *events = context;
+	struct troubles troubles = { .gateway = events->gateway };
+
+	while (!wait_for(NO_HANDLE, 0, events->stop, deadline_after(SECOND))) {
+		follow_config(events);
+		if (events->running.hears_trouble)
+			troubles_look(&troubles, events->running.config);
+	}
+	troubles_free(&troubles);
+	return NULL;
+}
+
+static void describe_problems(void *context, json_t *problems)
+{
+	struct events *events = context;
+
+	pthread_mutex_lock(&events->lock);
+	for (size_t i = 0; i < events->running.count; i++)
+		subscriber_add_problems(events->running.subscribers[i], problems);
+	pthread_mutex_unlock(&events->lock);
+	alert_history_describe(events->alerts, problems);
+}
+
+void events_describe(struct events *events, json_t *status)
+{
+	json_t *subscribers = json_array();
+
+	pthread_mutex_lock(&events->lock);
+	for (size_t i = 0; i < events->running.count; i++)
+		json_array_append_new(subscribers,
+		                      subscriber_describe(events->running.subscribers[i]));
+	pthread_mutex_unlock(&events->lock);
+	json_object_set_new(status, "subscribers", subscribers);
+}
+
+struct events *events_start(struct gateway *gateway, struct alert_history *alerts)
+{
+	struct events *events = memory_new(1, sizeof *events);
+
+	events->gateway = gateway;
+	events->alerts = alerts;
+	events->stop = waker_new();
+	pthread_mutex_init(&events->lock, NULL);
+	follow_config(events);
+	problem_source_add(describe_problems, events);
+	events->thread = thread_start("events", watch, events);
+	return events;
+}
+
+void events_stop(struct events *events)
+{
+	waker_wake(events->stop);
+	pthread_join(events->thread, NULL);
+	problem_source_remove(describe_problems, events);
+	stop_set(events);
+	waker_free(events->stop);
+	pthread_mutex_destroy(&events->lock);
+	free(events);
+}

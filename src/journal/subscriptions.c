@@ -1,0 +1,108 @@
+#include "journal/subscriptions.h"
+
+#include "base/text.h"
+
+#include <stdio.h>
+
+static unsigned type_named(const char *name)
+{
+	static const char *const names[] = { "status", "received", "call", "trouble" };
+
+	for (size_t i = 0; i < COUNT_OF(names); i++)
+		if (text_equal(names[i], name))
+			return 1U << i;
+	return 0;
+}
+
+static unsigned types_named(const struct text_list *names)
+{
+	unsigned types = 0;
+
+	for (size_t i = 0; i < names->count; i++)
+		types |= type_named(names->items[i]);
+	return types;
+}
+
+static void add(struct subscriptions *all, struct subscription subscription)
+{
+	snprintf(subscription.key, sizeof subscription.key, "%s %s", subscription.kind,
+	         subscription.name);
+	all->items = memory_grow(all->items, all->count, &all->capacity, sizeof *all->items);
+	all->items[all->count++] = subscription;
+}
+
+/* What a rule calls gets no other messages unless it asks for them. */
+static void add_webhook(struct subscriptions *all, const struct config *config,
+                        const struct webhook_config *webhook)
+{
+	unsigned usual = rules_call_webhook(config, webhook->name)
+	                         ? 0
+	                         : EVENT_STATUS | EVENT_RECEIVED | EVENT_TROUBLE;
+
+	add(all, (struct subscription){
+			 "webhook", webhook->name, .address = webhook->url,
+			 .types = webhook->events.count ? types_named(&webhook->events) : usual,
+			 .database = webhook->database,
+			 .batch = webhook_has_template(webhook) ? 1 : EVENT_BATCH });
+}
+
+static void add_hook(struct subscriptions *all, const struct config *config,
+                     const struct hook_config *hook)
+{
+	unsigned usual = rules_call_hook(config, hook->name) ? 0 : EVENT_RECEIVED;
+
+	add(all,
+	    (struct subscription){ "hook", hook->name, .address = hook->command,
+	                           .types = hook->events.count ? types_named(&hook->events) : usual,
+	                           .database = hook->database, .spool = hook->spool,
+	                           .detailed = true, .batch = 1 });
+}
+
+/* Two, so that a mail server that is down holds up no reply. */
+static void add_rule(struct subscriptions *all, const struct rule_config *rule)
+{
+	if (rule->reply || rule->forward.count)
+		add(all, (struct subscription){ "rule", rule->name, .batch = 1 });
+	if (rule->email.count)
+		add(all, (struct subscription){ "mail", rule->name, .batch = 1 });
+}
+
+struct subscriptions subscriptions_of(const struct config *config)
+{
+	struct subscriptions all = { 0 };
+
+	for (size_t i = 0; i < config->webhook_count; i++)
+		add_webhook(&all, config, &config->webhooks[i]);
+	for (size_t i = 0; i < config->hook_count; i++)
+		add_hook(&all, config, &config->hooks[i]);
+	for (size_t i = 0; i < config->rule_count; i++)
+		add_rule(&all, &config->rules[i]);
+	return all;
+}
+
+const struct subscription *subscriptions_find(const struct subscriptions *all, const char *kind,
+                                              const char *name)
+{
+	for (size_t i = 0; i < all->count; i++)
+		if (text_equal(all->items[i].kind, kind) && text_alike(all->items[i].name, name))
+			return &all->items[i];
+	return NULL;
+}
+
+bool subscription_wants(const struct subscription *subscription, const char *type,
+                        const char *database)
+{
+	return (subscription->types & type_named(type)) &&
+	       (!subscription->database || text_alike(subscription->database, database));
+}
+
+bool event_is_heard(const struct config *config, const char *type, const char *database)
+{
+	struct subscriptions all = subscriptions_of(config);
+	bool heard = false;
+
+	for (size_t i = 0; i < all.count; i++)
+		heard |= subscription_wants(&all.items[i], type, database);
+	free(all.items);
+	return heard;
+}
