@@ -4,6 +4,7 @@
 #include "base/thread.h"
 #include "base/version.h"
 #include "base/watchdog.h"
+#include "config/reload.h"
 #include "feeder/feeder.h"
 #include "gateway/node.h"
 #include "gateway/worker.h"
@@ -233,23 +234,26 @@ bool gateway_reload(struct gateway *gateway, struct fault *why)
 	pthread_mutex_lock(&gateway->reloading);
 	watchdog_check_in("reloading", LONGEST_RELOAD);
 	const struct config *running = gateway->threads.config;
-	struct config *next = running->path ? config_load(running->path, why) : NULL;
-	const char *fixed = next ? config_needs_restart(running, next) : NULL;
+	const char *waiting = NULL;
+	struct config *next = running->path ? config_load_again(running, &waiting, why) : NULL;
 
 	if (!running->path)
 		fault_format(why, "this configuration came from no file");
-	if (fixed)
-		fault_format(why, "a change to %s needs a restart", fixed);
-	bool applied = next && !fixed && apply(gateway, next, why);
+	bool applied = next && apply(gateway, next, why);
 	watchdog_leave();
 	pthread_mutex_unlock(&gateway->reloading);
 	if (next)
 		config_release(next);
-	if (applied)
-		log_info("the configuration was reloaded");
-	else
+	if (!applied) {
 		log_error("the old configuration stays: %s", why->text);
-	return applied;
+		return false;
+	}
+	log_info("the configuration was reloaded");
+	if (waiting) {
+		fault_format(why, "a change to %s needs a restart; the rest was applied", waiting);
+		log_warning("%s", why->text);
+	}
+	return !waiting;
 }
 
 static bool set_pause(struct gateway *gateway, const char *modem, bool paused, struct fault *why)
