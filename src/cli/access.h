@@ -21,4 +21,3 @@ struct database *access_open(const struct database_config *settings, struct faul
 struct database *access_open_to_write(const struct config *config,
                                       const struct database_config *settings, struct fault *why);
 
-#define access_is_within path_is_within

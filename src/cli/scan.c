@@ -3,89 +3,13 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "cli/command.h"
-#include "cli/scan_section.h"
-#include "modem/identity.h"
 #include "port/usb_name.h"
 
 #include <stdio.h>
 #include <string.h>
 
-static const int speeds[] = { USUAL_BAUD, 9600, 19200, 57600, 38400 };
-
-static bool answered(const struct port_probe *probe)
-{
-	return probe->info.state == CHANNEL_STARTING;
-}
-
-/* A modem's own USB ports have no speed. */
-static bool may_want_other_speed(const struct port_probe *probe)
-{
-	const struct port_entry *port = &probe->port;
-
-	return probe->info.state == CHANNEL_SILENT && !finder_is_modem(port) &&
-	       !text_starts_with(port->device, "tcp://");
-}
-
-static void probe_again(struct port_probe *all, size_t count, int baud, msec max_wait)
-{
-	struct port_probe *again = memory_new(count + 1, sizeof *again);
-	size_t silent = 0;
-
-	for (size_t i = 0; i < count; i++) {
-		if (may_want_other_speed(&all[i])) {
-			again[silent] = all[i];
-			again[silent++].settings.baud = baud;
-		}
-	}
-	finder_probe(again, silent, max_wait);
-	for (size_t i = count; i-- > 0;)
-		if (may_want_other_speed(&all[i]))
-			all[i] = again[--silent];
-	free(again);
-}
-
-static bool have_one_imei(const struct port_probe *a, const struct port_probe *b)
-{
-	return a != b && identity_same_imei(a->info.imei, b->info.imei);
-}
-
-/* Copies of a modem may share its IMEI, but not its SIM, nor its USB socket. */
-static bool are_told_apart(const struct port_probe *a, const struct port_probe *b)
-{
-	if (a->info.iccid[0] && b->info.iccid[0])
-		return !text_equal(a->info.iccid, b->info.iccid);
-	return finder_is_modem(&a->port) && finder_is_modem(&b->port) &&
-	       !text_equal(a->port.usb_socket, b->port.usb_socket);
-}
-
-static bool is_further_port(const struct port_probe *all, const struct port_probe *this)
-{
-	for (const struct port_probe *other = all; other < this; other++)
-		if (have_one_imei(other, this) && !are_told_apart(other, this))
-			return true;
-	return false;
-}
-
-static bool shares_imei(const struct port_probe *all, size_t count, const struct port_probe *this)
-{
-	for (size_t i = 0; i < count; i++)
-		if (have_one_imei(&all[i], this) && are_told_apart(&all[i], this))
-			return true;
-	return false;
-}
-
-/* A port that was named by its path gets what the system knows of it. */
-static struct port_entry with_facts(const struct port_entry *port, const struct port_list *system)
-{
-	const struct port_entry *listed = port_list_find(system, port->stamp);
-	struct port_entry entry = listed ? *listed : *port;
-
-	TEXT_COPY(entry.device, port->device);
-	return entry;
-}
-
 /* ModemManager also takes a port that is free just now, or that the service holds. */
-static void advise_on_modem_manager(const struct port_probe *all, size_t count)
+static void advise_on_modem_manager(const struct scanned_port *all, size_t count)
 {
 	struct buffer rules = { 0 };
 
@@ -94,10 +18,10 @@ static void advise_on_modem_manager(const struct port_probe *all, size_t count)
 		                         "ATTRS{idProduct}==\"%04x\", "
 		                         "ENV{ID_MM_DEVICE_IGNORE}=\"1\"' | sudo tee -a "
 		                         "/etc/udev/rules.d/77-smsbridge.rules\n",
-		                         all[i].port.usb_vendor, all[i].port.usb_product);
+		                         all[i].probe.port.usb_vendor, all[i].probe.port.usb_product);
 
 		if (!strstr(buffer_text(&rules), rule) &&
-		    port_is_modem_managers(all[i].port.device))
+		    port_is_modem_managers(all[i].probe.port.device))
 			buffer_add_text(&rules, rule);
 		free(rule);
 	}
@@ -113,35 +37,49 @@ static void advise_on_modem_manager(const struct port_probe *all, size_t count)
 	buffer_free(&rules);
 }
 
+static void add_section(struct scan *scan, const struct scanned_port *found)
+{
+	const struct port_probe *probe = &found->probe;
+	const struct channel_info *info = &probe->info;
+	const char *lead = found->configured ? "#" : "";
+	struct buffer *text = &scan->sections;
+	char model[4 * sizeof info->model];
+
+	log_escape(model, sizeof model, info->model[0] ? info->model : "unknown model");
+	buffer_format(text, "%s# %s (%s) on %s, IMEI %s%s\n", scan->modems++ ? "\n" : "", model,
+	              info->family, probe->port.device, info->imei[0] ? info->imei : "unknown",
+	              found->shares_imei ? ", which another modem has too" : "");
+	buffer_format(text, found->configured ? "# It is [modem %s] already.\n" : "[modem %s]\n",
+	              found->name);
+	if (found->place.device[0])
+		buffer_format(text, "%sdevice = %s\n", lead, found->place.device);
+	if (found->place.imei[0])
+		buffer_format(text, "%simei = %s\n", lead, found->place.imei);
+	if (probe->settings.baud != USUAL_BAUD)
+		buffer_format(text, "%sbaud = %d\n", lead, probe->settings.baud);
+	buffer_add_text(text, scan->more_settings);
+}
+
 void scan_ports(struct scan *scan, const struct port_list *ports)
 {
-	struct port_probe *all = memory_new(ports->count + 1, sizeof *all);
-	struct port_list system = { 0 };
+	struct scanned_port *all = modem_scan(ports, scan->baud, scan->max_wait, scan->config);
 	struct fault sharer;
 
-	port_list_system(&system, "");
-	for (size_t i = 0; i < ports->count; i++)
-		all[i] = (struct port_probe){ .port = with_facts(&ports->entries[i], &system),
-			                      .settings.baud = scan->baud ? scan->baud : USUAL_BAUD,
-			                      .in_full = true };
-	finder_probe(all, ports->count, scan->max_wait);
-	for (size_t i = 1; i < COUNT_OF(speeds) && !scan->baud; i++)
-		probe_again(all, ports->count, speeds[i], scan->max_wait);
-	for (const struct port_probe *each = all; each < all + ports->count; each++) {
-		if (!answered(each))
-			command_note("%s: %s", each->port.device, each->info.reason.text);
-		else if (is_further_port(all, each))
-			command_note("%s: a further port of the modem with IMEI %s",
-			             each->port.device, each->info.imei);
+	for (const struct scanned_port *each = all; each < all + ports->count; each++) {
+		const struct channel_info *info = &each->probe.info;
+		const char *device = each->probe.port.device;
+
+		if (each->finding == SCAN_NO_ANSWER)
+			command_note("%s: %s", device, info->reason.text);
+		else if (each->finding == SCAN_FURTHER_PORT)
+			command_note("%s: a further port of the modem with IMEI %s", device, info->imei);
 		else
-			scan_add_section(scan, each, shares_imei(all, ports->count, each), &system);
-		scan->unopened += each->info.state == CHANNEL_ABSENT;
-		if (each->info.state != CHANNEL_ABSENT &&
-		    port_is_shared(each->port.device, &sharer))
+			add_section(scan, each);
+		scan->unopened += info->state == CHANNEL_ABSENT;
+		if (info->state != CHANNEL_ABSENT && port_is_shared(device, &sharer))
 			command_note("%s", sharer.text);
 	}
 	advise_on_modem_manager(all, ports->count);
-	port_list_free(&system);
 	free(all);
 }
 

@@ -2,18 +2,13 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "modem/finder.h"
-
-enum {
-	USUAL_BAUD = 115200
-};
+#include "modem/scan.h"
 
 struct scan {
 	int baud; /* 0 tries the common ones in turn */
 	msec max_wait;
 	const char *more_settings;   /* lines for each section */
 	const struct config *config; /* whose modems and names are taken; may be NULL */
-	size_t last_number;          /* in the name of a section */
 	size_t unopened;             /* ports */
 	size_t modems;               /* found so far */
 	struct buffer sections;      /* a [modem] section for each */

@@ -19,6 +19,14 @@ static char *section_array(const struct section *section, const struct config *c
 	return array;
 }
 
+const struct section *section_named(const char *kind)
+{
+	for (size_t i = 0; i < SECTION_COUNT; i++)
+		if (text_alike(sections[i].name, kind))
+			return &sections[i];
+	return NULL;
+}
+
 size_t section_count(const struct section *section, const struct config *config)
 {
 	size_t count =

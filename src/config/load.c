@@ -171,10 +171,9 @@ static bool open_block(struct draft *draft, const struct section *section, const
 
 static bool take_heading(void *owner, const char *kind, const char *label, struct fault *why)
 {
-	for (size_t i = 0; i < SECTION_COUNT; i++)
-		if (text_alike(sections[i].name, kind))
-			return open_block(owner, &sections[i], label, why);
-	return hint_section(kind, why);
+	const struct section *section = section_named(kind);
+
+	return section ? open_block(owner, section, label, why) : hint_section(kind, why);
 }
 
 static void add_usual_database(struct config *config)

@@ -102,6 +102,8 @@ struct section {
 
 extern const struct section sections[SECTION_COUNT];
 
+/* NULL if there is no such kind of section. */
+const struct section *section_named(const char *kind);
 size_t section_count(const struct section *section, const struct config *config);
 /* The struct that holds the settings of one [section]. */
 void *section_values(const struct section *section, const struct config *config, size_t index);
@@ -113,6 +115,8 @@ const char *section_label(const struct section *section, const void *values);
 void *section_find(const struct section *section, const struct config *config, const char *name);
 const struct setting *section_setting(const struct section *section, const char *name);
 
+/* Of a type_choice or type_language. NULL past the last. */
+const char *setting_choice(const struct setting *setting, int index);
 /* `a` and `b` are structs of the setting's section. */
 bool setting_is_same(const struct setting *setting, const void *a, const void *b);
 

@@ -107,8 +107,7 @@ static void describe_switch(const struct setting *setting, struct buffer *text)
 
 const struct value_type type_switch = { parse_switch, format_switch, describe_switch, NULL };
 
-/* NULL past the last. */
-static const char *choice_name(const struct setting *setting, int index)
+const char *setting_choice(const struct setting *setting, int index)
 {
 	if (setting->type != &type_language)
 		return setting->choices[index];
@@ -121,12 +120,12 @@ static bool parse_choice(const struct setting *setting, const char *text, const 
 	struct nearest nearest = { .typed = text };
 
 	(void)folder;
-	for (int i = 0; choice_name(setting, i); i++) {
-		if (text_alike(text, choice_name(setting, i))) {
+	for (int i = 0; setting_choice(setting, i); i++) {
+		if (text_alike(text, setting_choice(setting, i))) {
 			*(int *)field = i;
 			return true;
 		}
-		nearest_offer(&nearest, choice_name(setting, i));
+		nearest_offer(&nearest, setting_choice(setting, i));
 	}
 	refuse(setting, why);
 	if (nearest.name)
@@ -136,15 +135,15 @@ static bool parse_choice(const struct setting *setting, const char *text, const 
 
 static void format_choice(const struct setting *setting, const void *field, struct buffer *text)
 {
-	buffer_add_text(text, choice_name(setting, *(const int *)field));
+	buffer_add_text(text, setting_choice(setting, *(const int *)field));
 }
 
 static void describe_choice(const struct setting *setting, struct buffer *text)
 {
-	buffer_add_text(text, choice_name(setting, 0));
-	for (int i = 1; choice_name(setting, i); i++)
-		buffer_format(text, "%s%s", choice_name(setting, i + 1) ? ", " : " or ",
-		              choice_name(setting, i));
+	buffer_add_text(text, setting_choice(setting, 0));
+	for (int i = 1; setting_choice(setting, i); i++)
+		buffer_format(text, "%s%s", setting_choice(setting, i + 1) ? ", " : " or ",
+		              setting_choice(setting, i));
 }
 
 const struct value_type type_choice = { parse_choice, format_choice, describe_choice, NULL };
