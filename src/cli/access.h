@@ -20,4 +20,3 @@ struct database *access_open(const struct database_config *settings, struct faul
 /* For commands that write: also creates state_dir, if a SQLite file is to be made in it. */
 struct database *access_open_to_write(const struct config *config,
                                       const struct database_config *settings, struct fault *why);
-

@@ -14,11 +14,12 @@ static void advise_on_modem_manager(const struct scanned_port *all, size_t count
 	struct buffer rules = { 0 };
 
 	for (size_t i = 0; i < count; i++) {
-		char *rule = text_format("  echo 'ACTION!=\"remove\", ATTRS{idVendor}==\"%04x\", "
-		                         "ATTRS{idProduct}==\"%04x\", "
-		                         "ENV{ID_MM_DEVICE_IGNORE}=\"1\"' | sudo tee -a "
-		                         "/etc/udev/rules.d/77-smsbridge.rules\n",
-		                         all[i].probe.port.usb_vendor, all[i].probe.port.usb_product);
+		char *rule =
+			text_format("  echo 'ACTION!=\"remove\", ATTRS{idVendor}==\"%04x\", "
+		                    "ATTRS{idProduct}==\"%04x\", "
+		                    "ENV{ID_MM_DEVICE_IGNORE}=\"1\"' | sudo tee -a "
+		                    "/etc/udev/rules.d/77-smsbridge.rules\n",
+		                    all[i].probe.port.usb_vendor, all[i].probe.port.usb_product);
 
 		if (!strstr(buffer_text(&rules), rule) &&
 		    port_is_modem_managers(all[i].probe.port.device))
@@ -72,7 +73,8 @@ void scan_ports(struct scan *scan, const struct port_list *ports)
 		if (each->finding == SCAN_NO_ANSWER)
 			command_note("%s: %s", device, info->reason.text);
 		else if (each->finding == SCAN_FURTHER_PORT)
-			command_note("%s: a further port of the modem with IMEI %s", device, info->imei);
+			command_note("%s: a further port of the modem with IMEI %s", device,
+			             info->imei);
 		else
 			add_section(scan, each);
 		scan->unopened += info->state == CHANNEL_ABSENT;

@@ -210,14 +210,11 @@ static bool add_line(struct rewrite *rewrite, const struct outline_entry *before
 	end_lines(rewrite, 1);
 	if (before) {
 		struct line_parts parts = parts_of(old, before);
-		int padding = (int)strspn(old + parts.separator, BLANKS);
-		int width = padding > 1 ? (int)(parts.separator - parts.name) + padding - 1 : 0;
-		size_t sign = parts.separator + (size_t)greatest(padding - 1, 0);
+		size_t extra = (size_t)greatest((int64_t)strspn(old + parts.separator, " ") - 1, 0);
+		size_t sign = parts.separator + extra;
 
 		buffer_add(made, old + before->place.start, parts.name - before->place.start);
-		if (memchr(old + parts.separator, '\t', (size_t)padding))
-			width = 0;
-		buffer_format(made, "%-*s", width, setting->name);
+		buffer_format(made, "%-*s", extra ? (int)(sign - parts.name) : 0, setting->name);
 		buffer_add(made, old + sign, parts.value - sign);
 	} else {
 		buffer_format(made, "%s = ", setting->name);

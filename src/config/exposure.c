@@ -4,11 +4,18 @@
 
 /* The settings, beyond those that is_harmless_kind covers, that have no say in where secrets go. */
 static const char *const harmless[SECTION_COUNT] = {
-	[SECTION_DATABASE] = "modems limit_per_day limit_per_month migrate max_connections min_idle "
-			     "max_uses lazy_start layout request_reports national_senders",
+	[SECTION_DATABASE] =
+		"modems limit_per_day limit_per_month migrate max_connections min_idle "
+		"max_uses lazy_start layout request_reports national_senders",
 	[SECTION_MODEM] = "family baud flow_control slow_writes smsc number init cnmi keep_link "
 			  "receive ussd_form inbox reserved limit_per_minute limit_per_hour "
 			  "limit_per_day limit_per_month",
+	[SECTION_SMPP] =
+		"sender in_flight rate system_type service_type sender_ton "
+		"sender_npi "
+		"recipient_ton recipient_npi alphabet default_alphabet long_messages receipt_ids "
+		"no_credit_status inbox reserved limit_per_minute limit_per_hour limit_per_day "
+		"limit_per_month",
 	[SECTION_WEBHOOK] = "events database",
 };
 
@@ -72,8 +79,9 @@ bool exposure_holds_secret(const struct outline_entry *entry, const char *folder
 
 static bool is_harmless_kind(const struct setting *setting)
 {
-	static const struct text_form *const forms[] = { &form_password, &form_pin,     &form_sql_name,
-		                                         &form_status,   &form_phone_id, &form_pattern };
+	static const struct text_form *const forms[] = { &form_password, &form_pin,
+		                                         &form_sql_name, &form_status,
+		                                         &form_phone_id, &form_pattern };
 
 	for (size_t i = 0; i < COUNT_OF(forms); i++)
 		if (setting->form == forms[i])

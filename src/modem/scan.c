@@ -120,8 +120,8 @@ struct scanned_port *modem_scan(const struct port_list *ports, int baud, msec ma
 			found->finding = SCAN_FURTHER_PORT;
 		} else {
 			found->shares_imei = shares_imei(all, ports->count, &all[i]);
-			found->place = scan_place_of(&all[i], all[i].info.imei[0] && !found->shares_imei,
-			                             &system);
+			found->place = scan_place_of(
+				&all[i], all[i].info.imei[0] && !found->shares_imei, &system);
 			name_modem(found, config, &system, &last_number);
 		}
 	}

@@ -43,7 +43,7 @@ static void set_device(struct modem_place *place, const char *typed)
  * kind, but an adapter, of which another may lead to anything, by itself.
  */
 struct modem_place scan_place_of(const struct port_probe *probe, bool imei_is_its_own,
-                             const struct port_list *system)
+                                 const struct port_list *system)
 {
 	const struct port_entry *port = &probe->port;
 	enum usb_reach reach = finder_is_modem(port) ? USB_ANY_OF_ITS_KIND : USB_THIS_DEVICE;
@@ -82,7 +82,7 @@ static bool leads_to(const char *device, const struct port_entry *port,
 }
 
 const char *scan_configured_name(const struct config *config, const struct port_probe *probe,
-                                   const struct port_list *system)
+                                 const struct port_list *system)
 {
 	for (size_t i = 0; config && i < section_count(&sections[SECTION_MODEM], config); i++) {
 		const struct modem_config *modem = &config->modems[i];

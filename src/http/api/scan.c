@@ -3,6 +3,7 @@
 #include "base/net.h"
 #include "base/text.h"
 #include "config/settings.h"
+#include "gateway/status.h"
 #include "http/routes.h"
 #include "http/settings/addresses.h"
 #include "http/settings/change.h"
@@ -41,7 +42,10 @@ static bool take_ports(struct request *request, struct port_list *ports)
 	const json_t *named = json_object_get(request->body, "ports");
 	bool all = false;
 
-	if (!fields_only(body_of(request), "ports all") || !take_switch(body_of(request), "all", &all))
+	if (!request->body)
+		return refuse(request, REFUSE_BAD_REQUEST, "a body is needed, even if it is {}");
+	if (!fields_only(body_of(request), "ports all") ||
+	    !take_switch(body_of(request), "all", &all))
 		return false;
 	if (named && (!json_is_array(named) || json_array_size(named) > MOST_NAMED_PORTS))
 		return refuse_field(body_of(request), "ports", "it must be a list of up to %d",
@@ -93,7 +97,8 @@ static void mark_used(const char *device, const char *name, const struct port_li
 	port_list_free(&named);
 }
 
-/* For each port, the name of the modem that has it, or NULL. With an IMEI, `device` may fit many. */
+/* For each port, the name of the modem that has it, or NULL. With an IMEI, `device` may fit many.
+ */
 static const char **find_users(struct request *request, const struct port_list *ports)
 {
 	const struct config *config = request->config;
@@ -111,10 +116,12 @@ static const char **find_users(struct request *request, const struct port_list *
 	}
 	for (size_t i = 0; i < json_array_size(running); i++) {
 		const json_t *entry = json_array_get(running, i);
-		const struct modem_config *modem = config_modem(config, json_text_at(entry, "name"));
+		const struct modem_config *modem =
+			config_modem(config, json_text_at(entry, "name"));
 
 		if (modem && modem->imei && !text_equal(json_text_at(entry, "state"), "absent"))
-			mark_used(json_text_at(entry, "device"), modem->name, ports, &system, users);
+			mark_used(json_text_at(entry, "device"), modem->name, ports, &system,
+			          users);
 	}
 	port_list_free(&system);
 	json_decref(status);
@@ -154,8 +161,8 @@ static void scan_free_ports(struct request *request, struct port_list *ports)
 
 	for (size_t i = 0; i < ports->count; i++)
 		if (users[i])
-			json_array_append_new(
-				others, describe_port(ports->entries[i].device, "in_use", users[i]));
+			json_array_append_new(others, describe_port(ports->entries[i].device,
+			                                            "in_use", users[i]));
 		else
 			ports->entries[free_count++] = ports->entries[i];
 	ports->count = free_count;

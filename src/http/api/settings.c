@@ -157,10 +157,10 @@ static json_t *try_database(const struct config *config, struct database_config 
 
 	enum check_outcome outcome = database_check(config, &settings, &finding, &notes);
 	const char *passed = outcome == CHECK_IN_DOUBT ? "warn" : "ok";
-	json_t *result = json_pack("{ss ss so so}", "outcome",
-	                           check_failed(outcome) ? "failed" : passed, "code", codes[outcome],
-	                           "finding", json_text("%s", finding.text), "notes",
-	                           list_lines(buffer_text(&notes)));
+	json_t *result =
+		json_pack("{ss ss so so}", "outcome", check_failed(outcome) ? "failed" : passed,
+	                  "code", codes[outcome], "finding", json_text("%s", finding.text), "notes",
+	                  list_lines(buffer_text(&notes)));
 	buffer_free(&notes);
 	return result;
 }

@@ -82,9 +82,10 @@ static bool allow_url(const struct database_url *url, struct fault *why)
 {
 	if (url->driver == &odbc_driver)
 		return matches("^(" ODBC_DATA_SOURCE "|" ODBC_SQL_SERVER ")\\z", url->database) ||
-		       fault_set(why, "write odbc:DSN=NAME;UID=USER, or odbc:Driver={ODBC Driver 18 "
-		                      "for SQL Server};Server=HOST;Database=NAME;UID=USER; other "
-		                      "drivers and keywords can be set only in the file");
+		       fault_set(why,
+		                 "write odbc:DSN=NAME;UID=USER, or odbc:Driver={ODBC Driver 18 "
+		                 "for SQL Server};Server=HOST;Database=NAME;UID=USER; other "
+		                 "drivers and keywords can be set only in the file");
 	if (url->driver->hostless)
 		return fault_set(why, "a SQLite file can be named only in the configuration file");
 	for (size_t i = 0; i < url->options.count; i += 2)
@@ -153,7 +154,8 @@ bool address_allow_password(const struct database_config *database, struct fault
 		                         "environment to this address");
 	/* A driver that does not know }} would take the rest for further keywords. */
 	else if (url && url->driver == &odbc_driver && password && matches("\\}.*;", password))
-		allowed = fault_set(why, "for ODBC, one with a ; after a } can be set only in the file");
+		allowed = fault_set(why,
+		                    "for ODBC, one with a ; after a } can be set only in the file");
 	database_url_free(url);
 	return allowed;
 }

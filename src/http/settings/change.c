@@ -73,13 +73,15 @@ static bool take_section(struct change *change)
 	if (!section->most)
 		return (!change->name && change->kind == CHANGE_SET) ||
 		       refuse(request, REFUSE_BAD_REQUEST,
-		              "[%s] takes no name, and is neither added nor removed", section->name);
+		              "[%s] takes no name, and is neither added nor removed",
+		              section->name);
 	if (!change->name || !*change->name)
 		return refuse_name(change, "required", "it is required");
 
 	const void *found = section_find(section, change->file->config, change->name);
 	if (change->kind == CHANGE_ADD)
-		return !found || refuse_name(change, "name_taken", "a section has this name already");
+		return !found ||
+		       refuse_name(change, "name_taken", "a section has this name already");
 	if (!found || (change->kind == CHANGE_REMOVE && !old_block(change)))
 		return refuse(request, REFUSE_NOT_FOUND, "the file has no [%s %s]", section->name,
 		              change->name);
@@ -228,7 +230,8 @@ static bool write_down(struct change *change, enum section_id id, const char *na
 	const struct setting *setting = section_setting(&sections[id], key);
 	struct fault why;
 
-	return outline_entry_of(outline_find(&change->file->outline, &sections[id], name), setting) ||
+	return outline_entry_of(outline_find(&change->file->outline, &sections[id], name),
+	                        setting) ||
 	       edit_set(&change->text, &sections[id], name, setting, &value, 1, &why) ||
 	       refuse(change->request, REFUSE_CONFLICT, "%s: %s", key, why.text);
 }
@@ -242,14 +245,16 @@ static bool spell_out_only_database(struct change *change)
 
 	for (const struct section *section = sections;
 	     change->kind == CHANGE_ADD && section < sections + SECTION_COUNT; section++) {
-		const struct setting *inbox = section->most ? section_setting(section, "inbox") : NULL;
+		const struct setting *inbox =
+			section->most ? section_setting(section, "inbox") : NULL;
 
 		if (!inbox || inbox->form != &form_name)
 			continue;
 		for (size_t i = 0; good && i < section_count(section, config); i++)
-			good = write_down(change, (enum section_id)(section - sections),
-			                  section_label(section, section_values(section, config, i)),
-			                  inbox->name, only->name);
+			good = write_down(
+				change, (enum section_id)(section - sections),
+				section_label(section, section_values(section, config, i)),
+				inbox->name, only->name);
 	}
 	return good;
 }

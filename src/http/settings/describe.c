@@ -35,10 +35,10 @@ static const char *type_name(const struct value_type *type)
 	static const struct {
 		const struct value_type *type;
 		const char *name;
-	} names[] = { { &type_number, "number" },     { &type_duration, "duration" },
-		      { &type_switch, "switch" },     { &type_choice, "choice" },
-		      { &type_language, "choice" },   { &type_window, "window" },
-		      { &type_list, "list" },         { &type_repeated, "repeated" } };
+	} names[] = { { &type_number, "number" },   { &type_duration, "duration" },
+		      { &type_switch, "switch" },   { &type_choice, "choice" },
+		      { &type_language, "choice" }, { &type_window, "window" },
+		      { &type_list, "list" },       { &type_repeated, "repeated" } };
 
 	for (size_t i = 0; i < COUNT_OF(names); i++)
 		if (names[i].type == type)
@@ -93,9 +93,9 @@ json_t *settings_describe_kinds(void)
 
 		for (const struct setting *setting = section->settings; setting->name; setting++)
 			json_array_append_new(settings, describe_setting(setting));
-		json_array_append_new(kinds, json_pack("{ss sb ss so}", "kind", section->name, "named",
-		                                       section->most > 0, "help", section->help,
-		                                       "settings", settings));
+		json_array_append_new(kinds, json_pack("{ss sb ss so}", "kind", section->name,
+		                                       "named", section->most > 0, "help",
+		                                       section->help, "settings", settings));
 	}
 	return kinds;
 }
@@ -110,15 +110,17 @@ static json_t *describe_value(const struct outline_block *block, const struct ou
 	struct buffer shown = { 0 };
 	bool whole = true;
 
-	for (const struct outline_entry *each = first; each < block->entries + block->count; each++) {
+	for (const struct outline_entry *each = first; each < block->entries + block->count;
+	     each++) {
 		if (each->setting != first->setting)
 			continue;
 		buffer_add_text(&shown, each == first ? "" : "\n");
 		whole &= exposure_show(each, folder, &shown);
 	}
 
-	json_t *value = json_pack("{so sb ss}", "text", json_content(buffer_text(&shown), shown.length),
-	                          "hidden", !whole, "source", sources[first->source]);
+	json_t *value =
+		json_pack("{so sb ss}", "text", json_content(buffer_text(&shown), shown.length),
+	                  "hidden", !whole, "source", sources[first->source]);
 	buffer_free(&shown);
 	return value;
 }
@@ -141,8 +143,8 @@ static json_t *describe_section(const struct settings_file *file, const struct s
 		                    json_pack("{so sb ss}", "text",
 		                              json_word(file->config->databases[0].url), "hidden",
 		                              false, "source", "line"));
-	return json_pack("{ss so sb so}", "kind", section->name, "name", json_word(name), "implicit",
-	                 !block, "values", values);
+	return json_pack("{ss so sb so}", "kind", section->name, "name", json_word(name),
+	                 "implicit", !block, "values", values);
 }
 
 json_t *settings_describe_sections(const struct settings_file *file)
@@ -155,7 +157,8 @@ json_t *settings_describe_sections(const struct settings_file *file)
 			const void *values = section_values(section, file->config, i);
 
 			json_array_append_new(
-				all, describe_section(file, section, section_label(section, values)));
+				all,
+				describe_section(file, section, section_label(section, values)));
 		}
 	return all;
 }

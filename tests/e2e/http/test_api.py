@@ -3,6 +3,7 @@ import json
 import re
 import subprocess
 import time
+from collections import defaultdict
 
 import pytest
 
@@ -26,7 +27,7 @@ def resolved(item):
 
 
 def concrete(path):
-    return path.replace("{id}", "1").replace("{modem}", "m0").replace("{name}", "sale")
+    return path.format_map(defaultdict(lambda: "sale", id=1, modem="m0", kind="modem"))
 
 
 def test_every_route_of_the_server_is_described():
