@@ -24,10 +24,12 @@ bool message_plan_body(const struct sms_content *content, int max_parts, struct 
 bool message_check_content(const struct new_message *message, const struct sending_config *rules,
                            struct message_check *check)
 {
-	struct sms_content content = {
-		message->body,  strlen(message->body),         message->coding == CODING_BINARY,
-		message->ports, (sms_language)rules->language, message->coding == CODING_UCS2
-	};
+	struct sms_content content = { message->body,
+		                       strlen(message->body),
+		                       message->coding == CODING_BINARY,
+		                       message->ports,
+		                       (sms_language)rules->language,
+		                       .as_ucs2 = message->coding == CODING_UCS2 };
 
 	check->field = "body";
 	if (!content.binary)

@@ -31,7 +31,7 @@ class Peer:
 
 
 @contextmanager
-def _daemon(folder, *command):
+def daemon(folder, *command):
     log = folder / f"{Path(command[0]).name}.out"
     with open(log, "wb") as output:
         process = spawn(command, cwd=folder, stdout=output, stderr=output, start_new_session=True)
@@ -65,7 +65,7 @@ def gammu_on(engine, simulator):
             add(database, "outbox", DestinationNumber=recipient, TextDecoded=body, CreatorID="",
                 SendingDateTime="2020-01-01", SendingTimeOut="2020-01-01")
 
-        with _daemon(folder, "gammu-smsd", "--config", folder / "smsdrc") as process:
+        with daemon(folder, "gammu-smsd", "--config", folder / "smsdrc") as process:
             yield Peer("Gammu", process, send).warmed_up(simulator)
 
 
@@ -89,11 +89,11 @@ def smstools_on(_engine, simulator):
             draft.write_text(f"To: {recipient.lstrip('+')}\n\n{body}")
             draft.rename(folder / "outgoing" / draft.name)
 
-        with _daemon(folder, "/usr/sbin/smsd", "-t", f"-c{folder}/smsd.conf") as process:
+        with daemon(folder, "/usr/sbin/smsd", "-t", f"-c{folder}/smsd.conf") as process:
             yield Peer("smstools3", process, send).warmed_up(simulator)
 
 
-def _listens(port):
+def listens(port):
     with socket.socket() as probe:
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
@@ -116,8 +116,8 @@ def kannel_on(_engine, simulator):
             "group = sendsms-user\nusername = bench\npassword = bench\n")
         for program, port in (("bearerbox", boxes), ("smsbox", http)):
             command = (f"/usr/sbin/{program}", "-v", "2", config)
-            process = stack.enter_context(_daemon(folder, *command))
-            wait_until(lambda: _listens(port), program)
+            process = stack.enter_context(daemon(folder, *command))
+            wait_until(lambda: listens(port), program)
         client = build_opener(ProxyHandler({}))
 
         def send(recipient, body):
