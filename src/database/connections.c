@@ -3,6 +3,8 @@
 
 #include "base/text.h"
 
+#include <string.h>
+
 /* Owns all that it needs, because a connection attempt may outlive the configuration. */
 struct origin {
 	struct database_url *url;
@@ -49,6 +51,15 @@ static enum db_status connect_to(const struct origin *origin, const char *addres
 	return status;
 }
 
+/* A server quotes the statement that it refuses, and this one may hold a key or a password. */
+static void hide_quoted(struct fault *why)
+{
+	int length = (int)strcspn(why->text, "'\"`\n");
+
+	if (why->text[length])
+		fault_format(why, "%.*s...", length, why->text);
+}
+
 static enum db_status run_init_sql(const struct origin *origin, void *connection,
                                    struct deadline by, struct fault *why)
 {
@@ -57,6 +68,7 @@ static enum db_status run_init_sql(const struct origin *origin, void *connection
 			origin->url->driver->script(connection, origin->init_sql[i], by, why);
 
 		if (status != DB_OK) {
+			hide_quoted(why);
 			fault_prefix(why, "init_sql number %zu", i + 1);
 			return status;
 		}

@@ -38,6 +38,17 @@ def node():
         yield FLAT, f"POST {path}"
 
 
+def settings(client):
+    yield TENFOLD, "GET settings"
+    yield FLAT, "GET /i18n/settings/modem.js"
+    yield FLAT, "POST scan", {"ports": ["usb:ffff:ffff"]}
+    for path, body in [("database/test", {"name": "main", "values": {}}),
+                       ("group", {"name": "timed", "add": True, "values": {"modems": "m0"}}),
+                       ("group/remove", {"name": "timed"})]:
+        version = client.get("settings")["version"]
+        yield TENFOLD, f"POST settings/{path}", {"version": version, **body}
+
+
 def reading():
     for path in ("messages/1", "messages/1/attempts", "messages", "messages?limit=500",
                  "messages?client_ref=none", "messages?text=nowhere", "inbox", "blocklist"):
@@ -121,7 +132,8 @@ def timings(client, requests):
 def tour(gateway, database, size):
     client, count = Client(gateway), MANY * size
     client.get("overview")  # After a quiet time, the first to ask waits for the queue's count.
-    yield from timings(client, chain(node(), reading(), usage(gateway, database, size),
+    yield from timings(client, chain(node(), settings(client), reading(),
+                                     usage(gateway, database, size),
                                      queueing(count), changing(database, count)))
     gateway.command("user", "add", "ann", input=PASSWORD)
     yield from timings(client, [(FLAT, "POST session", {"name": "ann", "password": PASSWORD})])
