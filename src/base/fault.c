@@ -1,5 +1,6 @@
 #include "base/fault.h"
 
+#include "base/phrases.h"
 #include "base/text.h"
 
 #include <stdarg.h>
@@ -11,6 +12,7 @@ void fault_format(struct fault *why, const char *format, ...)
 	char next[sizeof why->text + 1];
 	va_list arguments;
 
+	phrase_note(format);
 	va_start(arguments, format);
 	vsnprintf(next, sizeof next, format, arguments);
 	va_end(arguments);
@@ -22,6 +24,7 @@ void fault_prefix(struct fault *why, const char *format, ...)
 	char context[sizeof why->text + 1];
 	va_list arguments;
 
+	phrase_note(format);
 	va_start(arguments, format);
 	vsnprintf(context, sizeof context, format, arguments);
 	va_end(arguments);

@@ -1,5 +1,7 @@
 #include "base/log.h"
 
+#include "base/log_history.h"
+#include "base/phrases.h"
 #include "base/stamp.h"
 
 #include <stdarg.h>
@@ -20,6 +22,13 @@ void log_divert(log_sink *to)
 bool log_is_diverted(void)
 {
 	return sink != NULL;
+}
+
+const char *log_level_name(enum log_level level)
+{
+	static const char *const names[] = { "error", "warning", "info", "debug" };
+
+	return names[level];
 }
 
 void log_set_level(enum log_level level)
@@ -60,7 +69,6 @@ void log_escape(char *to, size_t size, const char *text)
 
 void log_write(enum log_level level, const char *format, ...)
 {
-	static const char *const names[] = { "error", "warning", "info", "debug" };
 	char raw[1024];
 	char safe[2048];
 	char line[sizeof(struct stamp) + sizeof safe + 16];
@@ -72,7 +80,11 @@ void log_write(enum log_level level, const char *format, ...)
 	vsnprintf(raw, sizeof raw, format, arguments);
 	va_end(arguments);
 	log_escape(safe, sizeof safe, raw);
-	snprintf(line, sizeof line, "%s %s: %s", stamp_format(clock_wall()).text, names[level],
+
+	msec now = clock_wall();
+	phrase_note(format);
+	log_history_add(now, level, safe);
+	snprintf(line, sizeof line, "%s %s: %s", stamp_format(now).text, log_level_name(level),
 	         safe);
 	if (sink)
 		sink(level, line);

@@ -11,6 +11,7 @@ enum log_level {
 	LOG_DEBUG
 };
 
+const char *log_level_name(enum log_level level);
 void log_set_level(enum log_level level);
 bool log_wants(enum log_level level);
 

@@ -9,6 +9,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#define FIRST_OF_START_UP "AT+CGMI"
+
 enum {
 	LINES_KEPT = 100,
 	LINE_KEPT = 122,
@@ -53,18 +55,22 @@ struct dialogue {
 		size_t length;
 		char start[LINE_KEPT + SHORTEST_PDU];
 	} lines[LINES_KEPT];
+	/* It says the most about a modem, and polling would soon push it out of `lines`. */
+	struct traced_line start_up[LINES_KEPT];
+	size_t start_up_from; /* as `count` counts */
 };
+
+static pthread_mutex_t list_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct dialogue *dialogues;
 
 /* A trace outlives its modem's thread, because the lines before a restart matter most. */
 static struct dialogue *dialogue_of(const char *modem)
 {
-	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-	static struct dialogue *dialogues;
 	static _Thread_local struct dialogue *last;
 
 	if (last && text_equal(last->modem, modem))
 		return last;
-	pthread_mutex_lock(&lock);
+	pthread_mutex_lock(&list_lock);
 	for (last = dialogues; last && !text_equal(last->modem, modem);)
 		last = last->next;
 	if (!last) {
@@ -74,7 +80,7 @@ static struct dialogue *dialogue_of(const char *modem)
 		last->next = dialogues;
 		dialogues = last;
 	}
-	pthread_mutex_unlock(&lock);
+	pthread_mutex_unlock(&list_lock);
 	return last;
 }
 
@@ -106,6 +112,10 @@ void at_trace(const char *modem, enum trace_kind kind, const char *text)
 	if (!is_content(&line))
 		TEXT_COPY(line.start, text);
 	pthread_mutex_lock(&dialogue->lock);
+	if (kind == TRACE_SENT && text_equal(text, FIRST_OF_START_UP))
+		dialogue->start_up_from = dialogue->count;
+	if (dialogue->count - dialogue->start_up_from < LINES_KEPT)
+		dialogue->start_up[dialogue->count - dialogue->start_up_from] = line;
 	dialogue->lines[dialogue->count++ % LINES_KEPT] = line;
 	pthread_mutex_unlock(&dialogue->lock);
 	if (!log_wants(LOG_DEBUG))
@@ -114,20 +124,47 @@ void at_trace(const char *modem, enum trace_kind kind, const char *text)
 	log_debug("modem %s %s %s", modem, was_sent(&line) ? "->" : "<-", shown);
 }
 
-void at_trace_recall(const char *modem,
-                     void (*on_line)(void *context, msec at, bool sent, const char *text),
-                     void *context)
+static size_t oldest_kept(const struct dialogue *dialogue)
 {
-	struct dialogue *dialogue = dialogue_of(modem);
+	return dialogue->count > LINES_KEPT ? dialogue->count - LINES_KEPT : 0;
+}
+
+static void read_line(const struct traced_line *line, trace_reader *on_line, void *context)
+{
 	char shown[LINE_KEPT];
 
-	pthread_mutex_lock(&dialogue->lock);
-	for (size_t i = dialogue->count > LINES_KEPT ? dialogue->count - LINES_KEPT : 0;
-	     i < dialogue->count; i++) {
-		const struct traced_line *line = &dialogue->lines[i % LINES_KEPT];
+	show(line, shown);
+	on_line(context, line->at, was_sent(line), shown);
+}
 
-		show(line, shown);
-		on_line(context, line->at, was_sent(line), shown);
-	}
+void at_trace_recall(const char *modem, trace_reader *on_line, void *context)
+{
+	struct dialogue *dialogue = dialogue_of(modem);
+
+	pthread_mutex_lock(&dialogue->lock);
+	for (size_t i = oldest_kept(dialogue); i < dialogue->count; i++)
+		read_line(&dialogue->lines[i % LINES_KEPT], on_line, context);
 	pthread_mutex_unlock(&dialogue->lock);
+}
+
+void at_trace_recall_start_up(const char *modem, trace_reader *on_line, void *context)
+{
+	struct dialogue *dialogue = dialogue_of(modem);
+
+	pthread_mutex_lock(&dialogue->lock);
+	for (size_t i = 0; i < LINES_KEPT && dialogue->start_up_from + i < oldest_kept(dialogue);
+	     i++)
+		read_line(&dialogue->start_up[i], on_line, context);
+	pthread_mutex_unlock(&dialogue->lock);
+}
+
+/* The list grows only at its head. */
+void at_trace_list(void (*on_name)(void *context, const char *modem), void *context)
+{
+	pthread_mutex_lock(&list_lock);
+	const struct dialogue *newest = dialogues;
+	pthread_mutex_unlock(&list_lock);
+
+	for (const struct dialogue *dialogue = newest; dialogue; dialogue = dialogue->next)
+		on_name(context, dialogue->modem);
 }
