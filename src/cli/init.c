@@ -1,10 +1,12 @@
 #include "base/file.h"
+#include "base/file_rewrite.h"
 #include "base/path.h"
 #include "base/terminal.h"
 #include "base/text.h"
 #include "cli/access.h"
 #include "cli/input.h"
 #include "cli/scan.h"
+#include "cli/setup_link.h"
 #include "config/settings.h"
 #include "http/control.h"
 
@@ -60,7 +62,8 @@ static bool find_answers(const struct invocation *call, struct answers *answers)
 	static const char limit[] = "The most parts that each SIM may send in a day, which bounds "
 				    "what a mistake can cost;\n"
 				    "Enter for no limit";
-	static const char user[] = "A name for the console's first user; Enter for none";
+	static const char user[] =
+		"A name for the console's first user; Enter to make one in the browser";
 
 	return (answers->url = find_answer(call, "database", database, check_url)) &&
 	       (answers->limit = find_answer(call, "daily-limit", limit, check_limit)) &&
@@ -160,20 +163,38 @@ static void compose(const struct invocation *call, const struct answers *answers
 	free(state_dir);
 }
 
+/* The file may belong to the service, so that the console can change it, and then stays so. */
+static bool replace(const char *path, const struct buffer *text, struct fault *why)
+{
+	struct buffer before = { 0 };
+	char *backup = text_format("%s.old", path);
+	bool replaced = file_read(path, &before, why) &&
+	                file_replace(backup, buffer_text(&before), before.length, why) &&
+	                file_rewrite(path, text->bytes, text->length, why);
+
+	buffer_free(&before);
+	free(backup);
+	return replaced;
+}
+
+static bool create(const char *path, const struct buffer *text, struct fault *why)
+{
+	char *folder = path_folder(path);
+	bool created =
+		folder_create(folder, why) && file_replace(path, text->bytes, text->length, why);
+
+	if (created)
+		file_share_with_folder(path);
+	free(folder);
+	return created;
+}
+
 static bool save(const char *path, const struct buffer *text, struct fault *why)
 {
 	struct config *parsed = config_parse(buffer_text(text), path, why);
-	char *folder = path_folder(path);
-	char *backup = text_format("%s.old", path);
-	bool saved = parsed && folder_create(folder, why) &&
-	             (path_is_absent(path) || file_rename(path, backup, why)) &&
-	             file_replace(path, text->bytes, text->length, why);
+	bool saved = parsed && (path_is_absent(path) ? create : replace)(path, text, why);
 
-	if (saved)
-		file_share_with_folder(path);
 	config_release(parsed);
-	free(folder);
-	free(backup);
 	return saved;
 }
 
@@ -202,6 +223,10 @@ static enum exit_status finish(const char *path, struct answers *answers)
 			"the configuration is written; try 'smsbridge user add' for the user");
 	command_say("Next: 'smsbridge check'%s, and then 'smsbridge send --wait NUMBER TEXT'.",
 	            running ? "" : ", start the service");
+	if (!answers->user[0] && running)
+		setup_link_print(path); /* a console that is off does not undo the rest */
+	else if (!answers->user[0])
+		command_say("Once it runs, 'smsbridge setup' gives a link for the console.");
 	return EXIT_DONE;
 }
 
@@ -213,7 +238,7 @@ static enum exit_status write_with_modems(const struct invocation *call, struct 
 	struct scan scan = { .max_wait = SECOND, .more_settings = limit };
 	struct buffer text = { 0 };
 	struct fault why = { "no modem answered, so nothing was written; plug one in, or name its "
-		             "port with --port" };
+		             "port with --port, or go on in a browser with 'smsbridge setup'" };
 
 	find_modems(call, &scan);
 	if (scan.unopened)

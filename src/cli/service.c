@@ -1,6 +1,7 @@
 /* Built for Windows only. */
 #include "base/service.h"
 #include "base/file.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "cli/command.h"
 
@@ -9,18 +10,26 @@ static bool run_gateway(const void *call)
 	return run_command.run(call) == EXIT_DONE;
 }
 
+/* Enough to start with, so that the rest can be done in the console. */
+static bool write_first_config(const char *path, struct fault *why)
+{
+	static const char text[] = "# The console changes this file, and keeps your comments.\r\n"
+				   "# example.conf, beside the program, shows more.\r\n\r\n"
+				   "[service]\r\nstate_dir = " USUAL_STATE_DIR "\r\n";
+
+	return !path_is_absent(path) || file_replace(path, text, sizeof text - 1, why);
+}
+
 /* The installer runs this and shows no output, so a failure goes to the Event Log too. */
 static bool install(const struct invocation *call, struct fault *why)
 {
 	const char *path = command_config_path(call);
 
-	if (!service_install(path, why)) {
+	if (!service_install(path, why) || !write_first_config(path, why)) {
 		service_report_event(why->text);
 		return false;
 	}
 	command_say("Installed. It starts with Windows, and runs on %s.", path);
-	if (!file_exists(path))
-		command_say("That file is not there yet; 'smsbridge init' writes it.");
 	return true;
 }
 

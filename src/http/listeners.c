@@ -1,6 +1,9 @@
 #include "http/listeners.h"
 
+#include "base/log_history.h"
+#include "base/process.h"
 #include "base/text.h"
+#include "base/thread.h"
 #include "events/alert_history.h"
 #include "events/webhooks.h"
 #include "http/campaign_cache.h"
@@ -9,9 +12,14 @@
 #include "http/page_cache.h"
 #include "http/queue_sizes.h"
 #include "http/server.h"
+#include "http/setup_link.h"
 #include "http/stats.h"
+#include "support/bundle.h"
 
 #include <string.h>
+
+static const msec UPKEEP_INTERVAL = 2 * SECOND;
+static const msec BUNDLE_INTERVAL = 10 * MINUTE; /* state_dir may be on a memory card */
 
 struct listeners {
 	struct api api;
@@ -19,6 +27,8 @@ struct listeners {
 	struct http_server *for_commands;
 	struct http_server *for_all;
 	int port;
+	pthread_t upkeep;
+	struct waker *stop;
 };
 
 static void listen_for_commands(struct listeners *listeners)
@@ -38,14 +48,20 @@ static void listen_for_commands(struct listeners *listeners)
 		log_error("commands such as status cannot reach this service: %s", why.text);
 }
 
-static void suggest_first_user(const char *state_dir)
+/* As a browser on this machine reaches it. A certificate is for a name, and not for an address. */
+static char *console_url(const struct http_config *http, struct net_address address)
 {
-	struct fault why;
-	json_t *users = accounts_list(state_dir, ACCOUNT_USER, &why);
+	bool any_v4 = text_equal(address.host, "0.0.0.0");
+	bool any_v6 = text_equal(address.host, "::");
 
-	if (users && !json_object_size(users))
-		log_info("http: to sign in to the console, first run 'smsbridge user add NAME'");
-	json_decref(users);
+	if (http->certificate && http->host_names.count)
+		TEXT_COPY(address.host, http->host_names.items[0]);
+	else if (http->certificate && (any_v4 || any_v6))
+		process_host_name(address.host, sizeof address.host);
+	else if (any_v4 || any_v6)
+		TEXT_COPY(address.host, any_v4 ? "127.0.0.1" : "::1");
+	return text_format(strchr(address.host, ':') ? "%s://[%s]:%d/" : "%s://%s:%d/",
+	                   http->certificate ? "https" : "http", address.host, address.port);
 }
 
 static void listen_for_all(struct listeners *listeners, const struct http_config *http)
@@ -63,12 +79,37 @@ static void listen_for_all(struct listeners *listeners, const struct http_config
 		log_error("http: cannot listen on %s; sending goes on, but for the console and the "
 		          "API, fix that and restart",
 		          why.text);
+		setup_link_set_failure(listeners->api.setup_link, &why);
 		return;
 	}
 	listeners->port = address.port;
 	log_info("http: listening on %.*s:%d%s", (int)(strrchr(place, ':') - place), place,
 	         address.port, http->certificate ? ", with TLS" : "");
-	suggest_first_user(listeners->api.state_dir);
+
+	char *url = console_url(http, address);
+	setup_link_set_console(listeners->api.setup_link, url);
+	free(url);
+	if (!account_cache_has_admin(listeners->api.account_cache))
+		log_info("http: the console has no administrator yet; run 'smsbridge setup'");
+}
+
+/* A crash leaves no time to save the support bundle, so that is done after each trouble. */
+static void *keep_up(void *context)
+{
+	struct listeners *listeners = context;
+	struct deadline next_bundle = deadline_after(0);
+	size_t troubles = 0;
+	struct fault why;
+
+	while (!wait_for(NO_HANDLE, 0, listeners->stop, deadline_after(UPKEEP_INTERVAL))) {
+		certificate_follow_reload(&why);
+		if (troubles == log_history_troubles() || !deadline_passed(next_bundle))
+			continue;
+		troubles = log_history_troubles();
+		next_bundle = deadline_after(BUNDLE_INTERVAL);
+		bundle_save(listeners->api.gateway);
+	}
+	return NULL;
 }
 
 struct listeners *listeners_start(struct gateway *gateway, const struct config *config)
@@ -82,6 +123,7 @@ struct listeners *listeners_start(struct gateway *gateway, const struct config *
 		                       .state_dir = state_dir,
 		                       .account_cache = account_cache,
 		                       .sign_ins = sign_ins_new(account_cache, state_dir),
+		                       .setup_link = setup_link_new(),
 		                       .pages = page_cache_new(),
 		                       .campaigns = campaign_cache_new(),
 		                       .stats = stats_start(gateway),
@@ -89,9 +131,12 @@ struct listeners *listeners_start(struct gateway *gateway, const struct config *
 		                       .webhooks = webhooks_start(gateway, alerts),
 		                       .alerts = alerts };
 	listeners->control_lock = NO_HANDLE;
+	bundle_begin_run(state_dir);
 	if (config->http.listen)
 		listen_for_all(listeners, &config->http);
 	listen_for_commands(listeners);
+	listeners->stop = waker_new();
+	listeners->upkeep = thread_start_roomy("upkeep", keep_up, listeners);
 	return listeners;
 }
 
@@ -102,6 +147,10 @@ int listeners_port(const struct listeners *listeners)
 
 void listeners_stop(struct listeners *listeners)
 {
+	waker_wake(listeners->stop);
+	pthread_join(listeners->upkeep, NULL);
+	waker_free(listeners->stop);
+	bundle_save(listeners->api.gateway);
 	control_withdraw(listeners->api.state_dir, listeners->control_lock);
 	http_stop(listeners->for_all);
 	http_stop(listeners->for_commands);
@@ -112,6 +161,7 @@ void listeners_stop(struct listeners *listeners)
 	stats_stop(listeners->api.stats);
 	campaign_cache_free(listeners->api.campaigns);
 	page_cache_free(listeners->api.pages);
+	setup_link_free(listeners->api.setup_link);
 	sign_ins_free(listeners->api.sign_ins);
 	account_cache_free(listeners->api.account_cache);
 	free(listeners->api.state_dir);

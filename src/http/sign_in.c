@@ -85,7 +85,7 @@ struct sign_ins *sign_ins_new(struct account_cache *account_cache, const char *s
 
 const char *sign_ins_cookie_name(const struct sign_ins *sign_ins)
 {
-	return sign_ins->cookie_name;
+	return sign_ins ? "smsbridge_session" : NULL;
 }
 
 void sign_ins_free(struct sign_ins *sign_ins)
@@ -252,13 +252,6 @@ void sign_in_open(struct sign_ins *sign_ins, struct sign_in *attempt)
 	TEXT_COPY(place->name, attempt->user.name);
 	TEXT_COPY(place->hash, attempt->user.hash);
 	pthread_mutex_unlock(&sign_ins->lock);
-}
-
-void sign_in(struct sign_ins *sign_ins, struct sign_in *attempt)
-{
-	sign_in_confirm(sign_ins, attempt);
-	if (attempt->user.role)
-		sign_in_open(sign_ins, attempt);
 }
 
 static struct browser_session *find_session(struct sign_ins *sign_ins, const char *cookie)

@@ -29,8 +29,7 @@ struct sign_in {
 	msec wait; /* above 0, the password was not looked at */
 };
 
-void sign_in(struct sign_ins *sign_ins, struct sign_in *attempt);
-/* Checks a user's password within the same limits, and opens no session. */
+/* Checks a user's password. Failures make later attempts wait. */
 void sign_in_confirm(struct sign_ins *sign_ins, struct sign_in *attempt);
 /* The same for a token's name and secret. Quick for a right one, so it suits every request. */
 void sign_in_token(struct sign_ins *sign_ins, struct sign_in *attempt);
