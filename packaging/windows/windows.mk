@@ -11,7 +11,7 @@ MINGW_CPPFLAGS = -D_GNU_SOURCE -D_POSIX_THREAD_SAFE_FUNCTIONS -D_WIN32_WINNT=0x0
 	-DWIN32_LEAN_AND_MEAN -DZIP_STATIC -DXML_STATIC -DPCRE2_STATIC -Isrc -Idrivers
 MINGW_LIBS = -L$(WINDOWS_PREFIX)/lib -lpq -lmariadb -l:sqlite3.lib -l:libsodium.lib -lserialport \
 	-ljansson -lmicrohttpd -lgnutls -lpcre2-8 -l:libcurl.lib -lunistring -lcsv -lodbc32 -lws2_32 \
-	-lxlsxwriter -lzip -lexpat -l:zlib.lib -lsetupapi -lshlwapi -lshell32 -Wl,-Bstatic -lpthread -lssp
+	-lxlsxwriter -lzip -lexpat -l:zlib.lib -lsetupapi -lshlwapi -lshell32 -lole32 -Wl,-Bstatic -lpthread -lssp
 CROSS = BUILD=$(WINDOWS) OTHER_SYSTEM='$(POSIX_ONLY)' CC=$(MINGW_CC) AR=$(MINGW)-ar \
 	CFLAGS='-O2 -g -fstack-protector-strong' LDFLAGS=-static-libgcc ALL_LIBS='$(MINGW_LIBS)' \
 	ALL_CPPFLAGS='$(MINGW_CPPFLAGS) $(addprefix -isystem $(WINDOWS_PREFIX)/,include include/mariadb)' \
