@@ -2,6 +2,22 @@
 
 #include "base/text.h"
 
+void derive_link(struct config *config, const struct smpp_config *link)
+{
+	config->modems =
+		memory_resize(config->modems, config->modem_count + 1, sizeof *config->modems);
+	/* The texts stay the link's own. */
+	config->modems[config->modem_count++] =
+		(struct modem_config){ .name = link->name,
+		                       .smpp = link,
+		                       .receive = link->bind != SMPP_AS_TRANSMITTER,
+		                       .send_timeout = link->send_timeout,
+		                       .inbox = link->inbox,
+		                       .phone_id = link->phone_id,
+		                       .reserved = link->reserved,
+		                       .limits = link->limits };
+}
+
 static size_t place_of(const struct config *config, const char *modem)
 {
 	return (size_t)(config_modem(config, modem) - config->modems);

@@ -5,3 +5,5 @@
 
 void derive_access(const struct config *config, struct database_config *database);
 void derive_phone_ids(const struct config *config, struct database_config *database);
+/* Gives a link its place after the modems, so that it stands wherever a modem can. */
+void derive_link(struct config *config, const struct smpp_config *link);

@@ -4,7 +4,8 @@
 #include "config/derive.h"
 #include "config/draft.h"
 #include "config/duration.h"
-#include "config/nearest.h"
+#include "config/references.h"
+#include "config/sections/event_relations.h"
 
 #include <string.h>
 
@@ -15,40 +16,7 @@ void config_check_urls_with(bool (*check)(const char *url, struct fault *why))
 	check_url = check;
 }
 
-/* Points at a setting, or at its heading if it was left out. Says whether it was given. */
-static bool blame(struct draft *draft, const void *values, const char *name)
-{
-	const struct block *block = draft_block(draft, values);
-
-	if (!block)
-		return false;
-
-	const struct section *section = block->section;
-	int line = block->setting_lines[section_setting(section, name) - section->settings];
-	draft->line = line ? line : block->line;
-	return line != 0;
-}
-
-#define refuse(draft, values, name, ...) (blame(draft, values, name), fault_set(__VA_ARGS__))
-
-/* Gives `name` the letter case of the section that it refers to. */
-static bool resolve(const struct config *config, enum section_id id, char *name, struct fault *why)
-{
-	const struct section *section = &sections[id];
-	const void *found = section_find(section, config, name);
-	struct nearest nearest = { .typed = name };
-
-	if (found) {
-		text_copy(name, strlen(name) + 1, section_label(section, found));
-		return true;
-	}
-	for (size_t i = 0; i < section_count(section, config); i++)
-		nearest_offer(&nearest, section_label(section, section_values(section, config, i)));
-	if (nearest.name)
-		return fault_set(why, "there is no [%s %s]; did you mean %s?", section->name, name,
-		                 nearest.name);
-	return fault_set(why, "there is no [%s %s]; add it, or name another", section->name, name);
-}
+#define refuse(draft, values, name, ...) (draft_blame(draft, values, name), fault_set(__VA_ARGS__))
 
 static bool relate_timeouts(struct draft *draft, struct fault *why)
 {
@@ -56,8 +24,8 @@ static bool relate_timeouts(struct draft *draft, struct fault *why)
 
 	if (config->service.node_timeout > config->sending.look_ahead)
 		return true;
-	if (!blame(draft, &config->service, "node_timeout"))
-		blame(draft, &config->sending, "look_ahead");
+	if (!draft_blame(draft, &config->service, "node_timeout"))
+		draft_blame(draft, &config->sending, "look_ahead");
 	return fault_set(why,
 	                 "node_timeout (%s) must be longer than look_ahead (%s); raise it under "
 	                 "[service], or lower look_ahead under [sending]",
@@ -93,7 +61,7 @@ static bool relate_status_values(struct draft *draft, const struct database_conf
 				names->statuses[i]);
 	}
 	for (size_t i = 0; any && database->layout == LAYOUT_CUSTOM && i < COUNT_OF(needed); i++)
-		if (!blame(draft, database, needed[i]))
+		if (!draft_blame(draft, database, needed[i]))
 			return fault_set(
 				why, "[database %s] names some status values, so it needs %s too",
 				database->name, needed[i]);
@@ -120,12 +88,12 @@ static bool relate_layout(struct draft *draft, const struct database_config *dat
 	for (const struct setting *each = sections[SECTION_DATABASE].settings; each->name; each++)
 		if (each->offset - names_at < sizeof database->tables &&
 		    !layout_takes(database->layout, each->name) &&
-		    blame(draft, database, each->name))
+		    draft_blame(draft, database, each->name))
 			return fault_set(
 				why, "%s is for layout = custom; add that line, or remove this one",
 				each->name);
 	for (size_t i = 0; database->layout == LAYOUT_CUSTOM && i < needed_count; i++)
-		if (!blame(draft, database, needed[i]))
+		if (!draft_blame(draft, database, needed[i]))
 			return fault_set(why, "[database %s] has layout = custom, so it needs %s",
 			                 database->name, needed[i]);
 	if (database->layout != LAYOUT_NATIVE && (database->delete_after || database->blank_after))
@@ -183,19 +151,47 @@ static bool relate_port(struct draft *draft, const struct modem_config *modem, s
 	return true;
 }
 
-static bool relate_inbox(struct draft *draft, struct modem_config *modem, struct fault *why)
+/* `values` is the struct of a [modem] or an [smpp] section. */
+static bool relate_inbox(struct draft *draft, const void *values, char **inbox, struct fault *why)
 {
 	const struct config *config = draft->config;
+	const struct section *section = draft_block(draft, values)->section;
 
-	if (!modem->inbox && config->database_count == 1)
-		modem->inbox = text_new(config->databases[0].name);
-	if (!modem->inbox)
-		return refuse(draft, modem, "inbox", why,
-		              "there are several databases, so [modem %s] must say which gets its "
+	if (!*inbox && config->database_count == 1)
+		*inbox = text_new(config->databases[0].name);
+	if (!*inbox)
+		return refuse(draft, values, "inbox", why,
+		              "there are several databases, so [%s %s] must say which gets its "
 		              "incoming messages, as in inbox = %s",
-		              modem->name, config->databases[0].name);
-	return resolve(config, SECTION_DATABASE, modem->inbox, why) ||
-	       refuse(draft, modem, "inbox", why, "inbox: %s", why->text);
+		              section->name, section_label(section, values),
+		              config->databases[0].name);
+	return reference_resolve(config, SECTION_DATABASE, *inbox, why) ||
+	       refuse(draft, values, "inbox", why, "inbox: %s", why->text);
+}
+
+static bool relate_link(struct draft *draft, struct smpp_config *link, struct fault *why)
+{
+	draft->line = draft_block(draft, link)->line;
+	if (config_modem(draft->config, link->name))
+		return fault_set(
+			why, "a modem is named %s too, and a route could mean either; rename one",
+			link->name);
+	if (draft->config->modem_count == CONFIG_MAX_MODEMS)
+		return fault_set(why, "there can be at most %d modems and links together",
+		                 CONFIG_MAX_MODEMS);
+	if (!smpp_relate(draft, link, why) || !relate_inbox(draft, link, &link->inbox, why))
+		return false;
+	derive_link(draft->config, link);
+	return true;
+}
+
+static bool resolve_member(const struct config *config, char *name, struct fault *why)
+{
+	const struct modem_config *modem = config_modem(config, name);
+	bool is_link = modem ? modem->smpp != NULL
+	                     : config->smpp_count && config->smpp_count == config->modem_count;
+
+	return reference_resolve(config, is_link ? SECTION_SMPP : SECTION_MODEM, name, why);
 }
 
 static bool relate_members(struct draft *draft, const struct group_config *group, struct fault *why)
@@ -207,7 +203,7 @@ static bool relate_members(struct draft *draft, const struct group_config *group
 		              "[group %s] needs its modems, as in modems = first, second",
 		              group->name);
 	for (size_t i = 0; i < modems->count; i++) {
-		if (!resolve(draft->config, SECTION_MODEM, modems->items[i], why))
+		if (!resolve_member(draft->config, modems->items[i], why))
 			return refuse(draft, group, "modems", why, "modems: %s", why->text);
 		for (size_t j = 0; j < i; j++)
 			if (text_equal(modems->items[j], modems->items[i]))
@@ -226,7 +222,10 @@ static bool relate_group(struct draft *draft, const struct group_config *group, 
 		                 "rename one",
 		                 group->name);
 	}
-	if (group->backup && !resolve(draft->config, SECTION_GROUP, group->backup, why))
+	if (group->backup &&
+	    !(config_modem(draft->config, group->backup)
+	              ? resolve_member(draft->config, group->backup, why)
+	              : reference_resolve(draft->config, SECTION_GROUP, group->backup, why)))
 		return refuse(draft, group, "backup", why, "backup: %s", why->text);
 	return relate_members(draft, group, why);
 }
@@ -235,7 +234,8 @@ static bool relate_backups(struct draft *draft, const struct group_config *group
 {
 	const struct group_config *next = group;
 
-	for (size_t steps = 0; next->backup && steps < draft->config->group_count; steps++) {
+	for (size_t steps = 0; next && next->backup && steps < draft->config->group_count;
+	     steps++) {
 		if (text_equal(next->backup, group->name))
 			return refuse(draft, next, "backup", why,
 			              "backup leads in a circle back to %s; remove this line",
@@ -252,8 +252,9 @@ static bool relate_access(struct draft *draft, struct database_config *database,
 	for (size_t i = 0; i < database->modems.count; i++) {
 		char *name = database->modems.items[i];
 
-		if (!resolve(config, config_group(config, name) ? SECTION_GROUP : SECTION_MODEM,
-		             name, why))
+		if (!(config_group(config, name)
+		              ? reference_resolve(config, SECTION_GROUP, name, why)
+		              : resolve_member(config, name, why)))
 			return refuse(draft, database, "modems", why, "modems: %s", why->text);
 	}
 	derive_access(config, database);
@@ -292,25 +293,6 @@ static bool relate_http(struct draft *draft, const struct http_config *http, str
 		"set certificate and key, or allow_plain = yes");
 }
 
-static bool relate_webhook(struct draft *draft, const struct webhook_config *webhook,
-                           struct fault *why)
-{
-	enum {
-		SHORTEST_SECRET = 16
-	};
-
-	if (!webhook->url)
-		return refuse(draft, webhook, "url", why, "[webhook %s] needs its url",
-		              webhook->name);
-	if (!webhook->secret || strlen(webhook->secret) < SHORTEST_SECRET)
-		return refuse(draft, webhook, "secret", why,
-		              "[webhook %s] needs a secret of at least %d characters, to sign with",
-		              webhook->name, SHORTEST_SECRET);
-	if (webhook->database && !resolve(draft->config, SECTION_DATABASE, webhook->database, why))
-		return refuse(draft, webhook, "database", why, "database: %s", why->text);
-	return true;
-}
-
 bool draft_relate(struct draft *draft, struct fault *why)
 {
 	struct config *config = draft->config;
@@ -320,8 +302,11 @@ bool draft_relate(struct draft *draft, struct fault *why)
 		valid = relate_database(draft, &config->databases[i], why);
 	for (size_t i = 0; valid && i < config->modem_count; i++)
 		valid = relate_port(draft, &config->modems[i], why) &&
-		        relate_inbox(draft, &config->modems[i], why) &&
+		        relate_inbox(draft, &config->modems[i], &config->modems[i].inbox, why) &&
 		        relate_phone_id(draft, &config->modems[i], config->modems[i].phone_id, why);
+	for (size_t i = 0; valid && i < config->smpp_count; i++)
+		valid = relate_link(draft, &config->smpps[i], why) &&
+		        relate_phone_id(draft, &config->smpps[i], config->smpps[i].phone_id, why);
 	for (size_t i = 0; valid && i < config->group_count; i++)
 		valid = relate_group(draft, &config->groups[i], why) &&
 		        relate_phone_id(draft, &config->groups[i], config->groups[i].phone_id, why);
@@ -329,7 +314,6 @@ bool draft_relate(struct draft *draft, struct fault *why)
 		valid = relate_backups(draft, &config->groups[i], why);
 	for (size_t i = 0; valid && i < config->database_count; i++)
 		valid = relate_access(draft, &config->databases[i], why);
-	for (size_t i = 0; valid && i < config->webhook_count; i++)
-		valid = relate_webhook(draft, &config->webhooks[i], why);
-	return valid;
+	valid = valid && relate_events(draft, why);
+	return valid && relate_spools(draft, why);
 }

@@ -139,7 +139,7 @@ static bool apply(struct gateway *gateway, struct config *config, struct fault *
 	if (!databases)
 		return false;
 	/* Before anything is sent, so that a new webhook misses nothing. */
-	if (!journal_keep_webhooks(gateway->journal, config) ||
+	if (!journal_keep_subscribers(gateway->journal, config) ||
 	    !journal_start_tallies(gateway->journal))
 		log_warning("the journal cannot be written");
 	struct thread_set stopping = swap_threads(gateway, config);
@@ -276,9 +276,6 @@ bool gateway_pause(struct gateway *gateway, const char *modem, bool paused, stru
 	bool done = modem && !named ? fault_set(why, "there is no modem named '%s'", modem)
 	                            : set_pause(gateway, named ? named->name : NULL, paused, why);
 
-	/* Resuming all also ends the pauses of single modems. */
-	for (size_t i = 0; done && !modem && !paused && i < config->modem_count; i++)
-		done = set_pause(gateway, config->modems[i].name, false, why);
 	if (done)
 		log_info("%s%s %s", named ? "modem " : "sending", named ? named->name : "",
 		         paused ? "is paused" : "is resumed");

@@ -1,4 +1,4 @@
-/* The thread that runs one modem: it takes parts from the scheduler, and journals what comes in. */
+/* The thread that runs a modem or a link: it feeds it parts, and journals what comes in. */
 #pragma once
 
 #include "channel/channel.h"

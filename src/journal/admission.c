@@ -50,9 +50,9 @@ struct entry {
 static void read_entry(void *context, const struct db_value *cells)
 {
 	*(struct entry *)context = (struct entry){
-		outgoing_read_progress(cells), (enum row_status)db_to_number(&cells[8]),
-		db_to_number(&cells[9]),       db_to_number(&cells[10]),
-		db_to_number(&cells[11]),      db_to_number(&cells[12])
+		outgoing_read_progress(cells), (enum row_status)db_to_number(&cells[9]),
+		db_to_number(&cells[10]),      db_to_number(&cells[11]),
+		db_to_number(&cells[12]),      db_to_number(&cells[13])
 	};
 }
 

@@ -31,7 +31,8 @@ void journal_check(struct journal_db *db, struct journal *journal);
 /* Sets the steady clock. Call before the new run is recorded. */
 void times_resume(struct journal_db *db, struct journal *journal);
 
-#define PROGRESS_COLUMNS "id, sim, reference, language, parts_done, serial, attempts, failures"
+#define PROGRESS_COLUMNS                                                                           \
+	"id, sim, reference, language, parts_done, serial, attempts, failures, style"
 struct message_progress outgoing_read_progress(const struct db_value *cells);
 
 void outgoing_conclude(struct journal_db *db, const struct conclusion *conclusion);
@@ -42,14 +43,24 @@ void outgoing_distrust(struct journal_db *db, const char *database);
  * In any case it counts the status that the message then has. */
 void outgoing_sum_up(struct journal_db *db, int64_t message);
 
-void spending_add(struct journal_db *db, int64_t sim, msec at);
+/* What a TP-Status makes of a part that was accepted. */
+enum attempt_state reports_state(uint8_t status);
+
+/* As the journal keeps and compares it. */
+void receipts_plain_id(const char *id, char plain[static SMS_ID_SIZE]);
+/* Looks again at the receipts that waited for this message's answer. */
+void receipts_release(struct journal_db *db, int64_t message);
+void receipts_take(struct journal_db *db, int64_t sim, const struct sms_receipt *receipt);
+
+void spending_add(struct journal_db *db, int64_t sim, msec at, int parts);
+void spending_charge(struct journal_db *db, struct recipient_charge *charge);
 
 /* Today's line of usage.h, for messages.usage_line. `modem` is "" and `sim` 0 for none. */
 int64_t usage_line_for(struct journal_db *db, const char *database,
                        const struct message_identity *identity, const char *modem, int64_t sim);
 /* A part counts from the moment that it may go, and is taken back if the modem refuses it. */
 void usage_add_parts(struct journal_db *db, int64_t line, int parts);
-void usage_take_back_part(struct journal_db *db, int64_t entry);
+void usage_take_back_parts(struct journal_db *db, int64_t entry, int parts);
 /* Call when a message has a new status for its row. It moves the count, so twice does no harm. */
 void usage_count_status(struct journal_db *db, int64_t entry);
 void usage_forget_status(struct journal_db *db, int64_t entry);

@@ -19,11 +19,10 @@ static int64_t insert_message(struct journal_db *db, const char *database,
 	return id;
 }
 
-struct beginning {
-	const struct part_intent *intent;
-	struct message_progress progress;
-	bool stale;
-};
+static int stored_style(struct sms_style style)
+{
+	return (int)style.alphabet + 16 * (int)style.joining;
+}
 
 /* The last guard: of two jobs for one claim, however they came about, only one has each part. */
 static bool is_current(struct journal_db *db, const struct row_claim *claim,
@@ -41,15 +40,60 @@ static bool is_current(struct journal_db *db, const struct row_claim *claim,
 		VALUES(db_number(progress->entry), db_number(progress->serial)));
 }
 
-static void begin_part(struct journal_db *db, void *context)
-{
-	struct beginning *beginning = context;
-	const struct part_intent *intent = beginning->intent;
-	struct message_progress *progress = &beginning->progress;
+/* The same columns, in the same order, for a new entry and for one that goes on. */
+#define TRY_COLUMNS                                                                                \
+	"modem, sim, reference, language, style, parts, serial, attempts, fingerprint, "           \
+	"content, row_created_at, recipient, usage_line"
+#define TRY_VALUES "?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13"
 
-	beginning->stale = !is_current(db, &intent->identity->claim, progress);
-	if (beginning->stale)
-		return;
+/* False if the entry has moved on. */
+static bool write_try(struct journal_db *db, struct part_intent *intent, int64_t usage_line)
+{
+	const struct message_identity *identity = intent->identity;
+	struct message_progress *progress = &intent->progress;
+	bool is_new = !progress->entry || intent->start_over;
+
+	if (is_new)
+		progress->entry = journal_db_next_sequence(db);
+	progress->attempts += !progress->attempts || progress->failures || intent->start_over;
+	progress->serial++;
+
+	const struct db_value values[] = {
+		db_text(intent->modem), db_number(progress->sim), db_number(progress->reference),
+		db_number(progress->language), db_number(stored_style(progress->style)),
+		db_number(intent->parts), db_number(progress->serial),
+		db_number(progress->attempts), db_number((int64_t)identity->fingerprint),
+		db_number((int64_t)identity->content), db_number(identity->created_at),
+		db_text(identity->to.text), db_number(usage_line), db_number(progress->entry),
+		db_number(progress->parts_done),
+		/* Only for a new one: */
+		db_text(intent->database), db_text(identity->claim.key.text),
+		db_text(identity->claim.token), db_number(clock_steady())
+	};
+	if (is_new)
+		return journal_db_write(db,
+		                        "INSERT INTO messages (" TRY_COLUMNS
+		                        ", id, parts_done, database, row_key, "
+		                        "token, changed_at, status) VALUES (" TRY_VALUES
+		                        ", ?14, ?15, ?16, ?17, ?18, ?19, " SQL_ROW_SENDING ")",
+		                        values, COUNT_OF(values));
+	return journal_db_write(db,
+	                        "UPDATE messages SET (" TRY_COLUMNS ") = (" TRY_VALUES ") "
+	                        "WHERE id = ?14 AND parts_done = ?15 AND status = " SQL_ROW_SENDING,
+	                        values, COUNT_OF(values) - 4);
+}
+
+static enum part_permission begin_part(struct journal_db *db, struct part_intent *intent)
+{
+	const struct message_progress *progress = &intent->progress;
+
+	if (!is_current(db, &intent->identity->claim, progress))
+		return PART_IS_STALE;
+	if (intent->charge.limit) {
+		spending_charge(db, &intent->charge);
+		if (!intent->charge.allowed)
+			return PART_OVER_LIMIT;
+	}
 
 	int64_t line = usage_line_for(db, intent->database, intent->identity, intent->modem,
 	                              progress->sim);
@@ -58,49 +102,43 @@ static void begin_part(struct journal_db *db, void *context)
 		                 "UPDATE messages SET retired = 1, status = " SQL_ROW_UNKNOWN
 		                 " WHERE id = ?",
 		                 VALUES(db_number(progress->entry)));
-	if (!progress->entry || intent->start_over)
-		progress->entry = insert_message(db, intent->database, intent->identity, line);
-	progress->attempts += !progress->attempts || progress->failures || intent->start_over;
-	progress->serial++;
-	beginning->stale = !journal_db_write(
-		db,
-		"UPDATE messages SET modem = ?, sim = ?, reference = ?, language = ?, parts = ?, "
-		"serial = ?, attempts = ?, fingerprint = ?, content = ?, row_created_at = ?, "
-		"recipient = ?, usage_line = ? "
-		"WHERE id = ? AND status = " SQL_ROW_SENDING " AND parts_done = ?",
-		VALUES(db_text(intent->modem), db_number(progress->sim),
-	               db_number(progress->reference), db_number(progress->language),
-	               db_number(intent->parts), db_number(progress->serial),
-	               db_number(progress->attempts),
-	               db_number((int64_t)intent->identity->fingerprint),
-	               db_number((int64_t)intent->identity->content),
-	               db_number(intent->identity->created_at), db_text(intent->identity->to.text),
-	               db_number(line), db_number(progress->entry),
-	               db_number(progress->parts_done)));
-	if (beginning->stale)
-		return;
+	if (!write_try(db, intent, line))
+		return PART_IS_STALE;
 	journal_db_write(db,
 	                 "INSERT INTO attempts (message, serial, part, state, sim, number_key, "
-	                 "want_report, at) VALUES (?, ?, ?, " SQL_ATTEMPT_GOING ", ?, ?, ?, ?)",
+	                 "want_report, at, span, id) VALUES (?, ?, ?, " SQL_ATTEMPT_GOING
+	                 ", ?, ?, ?, ?, ?, ?)",
 	                 VALUES(db_number(progress->entry), db_number(progress->serial),
 	                        db_number(progress->parts_done), db_number(progress->sim),
 	                        db_number(number_key(&intent->identity->to)),
-	                        db_number(intent->want_report), db_number(clock_steady())));
-	usage_add_parts(db, line, 1);
+	                        db_number(intent->want_report), db_number(clock_steady()),
+	                        db_number(intent->span),
+	                        db_text(intent->by_link && intent->want_report ? "" : NULL)));
+	usage_add_parts(db, line, intent->span);
 	journal_db_next_sequence(db); /* a copy from before this moment is out of date */
+	return PART_MAY_GO;
 }
 
-enum part_permission journal_begin_part(struct journal *journal, const struct part_intent *intent,
-                                        struct message_progress *progress)
-{
-	struct beginning beginning = { intent, *progress, false };
+struct beginning {
+	struct part_intent *intents;
+	size_t count;
+};
 
-	if (!journal_db_do(journal->db, begin_part, &beginning))
-		return PART_NOT_RECORDED;
-	if (beginning.stale)
-		return PART_IS_STALE;
-	*progress = beginning.progress;
-	return PART_MAY_GO;
+static void begin_parts(struct journal_db *db, void *context)
+{
+	const struct beginning *beginning = context;
+
+	for (size_t i = 0; i < beginning->count; i++)
+		beginning->intents[i].permission = begin_part(db, &beginning->intents[i]);
+}
+
+void journal_begin_parts(struct journal *journal, struct part_intent *intents, size_t count)
+{
+	if (!count ||
+	    journal_db_do(journal->db, begin_parts, &(struct beginning){ intents, count }))
+		return;
+	for (size_t i = 0; i < count; i++)
+		intents[i].permission = PART_NOT_RECORDED;
 }
 
 struct sum {
@@ -108,12 +146,18 @@ struct sum {
 	int64_t delivered;
 	int64_t failure; /* a TP-Status */
 	msec delivered_at;
+	struct fault detail; /* of the failure, from a receipt */
 };
 
 static void read_sum(void *context, const struct db_value *cells)
 {
-	*(struct sum *)context = (struct sum){ db_to_number(&cells[0]), db_to_number(&cells[1]),
-		                               db_to_number(&cells[2]), db_to_number(&cells[3]) };
+	struct sum *sum = context;
+
+	sum->parts = db_to_number(&cells[0]);
+	sum->delivered = db_to_number(&cells[1]);
+	sum->failure = db_to_number(&cells[2]);
+	sum->delivered_at = db_to_number(&cells[3]);
+	db_to_text(&cells[4], sum->detail.text, sizeof sum->detail.text);
 }
 
 void outgoing_sum_up(struct journal_db *db, int64_t message)
@@ -126,12 +170,14 @@ void outgoing_sum_up(struct journal_db *db, int64_t message)
 	journal_db_read(
 		db,
 		"SELECT m.parts, count(DISTINCT CASE WHEN a.state = " SQL_ATTEMPT_DELIVERED
-		" THEN a.part END), "
+		" THEN a.part END) + max(iif(a.state = " SQL_ATTEMPT_DELIVERED ", a.span - 1, 0)), "
 		"max(CASE WHEN a.state = " SQL_ATTEMPT_UNDELIVERED
 		" AND NOT EXISTS (SELECT 1 FROM attempts WHERE "
 		"message = m.id AND part = a.part AND state IN (" SQL_ATTEMPT_ACCEPTED
 		", " SQL_ATTEMPT_DELIVERED ")) THEN a.report_status END), "
-		"max(a.reported_at) FROM messages m JOIN attempts a ON a.message = m.id "
+		"max(a.reported_at), max(iif(a.state = " SQL_ATTEMPT_UNDELIVERED
+		" AND a.id IS NOT NULL, a.error_text, NULL)) FROM messages m JOIN attempts a ON "
+		"a.message = m.id "
 		"WHERE m.id = ? AND m.parts_done = m.parts AND m.status NOT IN (" SQL_ROW_DELIVERED
 		", " SQL_ROW_UNDELIVERED ")",
 		VALUES(db_number(message)), read_sum, &sum);
@@ -143,8 +189,11 @@ void outgoing_sum_up(struct journal_db *db, int64_t message)
 		status = ROW_DELIVERED;
 	} else if (sum.failure) {
 		status = ROW_UNDELIVERED;
-		row_error_set(&error, "undelivered", "%s (status 0x%02X)",
-		              report_meaning((uint8_t)sum.failure), (unsigned)sum.failure);
+		if (sum.detail.text[0])
+			row_error_set(&error, "undelivered", "%s", sum.detail.text);
+		else
+			row_error_set(&error, "undelivered", "%s (status 0x%02X)",
+			              report_meaning((uint8_t)sum.failure), (unsigned)sum.failure);
 	}
 	journal_db_write(
 		db,
@@ -207,19 +256,22 @@ static void end_part(struct journal_db *db, void *context)
 	const struct part_result *result = context;
 	const struct message_progress *progress = &result->progress;
 	int64_t reference = -1;
+	char id[SMS_ID_SIZE];
 
-	if (result->state != ATTEMPT_FAILED) {
-		reference = follow_references(db, result);
-		spending_add(db, progress->sim, result->at);
+	if (result->state == ATTEMPT_FAILED) {
+		usage_take_back_parts(db, progress->entry, result->span);
 	} else {
-		usage_take_back_part(db, progress->entry);
+		reference = result->by_link ? -1 : follow_references(db, result);
+		spending_add(db, progress->sim, result->at, result->span);
 	}
+	receipts_plain_id(result->id, id);
 	journal_db_write(db,
-	                 "UPDATE attempts SET state = ?, at = ?, error_text = NULLIF(?, ''), "
-	                 "reference = NULLIF(?, -1) "
-	                 "WHERE message = ? AND serial = ?",
+	                 "UPDATE attempts SET state = ?1, at = ?2, error_text = NULLIF(?3, ''), "
+	                 "reference = NULLIF(?4, -1), "
+	                 "id = iif(id IS NULL OR ?1 = " SQL_ATTEMPT_FAILED ", NULL, ?5) "
+	                 "WHERE message = ?6 AND serial = ?7",
 	                 VALUES(db_number(result->state), db_number(result->at),
-	                        db_text(result->error.why.text), db_number(reference),
+	                        db_text(result->error.why.text), db_number(reference), db_text(id),
 	                        db_number(progress->entry), db_number(progress->serial)));
 	/* If a report for an earlier try has overtaken this one, the report counts. */
 	journal_db_write(db,
@@ -237,6 +289,8 @@ static void end_part(struct journal_db *db, void *context)
 		outgoing_sum_up(db, progress->entry);
 	else
 		usage_count_status(db, progress->entry);
+	if (result->by_link)
+		receipts_release(db, progress->entry);
 }
 
 void journal_end_part(struct journal *journal, const struct part_result *result)
@@ -265,14 +319,27 @@ static void read_in_flight(void *context, const struct db_value *cells)
 
 struct message_progress outgoing_read_progress(const struct db_value *cells)
 {
-	return (struct message_progress){ .entry = db_to_number(&cells[0]),
-		                          .sim = db_to_number(&cells[1]),
-		                          .reference = (uint8_t)db_to_number(&cells[2]),
-		                          .language = (sms_language)db_to_number(&cells[3]),
-		                          .parts_done = (int)db_to_number(&cells[4]),
-		                          .serial = (int)db_to_number(&cells[5]),
-		                          .attempts = (int)db_to_number(&cells[6]),
-		                          .failures = (int)db_to_number(&cells[7]) };
+	return (struct message_progress){
+		.entry = db_to_number(&cells[0]),
+		.sim = db_to_number(&cells[1]),
+		.reference = (uint8_t)db_to_number(&cells[2]),
+		.language = (sms_language)db_to_number(&cells[3]),
+		.parts_done = (int)db_to_number(&cells[4]),
+		.serial = (int)db_to_number(&cells[5]),
+		.attempts = (int)db_to_number(&cells[6]),
+		.failures = (int)db_to_number(&cells[7]),
+		.style = { (enum sms_alphabet)(db_to_number(&cells[8]) % 16),
+		           (enum sms_joining)(db_to_number(&cells[8]) / 16) }
+	};
+}
+
+static void read_try(void *context, const struct db_value *cells)
+{
+	struct part_result *result = context;
+
+	result->at = db_to_number(&cells[0]);
+	result->span = (int)db_to_number(&cells[1]);
+	result->by_link = db_to_number(&cells[2]);
 }
 
 void outgoing_recover(struct journal_db *db, int tries_in_doubt)
@@ -288,14 +355,16 @@ void outgoing_recover(struct journal_db *db, int tries_in_doubt)
 	for (size_t i = 0; i < parts.count; i++) {
 		struct part_result result = { parts.items[i], ATTEMPT_DOUBTFUL, .reference = -1 };
 
-		result.at = journal_db_number(
-			db, "SELECT at FROM attempts WHERE message = ? AND serial = ?",
-			VALUES(db_number(result.progress.entry),
-		               db_number(result.progress.serial)));
+		journal_db_read(
+			db,
+			"SELECT at, span, id IS NOT NULL FROM attempts WHERE message = ? AND "
+			"serial = ?",
+			VALUES(db_number(result.progress.entry), db_number(result.progress.serial)),
+			read_try, &result);
 		result.status =
 			++result.progress.failures < tries_in_doubt ? ROW_SENDING : ROW_UNKNOWN;
 		row_error_set(&result.error, "in_doubt",
-		              "smsbridge stopped while the modem was sending part %d",
+		              "smsbridge stopped while part %d was being sent",
 		              result.progress.parts_done + 1);
 		end_part(db, &result);
 	}

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "journal/journal.h"
-#include "sms/pdu.h"
+#include "journal/spending.h"
+#include "sms/incoming.h"
 
 /* What identifies a message. */
 struct message_identity {
@@ -29,6 +30,7 @@ struct message_progress {
 	int serial;   /* of the last part tried */
 	int attempts; /* 1, and 1 more for each retry */
 	int failures; /* of the part that is next */
+	struct sms_style style;
 };
 
 /* These are stored. */
@@ -67,24 +69,29 @@ bool journal_claim_is_unused(struct journal *journal, const struct row_claim *cl
 /* Makes the messages whose first part is in flight appear among the changes. */
 MUST_USE bool journal_list_parts_in_flight(struct journal *journal, const char *database);
 
+enum part_permission {
+	PART_MAY_GO,
+	PART_IS_STALE, /* a report has moved the message on meanwhile */
+	PART_OVER_LIMIT,
+	PART_NOT_RECORDED
+};
+
 struct part_intent {
 	const char *database;
 	const char *modem;
 	const struct message_identity *identity;
 	int parts;
+	int span; /* how many of them go now */
 	bool want_report;
-	bool start_over; /* send it all again, as a new entry */
+	bool by_link;
+	bool start_over;                  /* send it all again, as a new entry */
+	struct recipient_charge charge;   /* none if its limit is 0 */
+	struct message_progress progress; /* in, and out if the part may go */
+	enum part_permission permission;  /* out */
 };
 
-enum part_permission {
-	PART_MAY_GO,
-	PART_IS_STALE, /* a report has moved the message on meanwhile */
-	PART_NOT_RECORDED
-};
-
-/* Records, durably, that the next part is about to go. Updates `progress` if it may. */
-enum part_permission journal_begin_part(struct journal *journal, const struct part_intent *intent,
-                                        struct message_progress *progress);
+/* Records, durably and with one sync, that each message's next part is about to go. */
+void journal_begin_parts(struct journal *journal, struct part_intent *intents, size_t count);
 
 struct part_result {
 	struct message_progress progress; /* as it is after this part */
@@ -94,6 +101,9 @@ struct part_result {
 	struct row_error error;
 	msec at;       /* now, on any clock */
 	msec retry_at; /* on the same clock; 0 for none */
+	int span;
+	bool by_link;
+	char id[SMS_ID_SIZE];
 };
 
 /* Deferred. */

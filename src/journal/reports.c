@@ -153,19 +153,25 @@ static msec finished_at(const struct reporting *reporting, const struct candidat
 	return greatest(part->at, least(part->at + took + SECOND, reporting->received_at));
 }
 
-static void apply(struct journal_db *db, const struct reporting *reporting,
-                  const struct candidate *part)
+enum attempt_state reports_state(uint8_t status)
 {
 	static const enum attempt_state states[] = { [REPORT_DELIVERED] = ATTEMPT_DELIVERED,
 		                                     [REPORT_PENDING] = ATTEMPT_ACCEPTED,
 		                                     [REPORT_UNDELIVERED] = ATTEMPT_UNDELIVERED };
+
+	return states[report_outcome(status)];
+}
+
+static void apply(struct journal_db *db, const struct reporting *reporting,
+                  const struct candidate *part)
+{
 	const struct sms_report *report = &reporting->report;
 
 	journal_db_write(db,
 	                 "UPDATE attempts SET state = ?, report_status = ?, report_stamp = ?, "
 	                 "reported_at = ? WHERE message = ? AND serial = ?",
-	                 VALUES(db_number(states[report_outcome(report->status)]),
-	                        db_number(report->status), db_number(report->submitted_at),
+	                 VALUES(db_number(reports_state(report->status)), db_number(report->status),
+	                        db_number(report->submitted_at),
 	                        db_number(finished_at(reporting, part)), db_number(part->message),
 	                        db_number(part->serial)));
 	if (part->state == ATTEMPT_DOUBTFUL)

@@ -2,19 +2,20 @@
 
 #include "journal/internal.h"
 
-void spending_add(struct journal_db *db, int64_t sim, msec at)
+void spending_add(struct journal_db *db, int64_t sim, msec at, int parts)
 {
 	journal_db_write(
 		db,
 		"INSERT INTO sim_spending (quarter, sim, at, parts) VALUES (?1 / 900000, ?2, "
-		"?1, 1) "
-		"ON CONFLICT DO UPDATE SET parts = parts + 1, at = max(at, ?1)",
-		VALUES(db_number(at), db_number(sim)));
+		"?1, ?3) "
+		"ON CONFLICT DO UPDATE SET parts = parts + ?3, at = max(at, ?1)",
+		VALUES(db_number(at), db_number(sim), db_number(parts)));
 }
 
 struct sim_lookup {
 	const struct journal *journal;
 	const char *name;
+	const char *account;
 	int64_t id;
 	struct spending_reader reader;
 };
@@ -37,14 +38,19 @@ static void find_sim(struct journal_db *db, void *context)
 	if (!lookup->id)
 		lookup->id = journal_db_insert(db, "INSERT INTO sims (name) VALUES (?)",
 		                               VALUES(db_text(lookup->name)));
+	if (lookup->account[0])
+		journal_db_write(db,
+		                 "UPDATE sims SET account = ?1, id_bases = 0, text_id_bases = 0 "
+		                 "WHERE id = ?2 AND account IS NOT ?1",
+		                 VALUES(db_text(lookup->account), db_number(lookup->id)));
 	journal_db_read(db, "SELECT at, parts FROM sim_spending WHERE sim = ? ORDER BY quarter",
 	                VALUES(db_number(lookup->id)), read_spending, lookup);
 }
 
-bool journal_sim(struct journal *journal, const char *name, int64_t *sim,
+bool journal_sim(struct journal *journal, const char *name, const char *account, int64_t *sim,
                  struct spending_reader reader)
 {
-	struct sim_lookup lookup = { journal, name, 0, reader };
+	struct sim_lookup lookup = { journal, name, account, 0, reader };
 	bool found = journal_db_do(journal->db, find_sim, &lookup);
 
 	*sim = found ? lookup.id : 0;
@@ -66,9 +72,8 @@ static void count_parts(void *context, const struct db_value *cells)
 		tally->parts += db_to_number(&cells[1]);
 }
 
-static void charge_recipient(struct journal_db *db, void *context)
+void spending_charge(struct journal_db *db, struct recipient_charge *charge)
 {
-	struct recipient_charge *charge = context;
 	struct db_value key = db_number(number_key(charge->to));
 	struct tally tally = { charge->to, 0 };
 	msec now = clock_steady();
@@ -85,6 +90,11 @@ static void charge_recipient(struct journal_db *db, void *context)
 			"VALUES (?, ?, ?, ?)",
 			VALUES(key, db_text(charge->to->text), db_number(now),
 		               db_number(charge->parts)));
+}
+
+static void charge_recipient(struct journal_db *db, void *charge)
+{
+	spending_charge(db, charge);
 }
 
 bool journal_charge(struct journal *journal, struct recipient_charge *charge)

@@ -9,10 +9,12 @@ struct spending_reader {
 	void *context;
 };
 
-/* Gives a SIM's number in the journal, and tells what it has sent in the last month, oldest first.
+/*
+ * Gives a SIM's number in the journal, and tells what it has sent in the last month, oldest first.
+ * A link counts as a SIM that has an `account`; that is "" for others.
  */
-MUST_USE bool journal_sim(struct journal *journal, const char *name, int64_t *sim,
-                          struct spending_reader reader);
+MUST_USE bool journal_sim(struct journal *journal, const char *name, const char *account,
+                          int64_t *sim, struct spending_reader reader);
 
 struct recipient_charge {
 	const struct sms_number *to;

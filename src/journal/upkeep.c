@@ -122,6 +122,8 @@ static void prune(struct journal_db *db, void *context)
 		forget_messages(db, old, COUNT_OF(old));
 	correspondents_prune(db, journal);
 	journal_db_write(db, DROP_OLD("resends"), VALUES(kept_since, batch));
+	journal_db_write(db, DROP_OLD("held_receipts"), VALUES(kept_since, batch));
+	journal_db_write(db, DROP_OLD("unconfirmed"), VALUES(kept_since, batch));
 	journal_db_write(db, DROP_OLD("seen"), VALUES(last_month, batch));
 	journal_db_write(db, DROP_OLD("recipient_spending"), VALUES(last_month, batch));
 	journal_db_write(db, "DELETE FROM sim_spending WHERE quarter < ? / 900000",

@@ -95,12 +95,12 @@ void usage_add_parts(struct journal_db *db, int64_t line, int parts)
 		VALUES(db_number(parts), db_number(journal_db_next_sequence(db)), db_number(line)));
 }
 
-void usage_take_back_part(struct journal_db *db, int64_t entry)
+void usage_take_back_parts(struct journal_db *db, int64_t entry, int parts)
 {
 	struct counted_message message = find_counted(db, entry);
 
 	if (message.line)
-		usage_add_parts(db, own_line(db, &message), -1);
+		usage_add_parts(db, own_line(db, &message), -parts);
 }
 
 #define MOVE(column, status) #column " = " #column " + (?1 = " status ") - (?2 = " status "), "

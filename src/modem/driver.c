@@ -11,6 +11,12 @@ enum {
 
 #define GAP_BETWEEN_PARTS ((msec)500) /* the radio link is held for a second at least */
 
+static struct channel_traits channel_traits(const struct modem_config *config)
+{
+	(void)config;
+	return (struct channel_traits){ .window = 1 };
+}
+
 static void *channel_open(const struct modem_config *config, const struct channel_events *events)
 {
 	return modem_new(config, events);
@@ -44,11 +50,25 @@ static void catch_up(struct modem *modem)
 	modem->in_campaign = false;
 }
 
+static void send_next_part(struct modem *modem)
+{
+	struct channel_part *part = modem->next_part;
+	struct submit_result result;
+
+	send_part(modem, part, &result);
+	modem->next_part = NULL;
+	modem->events.finished(modem->events.owner, part, &result);
+}
+
 static void channel_poll(void *channel, struct deadline until)
 {
 	struct modem *modem = channel;
 	enum channel_state state = modem->info.state;
 
+	if (modem->next_part) {
+		send_next_part(modem);
+		until = deadline_after(0);
+	}
 	if (at_dispatch(&modem->at))
 		modem_review(modem);
 	if (deadline_passed(until)) {
@@ -62,10 +82,18 @@ static void channel_poll(void *channel, struct deadline until)
 	}
 }
 
-static void channel_submit(void *channel, const struct sms_submit *part, struct submit_gate gate,
-                           struct submit_result *result)
+static int channel_room(void *channel)
 {
-	send_part(channel, part, gate, result);
+	const struct modem *modem = channel;
+
+	return !modem->next_part;
+}
+
+static void channel_submit(void *channel, struct channel_part *part)
+{
+	struct modem *modem = channel;
+
+	modem->next_part = part;
 }
 
 static bool channel_ussd(void *channel, const char *code, struct ussd_reply *reply,
@@ -149,8 +177,10 @@ static void channel_close(void *channel)
 }
 
 const struct channel_driver modem_channel = {
+	.traits = channel_traits,
 	.open = channel_open,
 	.poll = channel_poll,
+	.room = channel_room,
 	.submit = channel_submit,
 	.ussd = channel_ussd,
 	.free_store = channel_free_store,

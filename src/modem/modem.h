@@ -100,6 +100,7 @@ struct modem {
 	struct ussd_session ussd;
 	struct urc_port urc_port;
 
+	struct channel_part *next_part; /* submitted, and not yet written */
 	enum link_keeping link;
 	msec last_part_at;
 	unsigned silent_parts;   /* in a row; with several, a late result matches no one part */
@@ -161,8 +162,7 @@ msec checks_due(const struct modem *modem, bool routine);
 void checks_step(struct modem *modem);
 
 /* send.c */
-void send_part(struct modem *modem, const struct sms_submit *part, struct submit_gate gate,
-               struct submit_result *result);
+void send_part(struct modem *modem, struct channel_part *part, struct submit_result *result);
 void send_note_late_result(struct modem *modem, const char *line);
 
 /* ussd_session.c */

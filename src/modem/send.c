@@ -6,7 +6,7 @@
 
 #define LINK_LAPSE SECOND /* the shortest time that AT+CMMS=1 lasts (TS 27.005 3.5.6) */
 
-static size_t encode(const struct modem *modem, const struct sms_submit *part,
+static size_t encode(const struct modem *modem, const struct channel_part *part,
                      char hex[static 2 * PDU_MAX_OCTETS + 1])
 {
 	const char *smsc = modem->config->smsc;
@@ -14,7 +14,13 @@ static size_t encode(const struct modem *modem, const struct sms_submit *part,
 	struct fault why;
 	struct pdu pdu;
 	bool named = smsc && number_parse(smsc, strlen(smsc), &centre, &why);
-	size_t length = pdu_encode_submit(part, named ? &centre : NULL, &pdu);
+	struct sms_submit submit = { part->to,
+		                     .want_report = part->want_report,
+		                     .flash = part->flash,
+		                     .message_class = part->message_class,
+		                     .validity = part->validity,
+		                     .data = sms_user_data_of(&part->body) };
+	size_t length = pdu_encode_submit(&submit, named ? &centre : NULL, &pdu);
 
 	pdu_to_hex(&pdu, hex);
 	return length;
@@ -171,7 +177,7 @@ static void judge_result(struct modem *modem, const struct sms_number *recipient
 	}
 }
 
-static void submit_part(struct modem *modem, const struct sms_submit *part, struct submit_gate gate,
+static void submit_part(struct modem *modem, struct channel_part *part,
                         struct submit_result *result)
 {
 	struct at *at = &modem->at;
@@ -188,7 +194,8 @@ static void submit_part(struct modem *modem, const struct sms_submit *part, stru
 			give_up_untried(modem, result);
 		return;
 	}
-	if (!gate.may_go(gate.context)) {
+	modem->events.may_go(modem->events.owner, &part, 1);
+	if (!part->cleared) {
 		fault_format(&result->why, "cancelled before it was sent");
 		if (!at_synchronise(at, at->timeout))
 			give_up_untried(modem, result);
@@ -219,8 +226,7 @@ void send_note_late_result(struct modem *modem, const char *line)
 		modem->events.accepted_late(modem->events.owner, reference_in(line));
 }
 
-void send_part(struct modem *modem, const struct sms_submit *part, struct submit_gate gate,
-               struct submit_result *result)
+void send_part(struct modem *modem, struct channel_part *part, struct submit_result *result)
 {
 	*result = (struct submit_result){ .outcome = SUBMIT_NOT_TRIED, .reference = -1 };
 	modem_save_and_ack(modem);
@@ -229,7 +235,7 @@ void send_part(struct modem *modem, const struct sms_submit *part, struct submit
 		result->why = modem->info.reason;
 		return;
 	}
-	submit_part(modem, part, gate, result);
+	submit_part(modem, part, result);
 	modem->last_part_at = clock_now();
 	modem->in_campaign = true;
 	modem_review(modem);

@@ -23,15 +23,17 @@ static void note_failure(struct breaker *breaker, const struct part_try *part, m
 {
 	bool is_new = part->recipient != breaker->last_recipients[0] &&
 	              part->recipient != breaker->last_recipients[1];
+	bool is_certain = part->outcome == SUBMIT_NO_CREDIT;
 
 	/* One recipient's trouble says little about the modem; but alarms may have only one. */
-	if (part->others_went || !(is_new || (part->urgent && part->outcome == SUBMIT_REFUSED)))
+	if (!is_certain &&
+	    (part->others_went || !(is_new || (part->urgent && part->outcome == SUBMIT_REFUSED))))
 		return;
 	breaker->last_recipients[1] = breaker->last_recipients[0];
 	breaker->last_recipients[0] = part->recipient;
 	breaker->points +=
 		part->outcome == SUBMIT_PERMANENT ? POINTS_FOR_BAD_MESSAGE : POINTS_FOR_FAILURE;
-	breaker->failing = breaker->points >= POINTS_TO_TRIP;
+	breaker->failing = is_certain || breaker->points >= POINTS_TO_TRIP;
 	breaker->pause = FIRST_PAUSE;
 	breaker->next_probe = now + FIRST_PAUSE;
 }
@@ -48,7 +50,8 @@ void breaker_note(struct breaker *breaker, const struct part_try *part, msec now
 		note_probe(breaker, part, now);
 	else
 		note_failure(breaker, part, now);
-	breaker->paced = part->before_pdu || part->outcome == SUBMIT_IN_DOUBT;
+	breaker->paced = part->before_pdu || part->outcome == SUBMIT_IN_DOUBT ||
+	                 part->outcome == SUBMIT_NO_CREDIT;
 }
 
 bool breaker_only_probes(const struct breaker *breaker, msec now)

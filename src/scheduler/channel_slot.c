@@ -16,23 +16,33 @@ static void leave(const struct channel_slot *slot)
 	scheduler_unlock(slot->scheduler);
 }
 
+static const char *kind_of(const struct channel_slot *slot)
+{
+	return slot->is_link ? "link" : "modem";
+}
+
 static void set_idle(struct channel_slot *slot, bool idle)
 {
 	slot->scheduler->idle_slots += (size_t)idle - slot->idle;
 	slot->idle = idle;
 }
 
-struct channel_slot *channel_slot_open(struct scheduler *scheduler, const char *modem, bool paused,
+struct channel_slot *channel_slot_open(struct scheduler *scheduler,
+                                       const struct modem_config *modem,
+                                       struct channel_traits traits, bool paused,
                                        void (*wake)(void *worker), void *worker)
 {
 	struct channel_slot *slot = memory_new(1, sizeof *slot);
 
 	slot->scheduler = scheduler;
-	TEXT_COPY(slot->name, modem);
+	TEXT_COPY(slot->name, modem->name);
+	slot->traits = traits;
+	slot->is_link = modem->smpp;
 	slot->paused = paused;
 	slot->wake = wake;
 	slot->worker = worker;
 	slot->info.state = CHANNEL_STARTING;
+	slot->state_since = clock_now();
 	slot->next_reference = (uint8_t)randombytes_random();
 	enter(slot);
 	slot->next = scheduler->slots;
@@ -60,17 +70,24 @@ msec channel_slot_next_part_at(const struct channel_slot *slot)
 	return slot->limits.min_gap ? slot->last_part_at + slot->limits.min_gap + 1 : 0;
 }
 
-bool channel_slot_retire(struct channel_slot *slot, struct deadline by)
+void channel_slot_retire(struct channel_slot *slot, struct deadline by)
 {
 	msec now = enter(slot);
-	struct source *source = NULL;
 
 	slot->retiring = true;
 	slot->retire_by = by.at;
 	lanes_review(slot->scheduler, now);
-	bool busy = slot->assigned || dispatch_choose(slot, now, &source);
 	leave(slot);
-	return busy;
+}
+
+bool channel_slot_has_work(struct channel_slot *slot)
+{
+	msec now = enter(slot);
+	struct source *source = NULL;
+	bool has_work = slot->assigned || dispatch_choose(slot, now, &source);
+
+	leave(slot);
+	return has_work;
 }
 
 void channel_slot_close(struct channel_slot *slot)
@@ -94,6 +111,8 @@ void channel_slot_note_info(struct channel_slot *slot, const struct channel_info
 {
 	msec now = enter(slot);
 
+	if (info->state != slot->info.state)
+		slot->state_since = now;
 	slot->info = *info;
 	if (channel_slot_review(slot, now))
 		lanes_review(slot->scheduler, now);
@@ -128,10 +147,10 @@ void channel_slot_note_report(struct channel_slot *slot)
 	leave(slot);
 }
 
-void channel_slot_note_received(struct channel_slot *slot)
+void channel_slot_note_received(struct channel_slot *slot, size_t parts)
 {
 	enter(slot);
-	slot->parts_received++;
+	slot->parts_received += (int64_t)parts;
 	raise_everywhere(slot->scheduler, SIGNAL_RECEIVED);
 	leave(slot);
 }
@@ -144,14 +163,28 @@ void channel_slot_inbox(struct channel_slot *slot, char database[static NAME_SIZ
 }
 
 static void assign(struct channel_slot *slot, struct source *source, struct job *job,
-                   struct assignment *assignment)
+                   struct assignment *assignment, msec now)
 {
 	const struct sending_config *sending = &slot->scheduler->config->sending;
 
 	queue_take(&source->queue, job);
-	slot->assigned = true;
-	*assignment = (struct assignment){ source, source->name, job, job->progress,
-		                           .start_over = job->start_over };
+	*assignment =
+		(struct assignment){ source,
+		                     source->name,
+		                     job,
+		                     job->progress,
+		                     .start_over = job->start_over,
+		                     .parts_to_go = (int)job->plan.parts - job->progress.parts_done,
+		                     .max_parts = sending->max_parts,
+		                     .began = now,
+		                     .to = job->identity.to };
+	/* Only a mobile network knows what country a national number is in. */
+	if (slot->is_link)
+		assignment->to = number_international(&job->identity.to, sending->country_code);
+	if (!slot->busy_since)
+		slot->busy_since = now;
+	slot->assigned++;
+	slot->parts_promised += assignment->parts_to_go;
 	/* A retry keeps its reference: a report may yet show that the earlier try is the first
 	 * part. */
 	if (job->start_over || job->progress.sim != slot->sim) {
@@ -178,8 +211,10 @@ bool channel_slot_take(struct channel_slot *slot, struct assignment *assignment,
 	set_idle(slot, !job);
 	slot->woken_at = 0;
 	if (job) {
-		assign(slot, source, job, assignment);
+		assign(slot, source, job, assignment, now);
 		dispatch_wake(slot->scheduler, now);
+	} else if (!slot->assigned) {
+		slot->busy_since = 0;
 	}
 	idle_until->at = now + LONGEST_IDLE;
 	if (now < channel_slot_next_part_at(slot))
@@ -199,21 +234,28 @@ bool channel_slot_may_go(struct channel_slot *slot, const struct assignment *ass
 }
 
 /* The worker will ask again at once, so it counts as woken. */
-static void end_assignment(struct channel_slot *slot, msec now)
+static void end_assignment(struct channel_slot *slot, const struct assignment *assignment, msec now)
 {
-	slot->assigned = false;
+	slot->assigned--;
+	slot->parts_promised -= assignment->parts_to_go;
 	set_idle(slot, true);
 	slot->woken_at = now;
 	pthread_cond_broadcast(&slot->scheduler->part_ended);
 }
 
-static void note_pace(struct channel_slot *slot, const struct job *job, msec took)
+/* Call before `last_part_at` moves. With several in flight, it is the time between answers. */
+static void note_pace(struct channel_slot *slot, const struct assignment *assignment, msec now)
 {
+	int window = channel_slot_window(slot);
+	msec since =
+		window > 1 ? greatest(slot->last_part_at, slot->busy_since) : assignment->began;
+	int tries = (int)assignment->job->plan.parts / job_span(assignment->job);
 	/* The clock has whole milliseconds, and no part takes none. */
-	double sample = ((double)(took + slot->limits.min_gap) + 0.5) * job->plan.parts;
+	double sample = ((double)(now - since + slot->limits.min_gap) + 0.5 / window) * tries;
 
-	slot->message_millis +=
-		slot->message_millis > 0 ? PACE_WEIGHT * (sample - slot->message_millis) : sample;
+	slot->message_millis += slot->message_millis > 0
+	                                ? PACE_WEIGHT / window * (sample - slot->message_millis)
+	                                : sample;
 }
 
 struct rejoining {
@@ -234,8 +276,8 @@ static void rejoin(const struct channel_slot *slot, msec now)
 {
 	struct rejoining rejoining = { slot->sim, now + CATCH_ALL_DELAY };
 
-	scheduler_log(slot->scheduler, LOG_INFO, "modem %s sends again, and rejoins the rotation",
-	              slot->name);
+	scheduler_log(slot->scheduler, LOG_INFO, "%s %s sends again, and rejoins the rotation",
+	              kind_of(slot), slot->name);
 	for (size_t i = 0; i < slot->scheduler->source_count; i++)
 		queue_each(&slot->scheduler->sources[i]->queue, hasten, &rejoining);
 	/* The same bad rows may have stopped the others, so they probe while good ones are here. */
@@ -245,28 +287,28 @@ static void rejoin(const struct channel_slot *slot, msec now)
 }
 
 /* `rotated` says that the modem has just left or rejoined the rotation. */
-static void note_try(struct channel_slot *slot, const struct submit_result *result, bool rotated,
-                     msec now)
+static void note_try(struct channel_slot *slot, const struct submit_result *result, int span,
+                     bool rotated, msec now)
 {
 	slot->last_part_at = now;
 	if (result->outcome == SUBMIT_ACCEPTED) {
-		slot->parts_sent++;
+		slot->parts_sent += span;
 	} else {
 		slot->parts_failed++;
 		slot->last_failure = result->why;
 	}
 	if (rotated && slot->breaker.failing)
 		scheduler_log(slot->scheduler, LOG_WARNING,
-		              "modem %s keeps failing, and leaves the rotation: %s", slot->name,
-		              result->why.text);
+		              "%s %s keeps failing, and leaves the rotation: %s", kind_of(slot),
+		              slot->name, result->why.text);
 	else if (rotated)
 		rejoin(slot, now);
 }
 
 static bool is_refusal(enum submit_outcome outcome)
 {
-	return outcome != SUBMIT_ACCEPTED && outcome != SUBMIT_NOT_TRIED &&
-	       outcome != SUBMIT_IN_DOUBT;
+	return outcome == SUBMIT_TEMPORARY || outcome == SUBMIT_REFUSED ||
+	       outcome == SUBMIT_PERMANENT || outcome == SUBMIT_CATCH_ALL;
 }
 
 static struct verdict judge_part(const struct channel_slot *slot,
@@ -300,22 +342,25 @@ static void record(struct channel_slot *slot, const struct assignment *assignmen
 	bool accepted = verdict->state == ATTEMPT_ACCEPTED;
 
 	job->progress = assignment->progress;
-	job->progress.parts_done += accepted;
+	job->progress.parts_done += accepted ? job_span(job) : 0;
 	job->progress.failures = verdict->failures;
 	job->start_over = false;
 	job->doubted = !accepted && (job->doubted || result->outcome == SUBMIT_IN_DOUBT);
 
-	*part = (struct part_result){ job->progress, verdict->state, result->reference,
-		                      verdict->status, .at = clock_wall() };
+	*part = (struct part_result){ job->progress,           verdict->state,
+		                      result->reference,       verdict->status,
+		                      .at = clock_wall(),      .span = job_span(job),
+		                      .by_link = slot->is_link };
+	TEXT_COPY(part->id, result->id);
 	part->retry_at = verdict->delay ? part->at + verdict->delay : 0;
 	if (verdict->error_code[0]) {
 		TEXT_COPY(part->error.code, verdict->error_code);
 		log_escape(part->error.why.text, sizeof part->error.why.text, result->why.text);
-		if (job->plan.parts > 1)
+		if ((int)job->plan.parts > part->span)
 			fault_prefix(&part->error.why, "part %d of %u",
 			             job->progress.parts_done + 1, job->plan.parts);
 	}
-	if (verdict->state != ATTEMPT_FAILED)
+	for (int i = 0; verdict->state != ATTEMPT_FAILED && i < part->span; i++)
 		meter_spend(&slot->meter, clock_steady(), clock_wall());
 	/* Before the job can leave the queue, so that its row never looks untouched. */
 	journal_end_part(slot->scheduler->journal, part);
@@ -326,37 +371,40 @@ static void log_part(const struct channel_slot *slot, const char *database,
                      const struct row_key *key, const struct part_result *part, bool last)
 {
 	if (part->error.code[0])
-		log_warning("message %s of %s: %s on modem %s (%s): %s", key->text, database,
+		log_warning("message %s of %s: %s on %s %s (%s): %s", key->text, database,
 		            part->status == ROW_SENDING ? "will be tried again after failing"
 		                                        : row_status_name(part->status),
-		            slot->name, part->error.code, part->error.why.text);
+		            kind_of(slot), slot->name, part->error.code, part->error.why.text);
 	else if (last)
-		log_info("message %s of %s: sent through modem %s in %d part(s)", key->text,
-		         database, slot->name, part->progress.parts_done);
+		log_info("message %s of %s: sent through %s %s in %d part(s)", key->text, database,
+		         kind_of(slot), slot->name, part->progress.parts_done);
 }
 
 void channel_slot_finish(struct channel_slot *slot, const struct assignment *assignment,
-                         const struct submit_result *result, msec took)
+                         const struct submit_result *result)
 {
 	msec now = enter(slot);
 	struct job *job = assignment->job;
 	struct row_key key = job->identity.claim.key;
 	char database[NAME_SIZE];
-	bool tried = result->outcome != SUBMIT_NOT_TRIED;
+	bool tried = result->outcome != SUBMIT_NOT_TRIED && result->outcome != SUBMIT_THROTTLED;
 	bool was_failing = slot->breaker.failing;
+	/* A lost connection is one failure, however many parts it had. */
+	bool one_of_many = result->outcome == SUBMIT_IN_DOUBT && slot->assigned > 1;
 	enum evidence evidence =
-		tried ? refusal_cause_note(slot, assignment, result->outcome, now) : EVIDENCE_NONE;
+		tried && !one_of_many ? refusal_cause_note(slot, assignment, result->outcome, now)
+				      : EVIDENCE_NONE;
 	bool rotated = slot->breaker.failing != was_failing;
 	struct verdict verdict = judge_part(slot, assignment, result, evidence);
 	struct part_result part = { .status = ROW_SENDING };
 
 	TEXT_COPY(database, assignment->database);
-	if (tried)
-		note_try(slot, result, rotated, now);
 	if (verdict.state == ATTEMPT_ACCEPTED) {
-		note_pace(slot, job, took);
+		note_pace(slot, assignment, now);
 		dispatch_remember(slot, job);
 	}
+	if (tried)
+		note_try(slot, result, job_span(job), rotated, now);
 	if (assignment->journalled)
 		record(slot, assignment, result, &verdict, &part);
 	else if (tried) /* an error in place of the prompt costs the message no attempt */
@@ -372,7 +420,7 @@ void channel_slot_finish(struct channel_slot *slot, const struct assignment *ass
 		queue_remove(&assignment->source->queue, job, now);
 	else
 		queue_put_back(&assignment->source->queue, job, now);
-	end_assignment(slot, now);
+	end_assignment(slot, assignment, now);
 	if (channel_slot_review(slot, now) || rotated || verdict.state != ATTEMPT_ACCEPTED)
 		lanes_review(slot->scheduler, now);
 	leave(slot);
@@ -385,7 +433,7 @@ void channel_slot_refuse(struct channel_slot *slot, const struct assignment *ass
 	msec now = enter(slot);
 
 	source_conclude(assignment->source, assignment->job, ROW_FAILED, error, now);
-	end_assignment(slot, now);
+	end_assignment(slot, assignment, now);
 	leave(slot);
 }
 
@@ -394,6 +442,6 @@ void channel_slot_drop(struct channel_slot *slot, const struct assignment *assig
 	msec now = enter(slot);
 
 	queue_remove(&assignment->source->queue, assignment->job, now);
-	end_assignment(slot, now);
+	end_assignment(slot, assignment, now);
 	leave(slot);
 }

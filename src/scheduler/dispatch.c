@@ -69,6 +69,13 @@ static bool fits(const struct channel_slot *slot, const struct job *job)
 	return meter_obstacle(&slot->meter, &slot->limits, (int)job->plan.parts) == SPAN_COUNT;
 }
 
+/* The meter counts a part when it is answered, so those in flight are kept in mind here. */
+static bool fits_beside_others(const struct channel_slot *slot, int parts)
+{
+	return !slot->assigned ||
+	       slot->parts_promised + parts <= meter_left(&slot->meter, &slot->limits);
+}
+
 static bool could_start(const struct channel_slot *slot, const struct lane *lane,
                         const struct job *job, msec now)
 {
@@ -105,8 +112,11 @@ static struct job *best_in_lane(struct channel_slot *slot, const struct lane *la
 
 		if ((rival && !job_goes_before(job, rival)) || !reaches(slot, lane, job))
 			break;
+		job_restyle(job, slot->traits.style);
 		if (!suits(slot, lane, job, now))
 			continue;
+		if (!fits_beside_others(slot, (int)job->plan.parts))
+			break;
 		if (!fits(slot, job)) {
 			/* Keep the allowance for it, or short messages would overtake it for ever.
 			 */
@@ -157,7 +167,7 @@ static struct job *best_begun(const struct channel_slot *slot, const struct queu
 {
 	for (size_t i = 0; i < queue->begun.count; i++)
 		if (queue->begun.items[i]->progress.sim == slot->sim)
-			return queue->begun.items[i];
+			return fits_beside_others(slot, 1) ? queue->begun.items[i] : NULL;
 	return NULL;
 }
 
@@ -174,8 +184,8 @@ struct job *dispatch_choose(struct channel_slot *slot, msec now, struct source *
 {
 	const struct scheduler *scheduler = slot->scheduler;
 
-	if (!slot->usable || now < channel_slot_next_part_at(slot) ||
-	    (slot->retiring && now >= slot->retire_by))
+	if (!slot->usable || slot->assigned >= channel_slot_window(slot) ||
+	    now < channel_slot_next_part_at(slot) || (slot->retiring && now >= slot->retire_by))
 		return NULL;
 	for (size_t i = 0; i < scheduler->source_count; i++) {
 		*source = scheduler->sources[slot->next_source++ % scheduler->source_count];

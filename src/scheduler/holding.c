@@ -14,7 +14,7 @@ enum {
 
 static int64_t target_of(const struct source *source, const struct lane *lane)
 {
-	return source->shared ? lane->modems : lane->look_ahead;
+	return source->shared ? lane->window : lane->look_ahead;
 }
 
 static int lane_room(const struct source *source, int lane_number, int priority)
@@ -37,13 +37,13 @@ static int lane_room(const struct source *source, int lane_number, int priority)
 
 	if (room < step)
 		room = 0;
-	if (moving < lane->modems && !source->shared)
+	if (moving < lane->window && !source->shared)
 		room = greatest(room, ahead ? EXTRA_ALONE : 0);
-	else if (moving < lane->modems &&
-	         ahead - (int64_t)held->waiting < (int64_t)MOST_SHARED_PER_MODEM * lane->modems)
-		room = greatest(room, lane->modems - moving);
+	else if (moving < lane->window &&
+	         ahead - (int64_t)held->waiting < (int64_t)MOST_SHARED_PER_MODEM * lane->window)
+		room = greatest(room, lane->window - moving);
 	room = queue->bytes < LOOK_AHEAD_BYTES ? least(room, spare) : 0;
-	return (int)greatest(room, greatest(lane->modems - ahead, 0));
+	return (int)greatest(room, greatest(lane->window - ahead, 0));
 }
 
 static struct modem_set fed_modems(const struct source *source, int priority)
@@ -54,7 +54,7 @@ static struct modem_set fed_modems(const struct source *source, int priority)
 		const struct lane *lane = &source->lanes[i];
 
 		if (lane_reaches(source->scheduler, lane, priority) &&
-		    job_list_rank(&source->queue.lanes[i].ready, priority) >= (size_t)lane->modems)
+		    job_list_rank(&source->queue.lanes[i].ready, priority) >= (size_t)lane->window)
 			modem_set_join(&fed, &lane->serving);
 	}
 	return fed;

@@ -127,6 +127,7 @@ struct job *job_new(const struct outbox_row *row, const struct config *config,
 	job->length = content->bytes.overflowed ? 0 : content->bytes.length;
 	job->body =
 		content->bytes.overflowed ? NULL : memory_copy(content->bytes.bytes, job->length);
+	job->sender = content->sender[0] ? text_new(content->sender) : NULL;
 	job->binary = content->binary;
 	job->ports = content->ports;
 	job->want_report = content->want_report;
@@ -144,21 +145,24 @@ void job_free(struct job *job)
 	if (!job)
 		return;
 	free(job->route);
+	free(job->sender);
 	free(job->body);
 	free(job);
 }
 
-static struct sms_content content_of(const struct job *job, sms_language language)
+static struct sms_content content_of(const struct job *job)
 {
-	return (struct sms_content){ job->body,  job->length, job->binary,
-		                     job->ports, language,    job->as_ucs2 };
+	return (struct sms_content){
+		job->body,    job->length,        job->binary, job->ports, job->progress.language,
+		job->as_ucs2, job->progress.style
+	};
 }
 
 static bool plan_parts(struct job *job, const struct config *config, struct judgement *judgement)
 {
 	struct row_error *error = &judgement->error;
 	int max_parts = config->sending.max_parts;
-	struct sms_content content = content_of(job, job->progress.language);
+	struct sms_content content = content_of(job);
 
 	if (!job->body)
 		return row_error_set(error, "too_long",
@@ -177,25 +181,57 @@ static bool plan_parts(struct job *job, const struct config *config, struct judg
 void job_judge_body(struct job *job, const struct config *config, struct judgement *judgement)
 {
 	/* A message that has begun must be cut as it was then. */
-	if (!job->progress.parts_done)
+	if (!job->progress.parts_done) {
 		job->progress.language = (sms_language)config->sending.language;
+		job->progress.style = (struct sms_style){ 0 };
+	}
 	if (judgement->status == ROW_SENDING && !plan_parts(job, config, judgement))
 		judgement->status = ROW_FAILED;
 }
 
-void job_part(const struct job *job, const struct message_progress *progress,
-              struct sms_submit *part)
+void job_restyle(struct job *job, struct sms_style style)
 {
-	struct sms_content content = content_of(job, progress->language);
-	msec time_left = greatest(job->expires_at - clock_now(), 1);
+	struct sms_content content = content_of(job);
+	struct fault why;
 
-	*part = (struct sms_submit){ .to = job->identity.to,
-		                     .want_report = job->want_report,
-		                     .flash = job->flash,
-		                     .message_class = job->message_class,
-		                     .validity = job->validity ? job->validity : time_left };
+	if (style.alphabet == content.style.alphabet && style.joining == content.style.joining)
+		return;
+	content.style = style;
+	if (sms_plan(&content, &job->plan, &why))
+		job->progress.style = style;
+}
+
+int job_span(const struct job *job)
+{
+	return job->progress.style.joining == SMS_JOIN_BY_CENTRE ? (int)job->plan.parts : 1;
+}
+
+void job_part(const struct job *job, const struct message_progress *progress, struct cut_part *cut)
+{
+	struct sms_content content = content_of(job);
+	msec time_left = greatest(job->expires_at - clock_now(), 1);
+	struct channel_part *part = &cut->part;
+
+	*part = (struct channel_part){ job->identity.to,
+		                       job->sender,
+		                       .want_report = job->want_report,
+		                       .flash = job->flash,
+		                       .message_class = job->message_class,
+		                       .validity = job->validity ? job->validity : time_left,
+		                       .piece = { .total = 1, .number = 1 } };
+	if (job_span(job) > 1) {
+		buffer_clear(&cut->whole);
+		sms_cut_whole(&content, &job->plan, &cut->data, &cut->whole);
+		part->body = sms_body_of(&cut->data);
+		part->body.payload = (const uint8_t *)cut->whole.bytes;
+		part->body.payload_length = cut->whole.length;
+		return;
+	}
 	sms_cut(&content, &job->plan, (unsigned)progress->parts_done, progress->reference,
-	        &part->data);
+	        &cut->data);
+	part->body = sms_body_of(&cut->data);
+	part->piece = (struct sms_piece){ progress->reference, (uint8_t)job->plan.parts,
+		                          (uint8_t)(progress->parts_done + 1) };
 }
 
 size_t job_body_limit(const struct config *config)

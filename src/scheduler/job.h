@@ -1,6 +1,7 @@
 /* A claimed row, from its claim until its last part has been tried. */
 #pragma once
 
+#include "channel/channel.h"
 #include "journal/outgoing.h"
 #include "scheduler/routes.h"
 #include "store/outbox.h"
@@ -17,7 +18,8 @@ struct job {
 	struct message_progress progress;
 	int priority;
 	char *route;
-	char *body; /* NULL if it was too long to read */
+	char *sender; /* NULL if the row names none */
+	char *body;   /* NULL if it was too long to read */
 	size_t length;
 	bool binary;
 	struct sms_ports ports;
@@ -71,9 +73,20 @@ void job_free(struct job *job);
 /* Plans the parts, or gives `judgement` the reason why not. Call once `progress` is known. */
 void job_judge_body(struct job *job, const struct config *config, struct judgement *judgement);
 
+/* Plans the parts anew for a channel's style. Only while none has left. */
+void job_restyle(struct job *job, struct sms_style style);
+/* How many parts its next try carries. */
+int job_span(const struct job *job);
+
+/* A part, with the memory that it points to. Start from `{ 0 }`, and free `whole` at the end. */
+struct cut_part {
+	struct channel_part part;
+	struct sms_user_data data;
+	struct buffer whole;
+};
+
 /* The next part, by `progress`. */
-void job_part(const struct job *job, const struct message_progress *progress,
-              struct sms_submit *part);
+void job_part(const struct job *job, const struct message_progress *progress, struct cut_part *cut);
 
 /* The longest body that could fit, in bytes. */
 size_t job_body_limit(const struct config *config);

@@ -9,6 +9,11 @@ bool channel_slot_is_healthy(const struct channel_slot *slot)
 	return slot->reach == REACH_ALL && !slot->breaker.failing;
 }
 
+int channel_slot_window(const struct channel_slot *slot)
+{
+	return slot->breaker.failing || slot->limits.min_gap ? 1 : slot->traits.window;
+}
+
 static enum reach reach_of(const struct channel_slot *slot, msec now)
 {
 	if (!slot->usable || slot->paused || slot->scheduler->paused || slot->retiring)
@@ -44,7 +49,8 @@ static int share_of(const struct channel_slot *slot, msec look_ahead, msec now)
 	};
 	double pace = slot->message_millis > 0 ? slot->message_millis
 	                                       : (double)greatest(SECOND, slot->limits.min_gap);
-	int64_t messages = (int64_t)((double)look_ahead / pace);
+	int64_t messages =
+		greatest((int64_t)((double)look_ahead / pace), channel_slot_window(slot));
 
 	if (slot->reach != REACH_ALL || breaker_only_probes(&slot->breaker, now))
 		return 1;
@@ -65,6 +71,7 @@ static void enlist(const struct scheduler *scheduler, struct lane *lane,
 			continue;
 		modem_set_add(&lane->serving, i);
 		lane->modems++;
+		lane->window += channel_slot_window(slot);
 		lane->probe_due |= slot->probe_due;
 		lane->healthy += channel_slot_is_healthy(slot);
 		lane->look_ahead = (int)least((int64_t)lane->look_ahead +

@@ -2,6 +2,8 @@
 
 static const msec FIRST_DELAY = 3 * SECOND;
 static const msec LONGEST_DELAY = 15 * MINUTE;
+/* A full queue may be one phone's, so other rows go first. */
+static const msec THROTTLED_DELAY = SECOND;
 static const msec LAST_RESORT_DELAY = 5 * SECOND;
 
 static msec back_off(int earlier_failures, msec longest)
@@ -35,6 +37,12 @@ struct verdict retry_verdict(enum submit_outcome outcome, const struct try_facts
 		return (struct verdict){ ATTEMPT_ACCEPTED, ROW_SENDING, "", 0, 0 };
 	case SUBMIT_NOT_TRIED:
 		return (struct verdict){ ATTEMPT_FAILED, ROW_SENDING, "", facts->failures, 0 };
+	case SUBMIT_THROTTLED:
+		return (struct verdict){ ATTEMPT_FAILED, ROW_SENDING, "", facts->failures,
+			                 THROTTLED_DELAY };
+	case SUBMIT_NO_CREDIT:
+		return (struct verdict){ ATTEMPT_FAILED, ROW_SENDING, "refused", facts->failures,
+			                 facts->has_other ? 0 : LAST_RESORT_DELAY };
 	case SUBMIT_TEMPORARY:
 	case SUBMIT_REFUSED:
 		verdict.error_code = outcome == SUBMIT_REFUSED ? "refused" : "network_error";

@@ -46,6 +46,15 @@ static int first_modem_lane(const struct config *config)
 	return 1 + (int)config->group_count;
 }
 
+static int lane_of_name(const struct config *config, const char *name)
+{
+	const struct group_config *group = config_group(config, name);
+
+	return group ? group_lane(config, group)
+	             : first_modem_lane(config) +
+	                       (int)(config_modem(config, name) - config->modems);
+}
+
 int routes_elsewhere(const struct config *config)
 {
 	return first_modem_lane(config) + (int)config->modem_count;
@@ -96,7 +105,7 @@ struct lane_plan routes_plan_lane(struct routes routes, int lane)
 			             (size_t)(config_modem(config, group->modems.items[i]) -
 			                      config->modems));
 		if (group->backup)
-			plan.backup = group_lane(config, config_group(config, group->backup));
+			plan.backup = lane_of_name(config, group->backup);
 		if (group->window.set)
 			plan.window = &group->window;
 	} else if (lane < routes_elsewhere(config)) {

@@ -33,7 +33,10 @@ struct channel_slot {
 	void (*wake)(void *worker);
 	void *worker;
 
+	struct channel_traits traits;
+	bool is_link;
 	struct channel_info info;
+	msec state_since;
 	int64_t sim;
 	struct meter meter;
 	struct breaker breaker;
@@ -51,10 +54,12 @@ struct channel_slot {
 	bool probe_due;
 	enum span obstacle;
 
-	bool assigned;
-	bool idle;     /* it has asked for work, or is about to */
-	msec woken_at; /* 0 while it sleeps */
+	int assigned;       /* tries in flight */
+	int parts_promised; /* all that their messages still have to send */
+	bool idle;          /* it has asked for work, or is about to */
+	msec woken_at;      /* 0 while it sleeps */
 	msec last_part_at;
+	msec busy_since;       /* it has not lacked work since then */
 	double message_millis; /* its pace */
 	size_t next_source;
 	bool sent_flood; /* its last part was for one */
@@ -71,6 +76,7 @@ struct lane {
 	struct modem_set serving;
 	enum reach reach;
 	int modems;     /* that serve it */
+	int window;     /* the parts that they can have in flight */
 	int healthy;    /* those among them that take anything */
 	int look_ahead; /* messages */
 	bool probe_due; /* on one of its modems */
@@ -155,6 +161,8 @@ void refusal_cause_tick(struct source *source, msec now);
 
 /* lanes.c */
 bool channel_slot_is_healthy(const struct channel_slot *slot);
+/* How many tries it may have in flight just now. */
+int channel_slot_window(const struct channel_slot *slot);
 /* Works out what the slot can take. True if that has changed. */
 bool channel_slot_review(struct channel_slot *slot, msec now);
 /* Gives a source the lanes of the present configuration, yet to be reviewed. */

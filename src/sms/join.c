@@ -53,6 +53,13 @@ static void join_utf16(const struct sms_user_data *const *run, size_t count, str
 	buffer_free(&octets);
 }
 
+static void join_latin1(const struct sms_user_data *const *run, size_t count, struct buffer *text)
+{
+	for (size_t i = 0; i < count; i++)
+		for (size_t j = 0; j < run[i]->payload_length; j++)
+			character_add(text, run[i]->payload[j]);
+}
+
 static void join_run(const struct sms_user_data *const *run, size_t count,
                      struct sms_joined *joined)
 {
@@ -65,6 +72,9 @@ static void join_run(const struct sms_user_data *const *run, size_t count,
 		break;
 	case SMS_UCS2:
 		join_utf16(run, count, &joined->text);
+		break;
+	case SMS_LATIN1:
+		join_latin1(run, count, &joined->text);
 		break;
 	}
 }

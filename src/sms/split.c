@@ -35,6 +35,18 @@ static unsigned utf16_encode(ucs4_t character, uint8_t octets[static 4])
 	return count > 0 ? 2 * (unsigned)count : 0;
 }
 
+/* Returns the size of its code, or 0 if the coding lacks it. */
+static unsigned encode(const struct cutter *cutter, ucs4_t character, uint8_t code[static 4])
+{
+	if (cutter->coding == SMS_GSM7)
+		return alphabet_encode(&cutter->alphabet, character, code);
+	if (cutter->coding == SMS_UCS2)
+		return utf16_encode(character, code);
+	code[0] = (uint8_t)character;
+	/* Centres read 0x80 to 0x9F as Windows-1252, or not at all. */
+	return character && (character < 0x80 || (character >= 0xA0 && character <= 0xFF));
+}
+
 /* Takes whole characters until `room` is used, or one comes that the coding lacks. */
 static size_t take_text(struct cutter *cutter, size_t room, uint8_t *payload)
 {
@@ -45,9 +57,7 @@ static size_t take_text(struct cutter *cutter, size_t room, uint8_t *payload)
 		ucs4_t character = *at;
 		int step = character < 0x80 ? 1 : u8_mbtouc(&character, at, cutter->end - at);
 		uint8_t code[4];
-		unsigned size = cutter->coding == SMS_GSM7
-		                        ? alphabet_encode(&cutter->alphabet, character, code)
-		                        : utf16_encode(character, code);
+		unsigned size = encode(cutter, character, code);
 
 		if (size == 0 || used + size > room)
 			break;
@@ -82,9 +92,14 @@ static size_t part_begin(const struct sms_content *content, const struct sms_pla
 
 	*part = (struct sms_user_data){ .coding = plan->coding };
 	header_write(&header, part);
-	if (plan->coding == SMS_GSM7)
-		return SMS_MAX_SEPTETS - septets_for_octets(header_octets(part));
-	return SMS_MAX_OCTETS - header_octets(part);
+
+	size_t taken = header_octets(part);
+	if (content->style.joining != SMS_JOIN_BY_HEADER) {
+		header.piece.total = 1;
+		header_write(&header, part);
+	}
+	return plan->coding == SMS_GSM7 ? SMS_MAX_SEPTETS - septets_for_octets(taken)
+	                                : SMS_MAX_OCTETS - taken;
 }
 
 /* Counts the parts and units of `plan`. False if its coding lacks a character. */
@@ -139,12 +154,18 @@ bool sms_plan(const struct sms_content *content, struct sms_plan *plan, struct f
 	if (invalid)
 		return fault_set(why, "the text is not valid UTF-8 at byte %lu",
 		                 (unsigned long)(invalid - bytes) + 1);
-	*plan = (struct sms_plan){ .coding = content->as_ucs2 ? SMS_UCS2 : SMS_GSM7 };
+	static const enum sms_coding codings[] = { [SMS_ALPHABET_GSM] = SMS_GSM7,
+		                                   [SMS_ALPHABET_LATIN1] = SMS_LATIN1,
+		                                   [SMS_ALPHABET_UCS2] = SMS_UCS2 };
+	enum sms_coding best = content->as_ucs2 ? SMS_UCS2 : codings[content->style.alphabet];
+
+	*plan = (struct sms_plan){ .coding = best };
 	if (!plan_measure(content, plan)) {
 		plan->coding = SMS_UCS2;
 		plan_measure(content, plan);
 	}
-	if (plan->parts > 1 && !content->as_ucs2 && sms_language_name(content->language))
+	if (plan->parts > 1 && best == SMS_GSM7 && content->style.joining == SMS_JOIN_BY_HEADER &&
+	    sms_language_name(content->language))
 		plan_try_language(content, plan);
 	return true;
 }
@@ -160,4 +181,36 @@ void sms_cut(const struct sms_content *content, const struct sms_plan *plan, uns
 	for (unsigned i = 0; i < index; i++)
 		cutter_take(&cutter, room, earlier);
 	part->payload_length = (uint8_t)cutter_take(&cutter, room, part->payload);
+}
+
+void sms_cut_whole(const struct sms_content *content, const struct sms_plan *plan,
+                   struct sms_user_data *first, struct buffer *payload)
+{
+	struct cutter cutter = cutter_for(content, plan);
+	uint8_t piece[SMS_MAX_SEPTETS];
+
+	part_begin(content, plan, (struct sms_piece){ .total = 1 }, first);
+	for (size_t taken; (taken = cutter_take(&cutter, sizeof piece, piece));)
+		buffer_add(payload, piece, taken);
+}
+
+struct sms_body sms_body_of(const struct sms_user_data *data)
+{
+	return (struct sms_body){ data->coding, data->header, data->header_length, data->payload,
+		                  data->payload_length };
+}
+
+struct sms_user_data sms_user_data_of(const struct sms_body *body)
+{
+	struct sms_user_data data = {
+		body->coding,
+		.header_length = (uint8_t)least((int64_t)body->header_length, SMS_MAX_OCTETS),
+		.payload_length = (uint8_t)least((int64_t)body->payload_length, SMS_MAX_SEPTETS)
+	};
+
+	if (data.header_length)
+		memcpy(data.header, body->header, data.header_length);
+	if (data.payload_length)
+		memcpy(data.payload, body->payload, data.payload_length);
+	return data;
 }

@@ -41,6 +41,24 @@ static void accepted_late(void *owner, int reference)
 	rig.late_reference = reference;
 }
 
+static struct {
+	bool (*may_go)(void *context);
+	struct submit_result result;
+} submission;
+
+static void ask_may_go(void *owner, struct channel_part *const *parts, size_t count)
+{
+	assert_int_equal(count, 1);
+	parts[0]->cleared = submission.may_go(owner);
+}
+
+static void finished(void *owner, struct channel_part *part, const struct submit_result *result)
+{
+	(void)owner;
+	(void)part;
+	submission.result = *result;
+}
+
 static size_t note_of(const char *key)
 {
 	size_t i = 0;
@@ -82,8 +100,13 @@ static void close_channel(void)
 
 void rig_reopen(const char *settings)
 {
-	struct channel_events events = { NULL,     changed, received,
-		                         remember, recall,  .accepted_late = accepted_late };
+	struct channel_events events = { .changed = changed,
+		                         .may_go = ask_may_go,
+		                         .finished = finished,
+		                         .received = received,
+		                         .remember = remember,
+		                         .recall = recall,
+		                         .accepted_late = accepted_late };
 	char device[SIM_DEVICE_SIZE];
 	char text[1024];
 	struct fault why;
@@ -200,13 +223,16 @@ void rig_idle(msec duration)
 
 struct submit_result rig_submit(const char *recipient, bool (*may_go)(void *context))
 {
-	struct sms_submit part = { .want_report = true,
-		                   .data = { .payload = "hi", .payload_length = 2 } };
-	struct submit_result result;
+	struct channel_part part = { .want_report = true,
+		                     .body = { .payload = (const uint8_t *)"hi",
+		                               .payload_length = 2 } };
 
 	TEXT_COPY(part.to.text, recipient);
-	modem_channel.submit(rig.channel, &part, (struct submit_gate){ may_go, NULL }, &result);
-	return result;
+	submission.may_go = may_go;
+	modem_channel.submit(rig.channel, &part);
+	modem_channel.poll(rig.channel, deadline_after(0));
+	assert_int_equal(modem_channel.room(rig.channel), 1);
+	return submission.result;
 }
 
 static bool always(void *context)

@@ -37,6 +37,7 @@ def test_the_limit_belongs_to_the_sim_and_others_take_over(make_site):
     queue(database, 10)
     gateway.wait_modems(state="limited")
     assert len(simulator.air(0)) == len(simulator.air(1)) == 3
+    wait_until(lambda: database.counts().get("delivered") == 6, database.counts)
     simulator.insert_sim(0, "8944000000000000777")
     simulator.restart(0)
     wait_until(lambda: database.counts() == {"delivered": 9, "queued": 1}, database.counts)

@@ -103,7 +103,7 @@ static void open_journal(void)
 
 	journal = journal_open(folder, 0, &why);
 	assert_non_null(journal);
-	assert_true(journal_sim(journal, "a SIM", &sim,
+	assert_true(journal_sim(journal, "a SIM", "", &sim,
 	                        (struct spending_reader){ ignore_spending, NULL }));
 }
 
@@ -157,9 +157,14 @@ static struct admission admit(const struct message_identity *row)
 static enum part_permission begin(const struct message_identity *row,
                                   struct message_progress *progress)
 {
-	struct part_intent intent = { "main", "m0", row, .parts = 2, .want_report = true };
+	struct part_intent intent = {
+		"main", "m0", row, .parts = 2, .span = 1, .want_report = true, .progress = *progress
+	};
 
-	return journal_begin_part(journal, &intent, progress);
+	journal_begin_parts(journal, &intent, 1);
+	if (intent.permission == PART_MAY_GO)
+		*progress = intent.progress;
+	return intent.permission;
 }
 
 static void end(struct message_progress *progress, enum attempt_state state)
@@ -168,7 +173,7 @@ static void end(struct message_progress *progress, enum attempt_state state)
 	journal_end_part(journal,
 	                 &(struct part_result){ *progress, state,
 	                                        (rows_made * 2 + progress->parts_done) % 256,
-	                                        ROW_SENDING, .at = clock_wall() });
+	                                        ROW_SENDING, .at = clock_wall(), .span = 1 });
 }
 
 static struct row_result write_back(void)

@@ -181,10 +181,8 @@ static void nothing_comes_between_parts_unless_it_is_due(void **state)
 	rig_idle(50);
 
 	int64_t before = rig_commands(NULL);
-	for (int i = 0; i < 300; i++) {
+	for (int i = 0; i < 300; i++)
 		expect_accepted(i % 256);
-		modem_channel.poll(rig.channel, deadline_after(0));
-	}
 	assert_int_equal(rig_commands(NULL) - before, 300);
 	rig_until(rig.reports == 300);
 }
@@ -201,7 +199,6 @@ static void sending_and_receiving_starve_neither(void **state)
 		int64_t before = rig_commands(NULL);
 
 		expect_accepted(parts % 256);
-		modem_channel.poll(rig.channel, deadline_after(0));
 		assert_in_range(rig_commands(NULL) - before, 1, 26);
 	}
 	assert_int_equal(rig.messages, 500);
