@@ -18,7 +18,7 @@ BEGIN
     DELETE FROM heard_sent WHERE message = OLD.id;
 END;
 
--- The keys that a message gets in the inbox, with spaces between them. Set before that commits.
+-- The keys that a message gets in the inbox, as a JSON array. Set before that commits.
 ALTER TABLE inbound ADD inbox_ids TEXT;
 
 -- Each time that a rule answered or forwarded a sender's message, for its limits.

@@ -3,12 +3,17 @@
 #include "base/problem.h"
 #include "base/text.h"
 #include "base/thread.h"
+#include "events/answer.h"
+#include "events/hook.h"
+#include "events/mail.h"
 #include "events/troubles.h"
 #include "events/webhook.h"
+#include "feeder/rules.h"
 
 #include <assert.h>
 
-static const struct subscriber_kind *kinds[16] = { &webhook_kind };
+static const struct subscriber_kind *kinds[16] = { &webhook_kind, &hook_kind, &answer_kind,
+	                                           &mail_kind };
 
 /* The subscribers of one configuration. */
 struct subscriber_set {
@@ -122,6 +127,7 @@ static void describe_problems(void *context, json_t *problems)
 
 void events_describe(struct events *events, json_t *status)
 {
+	struct config *config = gateway_config(events->gateway);
 	json_t *subscribers = json_array();
 
 	pthread_mutex_lock(&events->lock);
@@ -130,6 +136,8 @@ void events_describe(struct events *events, json_t *status)
 		                      subscriber_describe(events->running.subscribers[i]));
 	pthread_mutex_unlock(&events->lock);
 	json_object_set_new(status, "subscribers", subscribers);
+	json_object_set_new(status, "rules", rules_describe(config));
+	config_release(config);
 }
 
 struct events *events_start(struct gateway *gateway, struct alert_history *alerts)

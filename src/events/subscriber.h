@@ -13,7 +13,8 @@
  * A `detailed` subscription also gets "detail", and always hears `sent` before a report:
  *   status    { "row": as the API shows it, or null if it is gone; "created_by";
  *               "parts": [{ "reference", "report_status" }], each -1 if there is none }
- *   received  { "pdus": [hex, "" for a missing part], "inbox_ids": [number] }
+ *   received  { "centre", "class" (-1 for none), "coding", "inbox_ids": [number],
+ *               "pdus": [hex; "" for a part that is missing, or came over SMPP] }
  */
 #pragma once
 

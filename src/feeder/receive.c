@@ -7,9 +7,10 @@
 
 #include "base/log.h"
 #include "base/problem.h"
+#include "feeder/announce.h"
 #include "feeder/inbox_content.h"
 #include "feeder/opt_out.h"
-#include "journal/notices.h"
+#include "feeder/rules.h"
 #include "store/inbox_upkeep.h"
 
 #include <inttypes.h>
@@ -27,90 +28,97 @@ enum manner {
 	AS_ASCII
 };
 
-static void respell_sender(const struct receiver *receiver, struct inbox_message *message)
+static void respell_sender(const struct receiver *receiver, char sender[static PDU_ADDRESS_SIZE])
 {
 	const char *country = receiver->env->config->sending.country_code;
 	struct sms_number number;
 	struct fault why;
 
-	if (receiver->env->settings->national_senders && country && message->sender[0] == '+' &&
-	    number_parse(message->sender, strlen(message->sender), &number, &why))
-		TEXT_COPY(message->sender, number_national(&number, country).text);
+	if (receiver->env->settings->national_senders && country && sender[0] == '+' &&
+	    number_parse(sender, strlen(sender), &number, &why))
+		text_copy(sender, PDU_ADDRESS_SIZE, number_national(&number, country).text);
 }
 
-static bool insert_one(struct receiver *receiver, const struct inbound *inbound, enum manner manner,
-                       struct task_error *error)
+/* An opt-out counts even if a rule drops it. */
+static bool insert_one(struct receiver *receiver, struct inbound *inbound, enum manner manner,
+                       size_t *rows, struct task_error *error)
 {
+	struct task_env *env = receiver->env;
 	struct inbox_content content;
 	struct inbox_message *message = &content.message;
 
 	inbox_content_read(inbound, &content);
-	message->received_at = server_time_of(&receiver->env->time, inbound->received_at);
+	message->received_at = server_time_of(&env->time, inbound->received_at);
 	message->as_ascii = manner >= THEIRS_AS_ASCII;
 	message->ours_whole = manner == THEIRS_AS_ASCII;
 	message->tried_before = inbound->tried || manner != FIRST_TRY;
-	bool inserted = inbound->screened || opt_out_honour(receiver->env, message, error);
+	message->ids = receiver->keeps_ids ? json_array() : NULL;
+	bool inserted = inbound->screened || opt_out_honour(env, message, error);
+	bool dropped = inbound->total && rules_drop(env->config, env->settings->name, message);
 
-	respell_sender(receiver, message);
-	inserted = inserted && task_check(receiver->env,
-	                                  (inbound->total ? inbox_insert : inbox_insert_call)(
-						  &receiver->env->session, message),
-	                                  error);
+	respell_sender(receiver, message->sender);
+	if (inserted && !dropped)
+		inserted = task_check(
+			env,
+			(inbound->total ? inbox_insert : inbox_insert_call)(&env->session, message),
+			error);
+	*rows += !dropped;
+	free(inbound->inbox_ids);
+	inbound->inbox_ids = json_dumps(message->ids, JSON_COMPACT);
+	json_decref(message->ids);
 	inbox_content_free(&content);
 	return inserted;
 }
 
-static bool insert(struct receiver *receiver, const struct inbound *items, size_t count,
+/* The keys go to the journal first, as after a crash only the mark tells of the commit. */
+static bool insert(struct receiver *receiver, struct inbound *items, size_t count,
                    enum manner manner, struct task_error *error)
 {
 	struct node_row next = receiver->heartbeat->self;
+	size_t rows = 0;
 
 	next.inbox_mark = items[count - 1].mark;
 	bool inserted = task_check(receiver->env, session_begin(&receiver->env->session), error) &&
 	                heartbeat_advance(receiver->heartbeat, &next, error);
 	for (size_t i = 0; inserted && i < count; i++)
-		inserted = insert_one(receiver, &items[i], manner, error);
-	inserted = inserted && heartbeat_commit(receiver->heartbeat, &next, error);
+		inserted = insert_one(receiver, &items[i], manner, &rows, error);
+	inserted = inserted &&
+	           (!receiver->keeps_ids ||
+	            journal_keep_inbox_ids(receiver->env->journal, items, count) ||
+	            task_journal_failed(error)) &&
+	           heartbeat_commit(receiver->heartbeat, &next, error);
 	session_rollback(&receiver->env->session);
-	if (inserted)
+	if (inserted && rows)
 		log_info("database %s: %zu message(s) into the inbox, the last from modem %s",
-		         receiver->env->settings->name, count, items[count - 1].modem);
+		         receiver->env->settings->name, rows, items[count - 1].modem);
 	return inserted;
 }
 
-static void announce(struct receiver *receiver, const struct inbound *inbound)
+static void announce(struct receiver *receiver, const struct subscriptions *all,
+                     const struct inbound *inbound)
 {
 	struct inbox_content content;
-	struct inbox_message *message = &content.message;
-	struct buffer data = { 0 };
+	char sender[PDU_ADDRESS_SIZE];
 
 	inbox_content_read(inbound, &content);
-	respell_sender(receiver, message);
-	buffer_add_hex(&data, message->content.data.bytes, message->content.data.length);
-
-	json_t *fields = json_pack(
-		"{so ss so so si sb so so}", "sender",
-		json_content(message->sender, strlen(message->sender)), "body",
-		buffer_text(&message->content.text), "data", json_word(buffer_text(&data)), "modem",
-		json_word(inbound->modem), "parts", message->parts, "complete", message->complete,
-		"sent_at", json_stamp(message->sent_at), "received_at",
-		json_stamp(journal_wall(receiver->env->journal, inbound->received_at)));
-	journal_post(receiver->env->journal, receiver->env->config,
-	             json_pack("{so ss ss so}", "id",
-	                       json_sprintf("%016llx", (unsigned long long)inbound->mark), "type",
-	                       "received", "database", receiver->env->settings->name, "message",
-	                       fields));
-	buffer_free(&data);
+	TEXT_COPY(sender, content.message.sender);
+	respell_sender(receiver, sender);
+	if (inbound->total)
+		announce_received(receiver->env, all, inbound, &content.message, sender);
+	else
+		announce_call(receiver->env, inbound, sender);
 	inbox_content_free(&content);
 }
 
-/* These are in the inbox. */
+/* These are in the inbox, or dropped. */
 static bool finish(struct receiver *receiver, const struct inbound *items, size_t count,
                    struct task_error *error)
 {
-	for (size_t i = 0; receiver->env->config->webhook_count && i < count; i++)
-		if (items[i].total)
-			announce(receiver, &items[i]);
+	struct subscriptions all = subscriptions_of(receiver->env->config);
+
+	for (size_t i = 0; (all.count || receiver->env->config->rule_count) && i < count; i++)
+		announce(receiver, &all, &items[i]);
+	free(all.items);
 	return journal_forget_inbound(receiver->env->journal, items, count) ||
 	       task_journal_failed(error);
 }
@@ -126,7 +134,7 @@ static bool set_aside(struct receiver *receiver, const struct inbound *inbound,
 	       task_journal_failed(error);
 }
 
-static bool move_singly(struct receiver *receiver, const struct inbound *inbound,
+static bool move_singly(struct receiver *receiver, struct inbound *inbound,
                         struct task_error *error)
 {
 	if (insert(receiver, inbound, 1, AFTER_REFUSAL, error) ||
@@ -138,7 +146,7 @@ static bool move_singly(struct receiver *receiver, const struct inbound *inbound
 }
 
 /* Whatever is wrong with the inbox, a STOP must not wait for it. */
-static bool move_after_failure(struct receiver *receiver, const struct inbound_batch *batch,
+static bool move_after_failure(struct receiver *receiver, struct inbound_batch *batch,
                                struct task_error *error)
 {
 	struct task_error inbox_error = *error;
@@ -153,15 +161,25 @@ static bool move_after_failure(struct receiver *receiver, const struct inbound_b
 	return moved;
 }
 
-static bool move(struct receiver *receiver, const struct inbound_batch *batch,
-                 struct task_error *error)
+/* Only hooks need the keys of the new rows, which cost a query and a sync. */
+static bool ask_for_ids(struct receiver *receiver, struct task_error *error)
+{
+	struct task_env *env = receiver->env;
+
+	receiver->keeps_ids = env->config->hook_count && inbox_shows_ids(&env->session);
+	return receiver->keeps_ids || !env->config->hook_count ||
+	       task_check(env, env->session.status == DB_DENIED, error);
+}
+
+static bool move(struct receiver *receiver, struct inbound_batch *batch, struct task_error *error)
 {
 	const struct layout *layout = receiver->env->session.layout;
 
 	if ((layout->find_inbox || layout->find_call) &&
 	    !journal_try_inbound(receiver->env->journal, batch->items, batch->count))
 		return task_journal_failed(error);
-	if (insert(receiver, batch->items, batch->count, FIRST_TRY, error))
+	if (ask_for_ids(receiver, error) &&
+	    insert(receiver, batch->items, batch->count, FIRST_TRY, error))
 		return finish(receiver, batch->items, batch->count, error);
 	return move_after_failure(receiver, batch, error);
 }
@@ -174,7 +192,7 @@ static bool is_in_inbox(struct receiver *receiver, const struct inbound *inbound
 
 	inbox_content_read(inbound, &content);
 	content.message.received_at = server_time_of(&receiver->env->time, inbound->received_at);
-	respell_sender(receiver, &content.message);
+	respell_sender(receiver, content.message.sender);
 	bool asked =
 		task_check(receiver->env,
 	                   inbox_holds(&receiver->env->session, &content.message, found), error);
@@ -214,7 +232,7 @@ static size_t count_inserted(const struct receiver *receiver, const struct inbou
 	return count;
 }
 
-static bool work_on(struct receiver *receiver, const struct inbound_batch *batch,
+static bool work_on(struct receiver *receiver, struct inbound_batch *batch,
                     struct task_error *error)
 {
 	size_t done = count_inserted(receiver, batch);

@@ -7,6 +7,7 @@
 struct receiver {
 	struct task_env *env;
 	struct heartbeat *heartbeat;
+	bool keeps_ids;
 };
 
 MUST_USE bool receive_step(struct receiver *receiver, struct task_error *error);

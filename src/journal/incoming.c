@@ -41,8 +41,8 @@ bool journal_take_call(struct journal *journal, const struct reception *receptio
 }
 
 #define INBOUND                                                                                    \
-	"SELECT id, mark, modem, at, total, sender, tried, screened, restored, refusals FROM "     \
-	"inbound "
+	"SELECT id, mark, modem, at, total, sender, tried, screened, restored, refusals, "         \
+	"inbox_ids FROM inbound "
 
 static void read_inbound(void *context, const struct db_value *cells)
 {
@@ -59,6 +59,8 @@ static void read_inbound(void *context, const struct db_value *cells)
 	message->screened = db_to_number(&cells[7]);
 	message->restored = db_to_number(&cells[8]);
 	message->refusals = (int)db_to_number(&cells[9]);
+	if (cells[10].length)
+		message->inbox_ids = memory_copy(cells[10].bytes, cells[10].length);
 	message->parts = memory_new(message->total, sizeof *message->parts);
 }
 
@@ -147,8 +149,10 @@ bool journal_unscreened(struct journal *journal, const char *database, int64_t a
 
 void inbound_batch_free(struct inbound_batch *batch)
 {
-	for (size_t i = 0; i < batch->count; i++)
+	for (size_t i = 0; i < batch->count; i++) {
 		free(batch->items[i].parts);
+		free(batch->items[i].inbox_ids);
+	}
 	batch->count = 0;
 }
 
@@ -181,6 +185,21 @@ static void mark_tried(struct journal_db *db, void *context)
 bool journal_try_inbound(struct journal *journal, const struct inbound *items, size_t count)
 {
 	return journal_db_do(journal->db, mark_tried, &(struct selection){ items, count });
+}
+
+static void keep_ids(struct journal_db *db, void *context)
+{
+	const struct selection *selection = context;
+
+	for (size_t i = 0; i < selection->count; i++)
+		journal_db_write(db, "UPDATE inbound SET inbox_ids = ? WHERE id = ?",
+		                 VALUES(db_text(selection->items[i].inbox_ids),
+		                        db_number(selection->items[i].id)));
+}
+
+bool journal_keep_inbox_ids(struct journal *journal, const struct inbound *items, size_t count)
+{
+	return journal_db_do(journal->db, keep_ids, &(struct selection){ items, count });
 }
 
 bool journal_forget_inbound(struct journal *journal, const struct inbound *items, size_t count)

@@ -34,6 +34,7 @@ struct inbound {
 	bool screened;    /* see journal_screen_inbound */
 	bool restored;    /* the journal is a copy, whose original may have put it into the inbox */
 	int refusals;
+	char *inbox_ids; /* a JSON array, or NULL; see journal_keep_inbox_ids */
 	size_t total;
 	struct pdu *parts; /* `total` of them; a missing one has length 0 */
 };
@@ -62,6 +63,9 @@ void inbound_batch_free(struct inbound_batch *batch);
 /* Call before writing these to a table that has no transactions. */
 MUST_USE bool journal_try_inbound(struct journal *journal, const struct inbound *items,
                                   size_t count);
+/* Stores the `inbox_ids` that they are about to get. */
+MUST_USE bool journal_keep_inbox_ids(struct journal *journal, const struct inbound *items,
+                                     size_t count);
 /* Stores which of them are `screened`: no opt-out, or one that is on the blocklist already. */
 MUST_USE bool journal_screen_inbound(struct journal *journal, const struct inbound *items,
                                      size_t count);

@@ -72,12 +72,45 @@ static bool insert_ours(struct session *session, const struct inbox_message *mes
 	return inserted;
 }
 
+bool inbox_shows_ids(struct session *session)
+{
+	int64_t none = 0;
+
+	return sql_number(session,
+	                  session->config->layout == LAYOUT_GAMMU
+	                          ? "SELECT \"ID\" FROM \"inbox\" WHERE 1 = 0"
+	                          : "SELECT id FROM {own}inbox WHERE 1 = 0",
+	                  NULL, &none);
+}
+
+/* MySQL's dialect, the one with `id_step`, names the new key after any INSERT. */
+static bool find_our_id(struct session *session, const struct inbox_message *message)
+{
+	int64_t id = 0;
+
+	if (!message->ids || session->config->layout == LAYOUT_GAMMU)
+		return true;
+	if (!sql_number(session,
+	                session->dialect->id_step
+	                        ? session->dialect->last_id
+	                        : "SELECT max(id) FROM {own}inbox WHERE id > (SELECT max(id) - "
+	                          "1000 FROM {own}inbox) AND modem = :modem AND "
+	                          "received_at = {stamp :received_at}",
+	                SQL_ARGUMENTS({ "modem", db_text(message->modem) },
+	                              { "received_at", db_number(message->received_at) }),
+	                &id))
+		return false;
+	json_array_append_new(message->ids, json_integer(id));
+	return true;
+}
+
 bool inbox_insert(struct session *session, const struct inbox_message *message)
 {
 	const struct layout *layout = session->layout;
 
-	return insert_ours(session, message) && (!layout->insert_received || message->unreadable ||
-	                                         layout->insert_received(session, message));
+	return insert_ours(session, message) && find_our_id(session, message) &&
+	       (!layout->insert_received || message->unreadable ||
+	        layout->insert_received(session, message));
 }
 
 static bool insert_once(struct session *session, const char *find, const char *insert,

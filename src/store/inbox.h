@@ -5,6 +5,8 @@
 #include "sms/join.h"
 #include "store/layout/layout.h"
 
+#include <jansson.h>
+
 struct inbox_message {
 	char sender[PDU_ADDRESS_SIZE];
 	char modem[NAME_SIZE];
@@ -25,11 +27,16 @@ struct inbox_message {
 	bool ours_whole; /* with `as_ascii`: only the application's table gets it so */
 	/* An earlier try may have left it in a table that has no transactions. */
 	bool tried_before;
+	/* Optional: an array that gets the keys of its rows in Gammu's inbox, or else in ours. */
+	json_t *ids;
 };
 
 /* Both inside a transaction. A call has only a sender, a modem and a time. */
 MUST_USE bool inbox_insert(struct session *session, const struct inbox_message *message);
 MUST_USE bool inbox_insert_call(struct session *session, const struct inbox_message *call);
+
+/* Outside a transaction. Fails with DB_DENIED if the account may not read the rows' keys. */
+MUST_USE bool inbox_shows_ids(struct session *session);
 
 /* The rest is for layouts. */
 

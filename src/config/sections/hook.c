@@ -41,6 +41,8 @@ static const struct text_form form_final_status = {
 	.name = "a status", .separators = ",; \t", .read = read_status, .over_http = true
 };
 
+static const char *const troubles[] = { "all", "modem_down", NULL };
+
 #define OWNER struct hook_config
 const struct setting hook_settings[] = {
 	{ TEXT(command, form_program), .local_only = true,
@@ -50,6 +52,9 @@ const struct setting hook_settings[] = {
 	{ LIST(events, form_event_type),
 	  .help = "Which events run it. Unset: `received`, or none if a rule calls it." },
 	{ LIST(statuses, form_final_status), .help = "If set, only these statuses run it." },
+	{ CHOICE(troubles, troubles), .preset = "all",
+	  .help = "With `modem_down`, the only trouble that runs it is a modem that stops "
+	          "working." },
 	{ TEXT(database, form_name), .help = "If set, it hears only of this database." },
 	{ TEXT(spool, form_name), .help = "If set, it runs after this spool has written a file, "
 	                                  "and gets the file's name." },

@@ -21,9 +21,18 @@ static bool insert_once(const struct reception *reception, const struct sql_argu
 	if (reception->message->tried_before && layout->find_inbox &&
 	    !sql_number(session, layout->find_inbox, arguments, id))
 		return false;
-	return *id || (sql_number(session, layout->insert_inbox, arguments, id) &&
-	               (!reception->schema_18 || session->dialect->returning ||
-	                sql_number(session, session->dialect->last_id, NULL, id)));
+	if (!*id && !sql_number(session, layout->insert_inbox, arguments, id))
+		return false;
+	if (*id || !(reception->schema_18 || reception->message->ids))
+		return true;
+	return sql_number(
+		session,
+		session->dialect->last_id
+			? session->dialect->last_id
+			: "SELECT max(\"ID\") FROM \"inbox\" WHERE \"ID\" > (SELECT max(\"ID\") - "
+			  "1000 FROM \"inbox\") AND \"RecipientID\" = :modem "
+			  "AND \"SenderNumber\" = :sender AND \"Text\" = :hex",
+		arguments, id);
 }
 
 static bool finish_first_row(const struct reception *reception)
@@ -63,6 +72,7 @@ static bool insert_part(struct reception *reception, const struct sms_user_data 
 			{ "parts", db_number(piece.total) }),
 		&id);
 	gammu_part_free(&part);
+	json_array_append_new(message->ids, json_integer(id));
 	if (!inserted || !first || !reception->schema_18)
 		return inserted;
 	reception->first_id = id;
