@@ -62,6 +62,7 @@ static void read_inbound(void *context, const struct db_value *cells)
 	if (cells[10].length)
 		message->inbox_ids = memory_copy(cells[10].bytes, cells[10].length);
 	message->parts = memory_new(message->total, sizeof *message->parts);
+	message->records = memory_new(message->total, sizeof *message->records);
 }
 
 static void read_part(void *context, const struct db_value *cells)
@@ -71,6 +72,10 @@ static void read_part(void *context, const struct db_value *cells)
 
 	if (index >= message->total || cells[1].length > PDU_MAX_OCTETS)
 		return;
+	if (cells[2].length) {
+		buffer_add(&message->records[index], cells[2].bytes, cells[2].length);
+		return;
+	}
 	memcpy(message->parts[index].octets, cells[1].bytes, cells[1].length);
 	message->parts[index].length = cells[1].length;
 }
@@ -80,7 +85,8 @@ static void read_batch(struct journal_db *db, const char *sql, const struct db_v
 {
 	journal_db_read(db, sql, values, count, read_inbound, batch);
 	for (size_t i = 0; i < batch->count; i++)
-		journal_db_read(db, "SELECT number, pdu FROM inbound_parts WHERE inbound = ?",
+		journal_db_read(db,
+		                "SELECT number, pdu, record FROM inbound_parts WHERE inbound = ?",
 		                VALUES(db_number(batch->items[i].id)), read_part, &batch->items[i]);
 }
 
@@ -150,8 +156,11 @@ bool journal_unscreened(struct journal *journal, const char *database, int64_t a
 void inbound_batch_free(struct inbound_batch *batch)
 {
 	for (size_t i = 0; i < batch->count; i++) {
-		free(batch->items[i].parts);
 		free(batch->items[i].inbox_ids);
+		for (size_t j = 0; j < batch->items[i].total; j++)
+			buffer_free(&batch->items[i].records[j]);
+		free(batch->items[i].records);
+		free(batch->items[i].parts);
 	}
 	batch->count = 0;
 }

@@ -36,7 +36,8 @@ struct inbound {
 	int refusals;
 	char *inbox_ids; /* a JSON array, or NULL; see journal_keep_inbox_ids */
 	size_t total;
-	struct pdu *parts; /* `total` of them; a missing one has length 0 */
+	struct pdu *parts;      /* `total` of them; a missing one has length 0 */
+	struct buffer *records; /* the same, for parts that came over a link */
 };
 
 enum {

@@ -123,28 +123,42 @@ static int64_t open_message(struct journal_db *db, const struct arrival *arrival
 	               db_number(deliver->piece.total), db_number(joining_new_mark())));
 }
 
-static void take_part(struct journal_db *db, void *context)
+static void add_part(struct journal_db *db, const struct arrival *arrival, struct db_value record,
+                     msec now)
 {
-	struct arrival *arrival = context;
 	const struct pdu *pdu = arrival->pdu;
-	msec now = clock_steady();
-
-	arrival->repeated = note_seen(db, arrival, now);
-	if (arrival->repeated)
-		return;
 	int64_t found = find_message(db, arrival);
 	struct db_value message = db_number(found ? found : open_message(db, arrival));
 
 	journal_db_write(db,
-	                 "INSERT INTO inbound_parts (inbound, number, pdu, sent_at) "
-	                 "VALUES (?, ?, ?, NULLIF(?, 0))",
+	                 "INSERT INTO inbound_parts (inbound, number, pdu, sent_at, record) "
+	                 "VALUES (?, ?, ?, NULLIF(?, 0), ?)",
 	                 VALUES(message, db_number(arrival->deliver.piece.number),
 	                        db_bytes(pdu->octets, pdu->length),
-	                        db_number(arrival->deliver.sent_at)));
+	                        db_number(arrival->deliver.sent_at), record));
 	journal_db_write(db,
 	                 "UPDATE inbound SET at = ?, sequence = CASE WHEN total = (SELECT count(*) "
 	                 "FROM inbound_parts WHERE inbound = id) THEN ? END WHERE id = ?",
 	                 VALUES(db_number(now), db_number(journal_db_next_sequence(db)), message));
+}
+
+static void take_part(struct journal_db *db, void *context)
+{
+	struct arrival *arrival = context;
+	msec now = clock_steady();
+
+	arrival->repeated = note_seen(db, arrival, now);
+	if (!arrival->repeated)
+		add_part(db, arrival, db_text(NULL), now);
+}
+
+void joining_take_record(struct journal_db *db, const struct journal *journal,
+                         const struct reception *reception, const struct sms_deliver *deliver,
+                         const struct buffer *record)
+{
+	struct arrival arrival = { journal, reception, &(struct pdu){ .length = 0 }, .deliver = *deliver };
+
+	add_part(db, &arrival, db_bytes(record->bytes, record->length), clock_steady());
 }
 
 bool journal_take_part(struct journal *journal, const struct reception *reception,
