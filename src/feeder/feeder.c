@@ -19,6 +19,7 @@
 
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 
 static const msec RECONNECT_PAUSE = 100;
 static const msec FAILURE_PAUSE = SECOND;
@@ -435,6 +436,26 @@ void feeder_join(struct feeder *feeder)
 	free(feeder);
 }
 
+/* One cause, such as a missing table, stops several tasks. It is one problem, and `reason`. */
+static void describe_failures(const struct feeder *feeder, json_t *problems, struct fault *reason)
+{
+	const char *name = feeder->env.settings->name;
+	struct buffer causes = { 0 };
+
+	for (enum task task = 0; task < TASK_COUNT; task++)
+		if (!strstr(buffer_text(&causes), feeder->problems[task].text))
+			buffer_format(&causes, "%s%s: %s", causes.length ? "; " : "",
+			              tasks[task].name, feeder->problems[task].text);
+	if (causes.length) {
+		TEXT_COPY(reason->text, causes.bytes);
+		problem_add(problems,
+		            (struct problem){ "database_error", false, "database", name,
+		                              .detail = causes.bytes },
+		            "database %s: %s", name, causes.bytes);
+	}
+	buffer_free(&causes);
+}
+
 json_t *feeder_describe(struct feeder *feeder, json_t *problems, bool *working)
 {
 	const char *name = feeder->env.settings->name;
@@ -449,19 +470,15 @@ json_t *feeder_describe(struct feeder *feeder, json_t *problems, bool *working)
 	int64_t written = feeder->status.written_sequence;
 	json_t *nodes = json_deep_copy(feeder->status.nodes);
 
-	if (!connected)
+	if (connected)
+		describe_failures(feeder, problems, &reason);
+	else
 		problem_add(problems,
-		            (struct problem){ "database_down", false, "database", name,
-		                              .detail = reason.text },
+		            (struct problem){
+				    reason.text[0] ? "database_down" : "database_connecting",
+				    !reason.text[0], "database", name, .detail = reason.text },
 		            "database %s is not in use: %s", name,
 		            reason.text[0] ? reason.text : "connecting");
-	for (enum task task = 0; connected && task < TASK_COUNT; task++)
-		if (feeder->problems[task].text[0])
-			problem_add(problems,
-			            (struct problem){ "database_error", false, "database", name,
-			                              .detail = feeder->problems[task].text },
-			            "database %s: %s: %s", name, tasks[task].name,
-			            feeder->problems[task].text);
 	feeder_status_describe_rows(&feeder->status, problems);
 	database_limit_describe(&feeder->limit, problems);
 	json_object_set_new(description, "standing_by_for",
