@@ -67,6 +67,17 @@ static void add_rule(struct subscriptions *all, const struct rule_config *rule)
 		add(all, (struct subscription){ "mail", rule->name, .batch = 1 });
 }
 
+static void add_spool(struct subscriptions *all, const struct spool_config *spool)
+{
+	add(all,
+	    (struct subscription){ "spool", spool->name,
+	                           .address = spool->outgoing ? spool->outgoing : spool->incoming,
+	                           .types = (spool->outgoing ? EVENT_STATUS : 0) |
+	                                    (spool->incoming ? EVENT_RECEIVED : 0),
+	                           .database = spool->database, .detailed = true,
+	                           .batch = SPOOL_EVENT_BATCH });
+}
+
 struct subscriptions subscriptions_of(const struct config *config)
 {
 	struct subscriptions all = { 0 };
@@ -77,6 +88,8 @@ struct subscriptions subscriptions_of(const struct config *config)
 		add_hook(&all, config, &config->hooks[i]);
 	for (size_t i = 0; i < config->rule_count; i++)
 		add_rule(&all, &config->rules[i]);
+	for (size_t i = 0; i < config->spool_count; i++)
+		add_spool(&all, &config->spools[i]);
 	return all;
 }
 
