@@ -334,7 +334,7 @@ static void connect_tasks(struct feeder *feeder)
 	feeder->limit =
 		(struct database_limit){ env, &feeder->usage, &feeder->writer, .search = search };
 	feeder->reviewer = (struct reviewer){ env, .heartbeat = heartbeat };
-	feeder->receiver = (struct receiver){ env, heartbeat };
+	feeder->receiver = (struct receiver){ .env = env, .heartbeat = heartbeat };
 	feeder->blocklist = (struct blocklist_review){ .env = env };
 	feeder->retention = (struct retention_walks){ env, .heartbeat = heartbeat };
 	feeder->phones = (struct phone_indexing){ env, .task = TASK_PHONES };

@@ -39,7 +39,6 @@ void journal_note_heard_sent(struct journal *journal, const char *subscriber, in
 
 /* Gives the subscribers of `config` their cursors, follows renamed ones, and forgets any other. */
 MUST_USE bool journal_keep_subscribers(struct journal *journal, const struct config *config);
-#define journal_keep_webhooks journal_keep_subscribers
 
 /* Its waker is woken when there may be something new for it. It must stay in place meanwhile. */
 struct notice_listener {
