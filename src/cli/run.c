@@ -3,7 +3,9 @@
 #include "base/wait.h"
 #include "base/watchdog.h"
 #include "cli/command.h"
+#include "events/events.h"
 #include "http/listeners.h"
+#include "spool/spool.h"
 
 #include <stdatomic.h>
 
@@ -66,6 +68,7 @@ static enum exit_status run(const struct invocation *call)
 	struct fault why;
 
 	process_catch_requests();
+	events_add_kind(&spool_kind);
 	struct config *config = command_config(call);
 	if (!config)
 		return EXIT_FAILED;
