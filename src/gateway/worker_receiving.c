@@ -2,7 +2,7 @@
 #include "gateway/worker_state.h"
 
 #include "base/log.h"
-#include "journal/incoming.h"
+#include "journal/arrivals.h"
 
 enum {
 	MOST_HELD_REPORTS = 256
@@ -79,8 +79,38 @@ static void on_called(void *owner, const char *caller)
 	config_release(config);
 }
 
+static bool on_arrived(void *owner, const struct channel_arrivals *arrivals)
+{
+	struct worker *worker = owner;
+	char database[NAME_SIZE];
+
+	if (!worker->sim)
+		return false;
+	struct config *config = scheduler_config(worker->scheduler);
+	channel_slot_inbox(worker->slot, database);
+	struct reception reception = { config, worker->settings->name, worker->sim_name, database };
+	bool taken = journal_take_arrivals(worker->journal, worker->sim, &reception, arrivals);
+
+	config_release(config);
+	if (taken && arrivals->receipt_count)
+		channel_slot_note_report(worker->slot);
+	if (taken && arrivals->message_count)
+		channel_slot_note_received(worker->slot, arrivals->message_count);
+	return taken;
+}
+
+static void on_confirmed(void *owner, int64_t connection, int64_t serial)
+{
+	struct worker *worker = owner;
+
+	journal_confirm_arrivals(worker->journal, connection, serial);
+	worker->has_deferred = true;
+}
+
 void worker_receiving_open(struct worker *worker)
 {
 	worker->events.received = on_received;
+	worker->events.arrived = on_arrived;
+	worker->events.confirmed = on_confirmed;
 	worker->events.called = on_called;
 }

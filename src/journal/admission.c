@@ -88,6 +88,8 @@ struct admitting {
 	const char *database;
 	struct admission *admissions;
 	size_t count;
+	const char *token; /* the last that was asked about, which most rows share */
+	bool forgotten;
 };
 
 static bool knows_token(struct journal_db *db, const struct journal *journal, const char *token)
@@ -104,7 +106,15 @@ static bool may_have_forgotten(struct journal_db *db, const char *token)
 	                         VALUES(db_text(token), db_number(RUN_NAME_LENGTH)));
 }
 
-static void admit_one(struct journal_db *db, const struct admitting *admitting,
+static bool is_forgotten(struct journal_db *db, struct admitting *admitting, const char *token)
+{
+	if (!text_equal(token, admitting->token))
+		admitting->forgotten = may_have_forgotten(db, token);
+	admitting->token = token;
+	return admitting->forgotten;
+}
+
+static void admit_one(struct journal_db *db, struct admitting *admitting,
                       struct admission *admission)
 {
 	const struct message_identity *identity = admission->identity;
@@ -120,7 +130,7 @@ static void admit_one(struct journal_db *db, const struct admitting *admitting,
 		refusal.entry = entry.same_token ? entry.progress.entry : 0;
 		refusal.status = ROW_UNKNOWN;
 		row_error_set(&refusal.error, "journal_lost", JOURNAL_LOST);
-	} else if (!entry.progress.entry && may_have_forgotten(db, identity->claim.token)) {
+	} else if (!entry.progress.entry && is_forgotten(db, admitting, identity->claim.token)) {
 		refusal.status = ROW_UNKNOWN;
 		row_error_set(&refusal.error, "journal_lost",
 		              "its claim is older than report_timeout, so the journal cannot tell "
@@ -155,7 +165,7 @@ static void admit_one(struct journal_db *db, const struct admitting *admitting,
 
 static void admit(struct journal_db *db, void *context)
 {
-	const struct admitting *admitting = context;
+	struct admitting *admitting = context;
 
 	for (size_t i = 0; i < admitting->count; i++)
 		admit_one(db, admitting, &admitting->admissions[i]);
@@ -164,8 +174,9 @@ static void admit(struct journal_db *db, void *context)
 bool journal_admit(struct journal *journal, const char *database, struct admission *admissions,
                    size_t count)
 {
-	return !count || journal_db_do(journal->db, admit,
-	                               &(struct admitting){ journal, database, admissions, count });
+	return !count ||
+	       journal_db_do(journal->db, admit,
+	                     &(struct admitting){ journal, database, admissions, .count = count });
 }
 
 struct question {

@@ -61,6 +61,8 @@ int64_t usage_line_for(struct journal_db *db, const char *database,
 /* A part counts from the moment that it may go, and is taken back if the modem refuses it. */
 void usage_add_parts(struct journal_db *db, int64_t line, int parts);
 void usage_take_back_parts(struct journal_db *db, int64_t entry, int parts);
+/* ROW_SENDING counts nowhere. The caller keeps messages.counted true. */
+void usage_add_status(struct journal_db *db, int64_t line, enum row_status status, int amount);
 /* Call when a message has a new status for its row. It moves the count, so twice does no harm. */
 void usage_count_status(struct journal_db *db, int64_t entry);
 void usage_forget_status(struct journal_db *db, int64_t entry);

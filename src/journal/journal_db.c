@@ -13,6 +13,10 @@
 /* Only an integrity check of a very large journal comes near this. */
 static const msec PATIENCE = 10 * MINUTE;
 
+enum {
+	MOST_SUMS = 16
+};
+
 enum task_state {
 	TASK_WAITING,
 	TASK_COMMITTED,
@@ -43,6 +47,8 @@ struct journal_db {
 	enum db_status status;
 	struct fault why;
 	int64_t sequence;
+	struct journal_sum sums[MOST_SUMS];
+	size_t sum_count;
 };
 
 struct journal_db *journal_db_open(const char *path, bool *damaged, struct fault *why)
@@ -111,14 +117,39 @@ static void note_sequence(struct journal_db *db)
 	file_overwrite(db->sequence_file, digits, (size_t)length);
 }
 
+static void store_sums(struct journal_db *db)
+{
+	for (size_t i = 0; i < db->sum_count; i++)
+		db->sums[i].store(db, &db->sums[i]);
+	db->sum_count = 0;
+}
+
+void journal_db_add(struct journal_db *db, struct journal_sum sum)
+{
+	for (struct journal_sum *same = db->sums; same < db->sums + db->sum_count; same++) {
+		if (same->store == sum.store && same->keys[0] == sum.keys[0] &&
+		    same->keys[1] == sum.keys[1]) {
+			same->amount += sum.amount;
+			same->latest = greatest(same->latest, sum.latest);
+			return;
+		}
+	}
+	if (db->sum_count == MOST_SUMS)
+		store_sums(db);
+	db->sums[db->sum_count++] = sum;
+}
+
 static bool transact(struct journal_db *db, const struct task *tasks)
 {
 	struct fault later;
 
 	db->by = deadline_after(PATIENCE);
 	db->status = sqlite_driver.begin(db->connection, deadline_after(5 * SECOND), &db->why);
-	for (const struct task *task = tasks; task; task = task->next)
+	for (const struct task *task = tasks; task; task = task->next) {
 		task->work(db, task->context);
+		if (!task->next || task->next->work != task->work)
+			store_sums(db);
+	}
 
 	bool advanced = db->sequence != db->durable_sequence;
 	if (advanced)

@@ -59,6 +59,20 @@ int64_t journal_db_number(struct journal_db *db, const char *sql, const struct d
 void journal_db_script(struct journal_db *db, const char *sql);
 void journal_db_found_damage(struct journal_db *db, const char *what);
 
+/* Something to add to a count. */
+struct journal_sum {
+	void (*store)(struct journal_db *db, const struct journal_sum *sum);
+	int64_t keys[2];
+	int64_t amount;
+	msec latest;
+};
+
+/*
+ * Sums with the same `store` and keys become one, so that a window of parts costs each count one
+ * statement. They are stored before any other kind of work runs, and before the commit.
+ */
+void journal_db_add(struct journal_db *db, struct journal_sum sum);
+
 /* Numbers each change. The newest row of `runs` keeps the count. */
 int64_t journal_db_next_sequence(struct journal_db *db);
 void journal_db_resume_sequence(struct journal_db *db, int64_t sequence);

@@ -47,7 +47,7 @@ static bool is_current(struct journal_db *db, const struct row_claim *claim,
 #define TRY_VALUES "?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13"
 
 /* False if the entry has moved on. */
-static bool write_try(struct journal_db *db, struct part_intent *intent, int64_t usage_line)
+static bool write_try(struct journal_db *db, struct part_intent *intent)
 {
 	const struct message_identity *identity = intent->identity;
 	struct message_progress *progress = &intent->progress;
@@ -64,8 +64,8 @@ static bool write_try(struct journal_db *db, struct part_intent *intent, int64_t
 		db_number(intent->parts), db_number(progress->serial),
 		db_number(progress->attempts), db_number((int64_t)identity->fingerprint),
 		db_number((int64_t)identity->content), db_number(identity->created_at),
-		db_text(identity->to.text), db_number(usage_line), db_number(progress->entry),
-		db_number(progress->parts_done),
+		db_text(identity->to.text), db_number(progress->usage_line),
+		db_number(progress->entry), db_number(progress->parts_done),
 		/* Only for a new one: */
 		db_text(intent->database), db_text(identity->claim.key.text),
 		db_text(identity->claim.token), db_number(clock_steady())
@@ -83,9 +83,21 @@ static bool write_try(struct journal_db *db, struct part_intent *intent, int64_t
 	                        values, COUNT_OF(values) - 4);
 }
 
-static enum part_permission begin_part(struct journal_db *db, struct part_intent *intent)
+static bool counts_with(const struct part_intent *intent, const struct part_intent *other)
 {
-	const struct message_progress *progress = &intent->progress;
+	return other && other->permission == PART_MAY_GO &&
+	       intent->progress.sim == other->progress.sim &&
+	       text_equal(intent->database, other->database) &&
+	       text_equal(intent->modem, other->modem) &&
+	       text_equal(intent->identity->campaign, other->identity->campaign) &&
+	       text_equal(intent->identity->created_by, other->identity->created_by);
+}
+
+/* `previous` may be NULL. */
+static enum part_permission begin_part(struct journal_db *db, struct part_intent *intent,
+                                       const struct part_intent *previous)
+{
+	struct message_progress *progress = &intent->progress;
 
 	if (!is_current(db, &intent->identity->claim, progress))
 		return PART_IS_STALE;
@@ -95,14 +107,16 @@ static enum part_permission begin_part(struct journal_db *db, struct part_intent
 			return PART_OVER_LIMIT;
 	}
 
-	int64_t line = usage_line_for(db, intent->database, intent->identity, intent->modem,
-	                              progress->sim);
+	progress->usage_line = counts_with(intent, previous)
+	                               ? previous->progress.usage_line
+	                               : usage_line_for(db, intent->database, intent->identity,
+	                                                intent->modem, progress->sim);
 	if (intent->start_over)
 		journal_db_write(db,
 		                 "UPDATE messages SET retired = 1, status = " SQL_ROW_UNKNOWN
 		                 " WHERE id = ?",
 		                 VALUES(db_number(progress->entry)));
-	if (!write_try(db, intent, line))
+	if (!write_try(db, intent))
 		return PART_IS_STALE;
 	journal_db_write(db,
 	                 "INSERT INTO attempts (message, serial, part, state, sim, number_key, "
@@ -114,7 +128,7 @@ static enum part_permission begin_part(struct journal_db *db, struct part_intent
 	                        db_number(intent->want_report), db_number(clock_steady()),
 	                        db_number(intent->span),
 	                        db_text(intent->by_link && intent->want_report ? "" : NULL)));
-	usage_add_parts(db, line, intent->span);
+	usage_add_parts(db, progress->usage_line, intent->span);
 	journal_db_next_sequence(db); /* a copy from before this moment is out of date */
 	return PART_MAY_GO;
 }
@@ -129,7 +143,8 @@ static void begin_parts(struct journal_db *db, void *context)
 	const struct beginning *beginning = context;
 
 	for (size_t i = 0; i < beginning->count; i++)
-		beginning->intents[i].permission = begin_part(db, &beginning->intents[i]);
+		beginning->intents[i].permission = begin_part(
+			db, &beginning->intents[i], i ? &beginning->intents[i - 1] : NULL);
 }
 
 void journal_begin_parts(struct journal *journal, struct part_intent *intents, size_t count)
@@ -273,19 +288,25 @@ static void end_part(struct journal_db *db, void *context)
 	                 VALUES(db_number(result->state), db_number(result->at),
 	                        db_text(result->error.why.text), db_number(reference), db_text(id),
 	                        db_number(progress->entry), db_number(progress->serial)));
+	/* Nearly all messages are sent by their first try, and so are counted without a look-up. */
+	bool sent_at_once = result->completes && progress->serial == 1 && progress->usage_line;
 	/* If a report for an earlier try has overtaken this one, the report counts. */
-	journal_db_write(db,
-	                 "UPDATE messages SET parts_done = ?1, failures = ?2, retry_at = ?3, "
-	                 "error_code = ?4, error_text = ?5, changed_at = ?6, sequence = ?7, "
-	                 "sent_at = CASE WHEN ?1 = parts THEN ?6 END, "
-	                 "status = CASE WHEN ?1 = parts THEN " SQL_ROW_SENT " ELSE ?8 END "
-	                 "WHERE id = ?9 AND status = " SQL_ROW_SENDING " AND parts_done <= ?1",
-	                 VALUES(db_number(progress->parts_done), db_number(progress->failures),
-	                        db_number(result->retry_at), db_text(result->error.code),
-	                        db_text(result->error.why.text), db_number(result->at),
-	                        db_number(journal_db_next_sequence(db)), db_number(result->status),
-	                        db_number(progress->entry)));
-	if (progress->serial > 1) /* earlier parts may have their reports already */
+	bool changed = journal_db_write(
+		db,
+		"UPDATE messages SET parts_done = ?1, failures = ?2, retry_at = ?3, "
+		"error_code = ?4, error_text = ?5, changed_at = ?6, sequence = ?7, "
+		"sent_at = CASE WHEN ?1 = parts THEN ?6 END, "
+		"counted = iif(?10, " SQL_ROW_SENT ", counted), "
+		"status = CASE WHEN ?1 = parts THEN " SQL_ROW_SENT " ELSE ?8 END "
+		"WHERE id = ?9 AND status = " SQL_ROW_SENDING " AND parts_done <= ?1",
+		VALUES(db_number(progress->parts_done), db_number(progress->failures),
+	               db_number(result->retry_at), db_text(result->error.code),
+	               db_text(result->error.why.text), db_number(result->at),
+	               db_number(journal_db_next_sequence(db)), db_number(result->status),
+	               db_number(progress->entry), db_number(sent_at_once)));
+	if (sent_at_once && changed)
+		usage_add_status(db, progress->usage_line, ROW_SENT, 1);
+	else if (progress->serial > 1) /* earlier parts may have their reports already */
 		outgoing_sum_up(db, progress->entry);
 	else
 		usage_count_status(db, progress->entry);

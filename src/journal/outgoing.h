@@ -31,6 +31,7 @@ struct message_progress {
 	int attempts; /* 1, and 1 more for each retry */
 	int failures; /* of the part that is next */
 	struct sms_style style;
+	int64_t usage_line; /* of its last try, if that was in this run; else 0 */
 };
 
 /* These are stored. */
@@ -102,6 +103,7 @@ struct part_result {
 	msec at;       /* now, on any clock */
 	msec retry_at; /* on the same clock; 0 for none */
 	int span;
+	bool completes; /* all of the message has left now */
 	bool by_link;
 	char id[SMS_ID_SIZE];
 };

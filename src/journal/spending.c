@@ -2,14 +2,20 @@
 
 #include "journal/internal.h"
 
-void spending_add(struct journal_db *db, int64_t sim, msec at, int parts)
+static void store_spending(struct journal_db *db, const struct journal_sum *sum)
 {
 	journal_db_write(
 		db,
-		"INSERT INTO sim_spending (quarter, sim, at, parts) VALUES (?1 / 900000, ?2, "
-		"?1, ?3) "
-		"ON CONFLICT DO UPDATE SET parts = parts + ?3, at = max(at, ?1)",
-		VALUES(db_number(at), db_number(sim), db_number(parts)));
+		"INSERT INTO sim_spending (sim, quarter, at, parts) VALUES (?1, ?2, ?3, ?4) "
+		"ON CONFLICT DO UPDATE SET parts = parts + ?4, at = max(at, ?3)",
+		VALUES(db_number(sum->keys[0]), db_number(sum->keys[1]), db_number(sum->latest),
+	               db_number(sum->amount)));
+}
+
+void spending_add(struct journal_db *db, int64_t sim, msec at, int parts)
+{
+	journal_db_add(
+		db, (struct journal_sum){ store_spending, { sim, at / (15 * MINUTE) }, parts, at });
 }
 
 struct sim_lookup {

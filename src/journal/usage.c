@@ -88,11 +88,16 @@ static int64_t own_line(struct journal_db *db, const struct counted_message *mes
 	return line;
 }
 
+static void store_parts(struct journal_db *db, const struct journal_sum *sum)
+{
+	journal_db_write(db, "UPDATE usage SET parts = parts + ?, sequence = ? WHERE id = ?",
+	                 VALUES(db_number(sum->amount), db_number(journal_db_next_sequence(db)),
+	                        db_number(sum->keys[0])));
+}
+
 void usage_add_parts(struct journal_db *db, int64_t line, int parts)
 {
-	journal_db_write(
-		db, "UPDATE usage SET parts = parts + ?, sequence = ? WHERE id = ?",
-		VALUES(db_number(parts), db_number(journal_db_next_sequence(db)), db_number(line)));
+	journal_db_add(db, (struct journal_sum){ store_parts, { line }, .amount = parts });
 }
 
 void usage_take_back_parts(struct journal_db *db, int64_t entry, int parts)
@@ -103,9 +108,28 @@ void usage_take_back_parts(struct journal_db *db, int64_t entry, int parts)
 		usage_add_parts(db, own_line(db, &message), -parts);
 }
 
-#define MOVE(column, status) #column " = " #column " + (?1 = " status ") - (?2 = " status "), "
+#define ADD(column, status) #column " = " #column " + iif(?1 = " status ", ?2, 0), "
 
-/* ROW_SENDING counts nowhere. */
+static void store_status(struct journal_db *db, const struct journal_sum *sum)
+{
+	/* clang-format off */
+	journal_db_write(db, "UPDATE usage SET "
+	                 ADD(sent, SQL_ROW_SENT) ADD(delivered, SQL_ROW_DELIVERED)
+	                 ADD(undelivered, SQL_ROW_UNDELIVERED) ADD(failed, SQL_ROW_FAILED)
+	                 ADD(expired, SQL_ROW_EXPIRED) ADD(unknown, SQL_ROW_UNKNOWN)
+	                 "sequence = ?3 WHERE id = ?4",
+	                 VALUES(db_number(sum->keys[1]), db_number(sum->amount),
+	                        db_number(journal_db_next_sequence(db)), db_number(sum->keys[0])));
+	/* clang-format on */
+}
+
+void usage_add_status(struct journal_db *db, int64_t line, enum row_status status, int amount)
+{
+	if (status != ROW_SENDING)
+		journal_db_add(db, (struct journal_sum){
+					   store_status, { line, status }, .amount = amount });
+}
+
 static void count_as(struct journal_db *db, int64_t entry, const struct counted_message *message,
                      enum row_status status)
 {
@@ -113,15 +137,8 @@ static void count_as(struct journal_db *db, int64_t entry, const struct counted_
 		return;
 
 	int64_t line = own_line(db, message);
-	/* clang-format off */
-	journal_db_write(db, "UPDATE usage SET "
-	                 MOVE(sent, SQL_ROW_SENT) MOVE(delivered, SQL_ROW_DELIVERED)
-	                 MOVE(undelivered, SQL_ROW_UNDELIVERED) MOVE(failed, SQL_ROW_FAILED)
-	                 MOVE(expired, SQL_ROW_EXPIRED) MOVE(unknown, SQL_ROW_UNKNOWN)
-	                 "sequence = ?3 WHERE id = ?4",
-	                 VALUES(db_number(status), db_number(message->counted),
-	                        db_number(journal_db_next_sequence(db)), db_number(line)));
-	/* clang-format on */
+	usage_add_status(db, line, message->counted, -1);
+	usage_add_status(db, line, status, 1);
 	journal_db_write(db, "UPDATE messages SET counted = ? WHERE id = ?",
 	                 VALUES(db_number(status), db_number(entry)));
 }

@@ -347,9 +347,13 @@ static void record(struct channel_slot *slot, const struct assignment *assignmen
 	job->start_over = false;
 	job->doubted = !accepted && (job->doubted || result->outcome == SUBMIT_IN_DOUBT);
 
-	*part = (struct part_result){ job->progress,           verdict->state,
-		                      result->reference,       verdict->status,
-		                      .at = clock_wall(),      .span = job_span(job),
+	*part = (struct part_result){ job->progress,
+		                      verdict->state,
+		                      result->reference,
+		                      verdict->status,
+		                      .at = clock_wall(),
+		                      .span = job_span(job),
+		                      .completes = job->progress.parts_done == (int)job->plan.parts,
 		                      .by_link = slot->is_link };
 	TEXT_COPY(part->id, result->id);
 	part->retry_at = verdict->delay ? part->at + verdict->delay : 0;
