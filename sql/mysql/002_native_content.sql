@@ -5,7 +5,9 @@ ALTER TABLE sms_outbox
     ADD COLUMN coding           VARCHAR(16),
     ADD COLUMN message_class    SMALLINT,
     ADD COLUMN destination_port INT,
-    ADD COLUMN source_port      INT');
+    ADD COLUMN source_port      INT,
+    ADD COLUMN dlr_mask         SMALLINT,
+    ADD COLUMN dlr_url          TEXT');
 PREPARE step FROM @step;
 EXECUTE step;
 DEALLOCATE PREPARE step;

@@ -3,5 +3,7 @@ ALTER TABLE sms_outbox ADD (
     coding           VARCHAR2(16),
     message_class    NUMBER(1),
     destination_port NUMBER(5),
-    source_port      NUMBER(5)
+    source_port      NUMBER(5),
+    dlr_mask         NUMBER(3),
+    dlr_url          NVARCHAR2(2000)
 );

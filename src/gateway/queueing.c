@@ -1,5 +1,6 @@
 #include "gateway/queueing.h"
 
+#include "gateway/group_commit.h"
 #include "scheduler/routes.h"
 #include "store/quota.h"
 
@@ -18,28 +19,23 @@ bool queue_check(const struct config *config, const struct database_config *data
 	                     "this database may not use that modem or group");
 }
 
-static enum queue_outcome check_all(const struct config *config, const char *name,
-                                    const struct queueing *queueing, struct queue_failure *failure)
+static bool check_all(const struct config *config, const struct database_config *database,
+                      const struct queueing *queueing, struct queue_failure *failure)
 {
-	const struct database_config *database = config_database(config, name);
 	struct message_check check;
 
-	if (!database) {
-		fault_format(&failure->error.why, "it is not in the configuration");
-		return QUEUE_DATABASE_DOWN;
-	}
 	for (size_t i = 0; i < queueing->count; i++)
 		if (!queue_check(config, database, &queueing->messages[i], &check)) {
 			*failure = (struct queue_failure){ i, check.field, check.error };
-			return QUEUE_INVALID;
+			return false;
 		}
-	return QUEUE_DONE;
+	return true;
 }
 
-static enum queue_outcome explain(const struct session *session, const struct queueing *queueing,
-                                  struct queue_failure *failure)
+static enum queue_outcome explain(const struct commit_failure *cause,
+                                  const struct queueing *queueing, struct queue_failure *failure)
 {
-	failure->error.why = session->why;
+	failure->error.why = cause->why;
 	if (queueing->lacking) {
 		failure->index = queueing->lacking_at;
 		failure->field = queueing->lacking;
@@ -50,30 +46,29 @@ static enum queue_outcome explain(const struct session *session, const struct qu
 		return QUEUE_CAMPAIGN_CLOSED;
 	if (queueing->quota && queueing->quota->exceeded)
 		return QUEUE_OVER_LIMIT;
-	if (session->status == DB_BUSY)
+	if (cause->status == DB_BUSY)
 		return QUEUE_BUSY;
-	return session->status == DB_LOST || session->status == DB_READ_ONLY ? QUEUE_DATABASE_DOWN
-	                                                                     : QUEUE_DATABASE_ERROR;
+	return cause->status == DB_LOST || cause->status == DB_READ_ONLY ? QUEUE_DATABASE_DOWN
+	                                                                 : QUEUE_DATABASE_ERROR;
 }
 
 enum queue_outcome gateway_queue(struct gateway *gateway, const char *database,
                                  struct queueing *queueing, struct queue_failure *failure)
 {
 	struct config *config = gateway_config(gateway);
-	struct shared_session shared;
+	const struct database_config *settings = config_database(config, database);
+	enum queue_outcome outcome = QUEUE_DONE;
+	struct commit_failure cause;
 
 	*failure = (struct queue_failure){ 0 };
-
-	enum queue_outcome outcome = check_all(config, database, queueing, failure);
+	if (!settings) {
+		fault_format(&failure->error.why, "it is not in the configuration");
+		outcome = QUEUE_DATABASE_DOWN;
+	} else if (!check_all(config, settings, queueing, failure)) {
+		outcome = QUEUE_INVALID;
+	} else if (queueing->count && !group_commit(gateway, settings, queueing, &cause)) {
+		outcome = explain(&cause, queueing, failure);
+	}
 	config_release(config);
-	if (outcome != QUEUE_DONE || !queueing->count)
-		return outcome;
-	if (!gateway_borrow(gateway, database, &shared))
-		return explain(&shared.session, queueing, failure);
-	if (messages_queue(&shared.session, queueing))
-		shared_session_wake_feeder(&shared);
-	else
-		outcome = explain(&shared.session, queueing, failure);
-	shared_session_end(&shared);
 	return outcome;
 }

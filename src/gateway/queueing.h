@@ -27,7 +27,8 @@ MUST_USE bool queue_check(const struct config *config, const struct database_con
                           const struct new_message *message, struct message_check *check);
 
 /*
- * Checks the messages, queues all of them or none, and wakes the feeder. Returns after the commit.
+ * Checks the messages, queues all of them or none, and wakes the feeder. Returns after the commit,
+ * which other threads' messages may share.
  * A message whose client_ref was used before gets that row's key, and counts as `repeated`.
  *
  *   struct queueing queueing = { &message, 1, .keys = &key };

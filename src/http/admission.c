@@ -3,6 +3,7 @@
 #include "base/net.h"
 #include "base/text.h"
 
+#include <microhttpd.h>
 #include <string.h>
 #include <strings.h>
 
@@ -13,6 +14,44 @@ static const char *bearer_of(const struct headers *headers)
 	if (strncasecmp(headers->authorization, scheme, strlen(scheme)) != 0)
 		return NULL;
 	return headers->authorization + strlen(scheme);
+}
+
+void admit_by_name(struct request *request, struct sign_in *attempt)
+{
+	attempt->address = request->address;
+	sign_in_token(request->api->sign_ins, attempt);
+	request->caller = attempt->user;
+}
+
+static bool is_basic(const struct headers *headers)
+{
+	return strncasecmp(headers->authorization, "Basic ", strlen("Basic ")) == 0;
+}
+
+/*
+ * A browser adds a password that it knows to other sites' requests too. And the one that it sends
+ * is most likely for a proxy in front of the console.
+ */
+static bool comes_from_browser(const struct headers *headers)
+{
+	return *headers->cookie || *headers->origin || *headers->fetch_site;
+}
+
+static struct account identify_basic(struct request *request)
+{
+	char *password = NULL;
+	char *name = MHD_basic_auth_get_username_password(request->raw.connection, &password);
+	struct sign_in attempt = { name, .password = password };
+
+	if (name && password)
+		admit_by_name(request, &attempt);
+	MHD_free(name);
+	MHD_free(password);
+	if (attempt.wait) {
+		refuse(request, REFUSE_THROTTLED, "too many wrong secrets were tried; wait");
+		advise_retry(request, attempt.wait);
+	}
+	return attempt.user;
 }
 
 static struct account identify(struct request *request, const struct headers *headers,
@@ -26,6 +65,8 @@ static struct account identify(struct request *request, const struct headers *he
 		return (struct account){ 0 };
 	if (token)
 		return account_cache_find_token(request->api->account_cache, token);
+	if (is_basic(headers) && !comes_from_browser(headers))
+		return identify_basic(request);
 	return sign_in_resume(request->api->sign_ins, headers->cookie, &request->ticket);
 }
 
@@ -94,7 +135,7 @@ static bool check_browser(struct request *request, const struct headers *headers
 }
 
 /* An account that is limited to one database does not learn which others there are. */
-static bool choose_database(struct request *request)
+bool admit_to_database(struct request *request)
 {
 	const char *own = request->caller.database;
 	const char *name = json_text_at(request->query, "database");
@@ -126,26 +167,21 @@ static bool check_route(struct request *request, const struct route *route, bool
 	              role_name(route->role), role_name(role));
 }
 
-const struct route *admit(struct request *request, const struct headers *headers,
-                          const char *control_token)
+bool admit(struct request *request, const struct headers *headers, const struct route *route,
+           bool path_known, const char *control_token)
 {
-	bool path_known = false;
-	const struct route *route =
-		route_find(headers->method, headers->path, request, &path_known);
-
 	request->secure =
 		request->config->http.certificate || text_starts_with(headers->origin, "https://");
 	if (route && route->public)
-		return route;
+		return true;
 	request->caller = identify(request, headers, control_token);
 	if (control_token && !request->caller.role)
 		route = NULL;
 	if (!check_route(request, route, path_known) || !route)
-		return NULL;
+		return false;
 	if (request->caller.kind != ACCOUNT_TOKEN && !check_browser(request, headers, route))
-		return NULL;
+		return false;
 	if (route->role > ROLE_ANYONE && !fields_only(query_of(request), route->parameters))
-		return NULL;
-	return !names_include(route->parameters, "database") || choose_database(request) ? route
-	                                                                                 : NULL;
+		return false;
+	return !names_include(route->parameters, "database") || admit_to_database(request);
 }

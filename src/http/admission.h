@@ -3,14 +3,13 @@
 
 #include "http/routes.h"
 
-#define SESSION_COOKIE "smsbridge_session"
-
 /* An absent one is "". */
 struct headers {
 	const char *method;
 	const char *path;
 	const char *host;
 	const char *origin;
+	const char *fetch_site;
 	const char *authorization;
 	const char *cookie; /* the session's */
 	const char *csrf_token;
@@ -18,8 +17,14 @@ struct headers {
 };
 
 /*
- * Fills in the request's caller and database. NULL once it is refused. With a `control_token`, this
- * is the private port, which takes nothing else.
+ * Fills in the request's caller and database. `route` and `path_known` are route_find's. False once
+ * it is refused. With a `control_token`, this is the private port, which takes nothing else.
  */
-const struct route *admit(struct request *request, const struct headers *headers,
-                          const char *control_token);
+MUST_USE bool admit(struct request *request, const struct headers *headers,
+                    const struct route *route, bool path_known, const char *control_token);
+
+/* These two steps are for a public route, which has its own way to name the caller. */
+
+/* Sets the caller if `attempt` has a token's name and secret. */
+void admit_by_name(struct request *request, struct sign_in *attempt);
+MUST_USE bool admit_to_database(struct request *request);

@@ -1,5 +1,9 @@
 #include "http/body.h"
 
+#include "http/form.h"
+
+#include <string.h>
+
 static void count_values(struct body *body, char next)
 {
 	if (body->in_string) {
@@ -20,12 +24,33 @@ static bool has_too_many(const struct body *body)
 	       body->values > body->rules->most_values;
 }
 
+static bool starts_as_json(const char *piece, size_t size)
+{
+	return size && *piece && strchr("{[ \t\r\n", *piece);
+}
+
+static bool parse_form(const struct body *body, struct request *request)
+{
+	request->body = json_object();
+	request->body_is_form = true;
+
+	struct fields fields = body_of(request);
+	if (!form_read(request->raw.connection, request->raw.content_type, &body->text, fields_add,
+	               &fields))
+		refuse(request, REFUSE_BAD_REQUEST,
+		       "the form is malformed, or has too many fields");
+	return !request->reply.status;
+}
+
 bool body_add(struct body *body, const char *piece, size_t size)
 {
 	body->bytes += size;
 	if (body->bytes > body->rules->most_bytes)
 		return false;
-	for (size_t i = 0; i < size && !has_too_many(body); i++)
+	/* curl -d calls everything a form, also JSON. */
+	if (body->format == BODY_JSON_OR_FORM && body->bytes == size && starts_as_json(piece, size))
+		body->format = BODY_JSON;
+	for (size_t i = 0; body->format == BODY_JSON && i < size && !has_too_many(body); i++)
 		count_values(body, piece[i]);
 	body->text.ceiling = body->rules->most_bytes;
 	if (has_too_many(body))
@@ -46,8 +71,10 @@ bool body_parse(struct body *body, struct request *request)
 			"here the body must be JSON with at most %zu objects and lists, and %zu "
 			"values in all",
 			rules->most_containers, rules->most_values);
-	if (!body->bytes)
+	if (!body->bytes || body->format == BODY_RAW)
 		return true;
+	if (body->format == BODY_JSON_OR_FORM)
+		return parse_form(body, request);
 	request->body = json_loadb(
 		body->text.bytes, body->text.length,
 		JSON_REJECT_DUPLICATES | (rules->allows_nul ? JSON_ALLOW_NUL : 0), &error);

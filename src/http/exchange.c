@@ -4,8 +4,8 @@
 #include "base/net.h"
 #include "base/text.h"
 #include "http/admission.h"
+#include "http/form.h"
 #include "http/page_cache.h"
-#include "http/query.h"
 #include "http/response.h"
 
 #include <stdatomic.h>
@@ -45,8 +45,10 @@ static const char *header(struct MHD_Connection *connection, const char *name)
 static enum MHD_Result take_parameter(void *request, enum MHD_ValueKind kind, const char *name,
                                       const char *value)
 {
+	struct fields query = query_of(request);
+
 	(void)kind;
-	query_add(request, name, value);
+	form_decode(name, value, fields_add, &query);
 	return MHD_YES;
 }
 
@@ -63,6 +65,10 @@ static bool make_room_for_body(struct MHD_Connection *connection, struct exchang
 		return refuse(request, REFUSE_TOO_LARGE,
 		              "the body may have at most %lld bytes here", (long long)most);
 	exchange->body.rules = rules;
+	exchange->body.format = exchange->route->format;
+	if (exchange->body.format == BODY_JSON_OR_FORM &&
+	    !media_type_is_form(request->raw.content_type))
+		exchange->body.format = BODY_JSON;
 	exchange->large = length > USUAL_BODY;
 	if (exchange->large && exchange->reception->large_bodies++ >= MOST_LARGE_BODIES) {
 		refuse(request, REFUSE_BUSY, "too many large requests are under way");
@@ -86,8 +92,10 @@ static bool check_headers(struct MHD_Connection *connection, struct exchange *ex
 		.path = exchange->path,
 		.host = header(connection, MHD_HTTP_HEADER_HOST),
 		.origin = header(connection, MHD_HTTP_HEADER_ORIGIN),
+		.fetch_site = header(connection, "Sec-Fetch-Site"),
 		.authorization = header(connection, MHD_HTTP_HEADER_AUTHORIZATION),
-		.cookie = value_in(connection, MHD_COOKIE_KIND, SESSION_COOKIE),
+		.cookie = value_in(connection, MHD_COOKIE_KIND,
+		                   sign_ins_cookie_name(request->api->sign_ins)),
 		.csrf_token = header(connection, "X-CSRF-Token"),
 		.content_type = header(connection, MHD_HTTP_HEADER_CONTENT_TYPE),
 	};
@@ -95,9 +103,21 @@ static bool check_headers(struct MHD_Connection *connection, struct exchange *ex
 	net_name_peer(MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)
 	                      ->client_addr,
 	              request->address, sizeof request->address);
-	MHD_get_connection_values(connection, MHD_GET_ARGUMENT_KIND, take_parameter, request);
-	if (!request->reply.status)
-		exchange->route = admit(request, &headers, exchange->reception->control_token);
+	request->raw = (struct raw_request){ connection, method, headers.content_type,
+		                             &exchange->body.text };
+
+	bool path_known = false;
+	const struct route *route = route_find(method, exchange->path, request, &path_known);
+	bool is_raw = route && route->format == BODY_RAW;
+
+	if (exchange->reception->only_sendsms && !text_equal(exchange->path, "/cgi-bin/sendsms"))
+		return refuse(request, REFUSE_NOT_FOUND, "this port serves only /cgi-bin/sendsms");
+	if (!is_raw)
+		MHD_get_connection_values(connection, MHD_GET_ARGUMENT_KIND, take_parameter,
+		                          request);
+	if (!request->reply.status &&
+	    admit(request, &headers, route, path_known, exchange->reception->control_token))
+		exchange->route = route;
 	return exchange->route && make_room_for_body(connection, exchange);
 }
 
@@ -110,6 +130,8 @@ static void handle(struct exchange *exchange)
 	connection_set_timeout(exchange->limited, NEVER);
 	if (body_parse(&exchange->body, request))
 		exchange->route->handle(request);
+	if (exchange->route->public && request->caller.role)
+		connection_set_authenticated(exchange->limited);
 	exchange->worked_long = clock_now() - began > LONG_WORK;
 	if (request->database && !text_equal(exchange->route->method, "GET"))
 		page_cache_clear(request->api->pages);

@@ -13,6 +13,7 @@
 struct reception {
 	struct api *api;
 	char *control_token;
+	bool only_sendsms;
 	_Atomic int large_bodies;
 };
 

@@ -89,6 +89,34 @@ bool refuse_field(struct fields fields, const char *name, const char *format, ..
 	return false;
 }
 
+void fields_add(void *fields, const char *name, const char *value, size_t length)
+{
+	struct fields to = *(struct fields *)fields;
+	size_t stem = strlen(name);
+	bool listed =
+		to.object != to.request->query && stem > 2 && text_equal(name + stem - 2, "[]");
+	char *key = memory_copy(name, listed ? stem - 2 : stem);
+	json_t *known = json_object_get(to.object, key);
+	json_t *text = strlen(value) == length ? json_string(value) : NULL;
+
+	if (known && !(listed && json_is_array(known)))
+		refuse_field(to, name, "it is given twice");
+	else if (!text || u8_check((const uint8_t *)key, strlen(key)))
+		refuse_field(to, name, "it is not UTF-8 text");
+	else if (known)
+		json_array_append(known, text);
+	else if (length)
+		json_object_set_new(to.object, key,
+		                    listed ? json_pack("[O]", text) : json_incref(text));
+	json_decref(text);
+	free(key);
+}
+
+static bool holds_only_texts(struct fields fields)
+{
+	return fields.object == fields.request->query || fields.request->body_is_form;
+}
+
 bool fields_only(struct fields fields, const char *names)
 {
 	const char *name = NULL;
@@ -138,9 +166,8 @@ bool take_number(struct fields fields, const char *name, int64_t lowest, int64_t
 		return true;
 	*number = json_integer_value(value);
 
-	bool whole = fields.object == fields.request->query
-	                     ? text_to_number(json_string_value(value), number)
-	                     : json_is_integer(value);
+	bool whole = holds_only_texts(fields) ? text_to_number(json_string_value(value), number)
+	                                      : json_is_integer(value);
 	return (whole && *number >= lowest && *number <= highest) ||
 	       refuse_field(fields, name, "it must be a whole number from %lld to %lld",
 	                    (long long)lowest, (long long)highest);
@@ -149,10 +176,12 @@ bool take_number(struct fields fields, const char *name, int64_t lowest, int64_t
 bool take_switch(struct fields fields, const char *name, bool *value)
 {
 	const json_t *given = value_of(fields, name);
+	const char *word = holds_only_texts(fields) ? json_string_value(given) : NULL;
 
 	if (given)
-		*value = json_is_true(given);
-	return !given || json_is_boolean(given) ||
+		*value = json_is_true(given) || (word && names_include("true True 1 on", word));
+	return !given || *value || json_is_false(given) ||
+	       (word && names_include("false False 0 off", word)) ||
 	       refuse_field(fields, name, "it must be true or false");
 }
 

@@ -22,6 +22,7 @@ struct api {
 	struct stats *stats;
 	struct queue_sizes *queue_sizes;
 	struct webhooks *webhooks;
+	struct events *events;
 	struct alert_history *alerts;
 	_Atomic bool healthy;
 	_Atomic msec health_at;
@@ -45,6 +46,14 @@ struct reply {
 	char note[120]; /* for the audit log */
 };
 
+/* For a route that reads its query and body itself. */
+struct raw_request {
+	struct MHD_Connection *connection;
+	const char *method;
+	const char *content_type; /* "" if there is none */
+	const struct buffer *body;
+};
+
 struct request {
 	struct api *api;
 	struct config *config;
@@ -55,7 +64,9 @@ struct request {
 	bool secure;              /* the browser uses HTTPS */
 	char name[CAMPAIGN_SIZE]; /* what stood for the * in the route's path */
 	json_t *query;
-	json_t *body;                           /* an object; NULL if none came */
+	json_t *body;      /* an object; NULL if none came */
+	bool body_is_form; /* so all of its values are texts */
+	struct raw_request raw;
 	const struct database_config *database; /* for routes that take the parameter */
 	struct reply reply;
 };
@@ -103,6 +114,9 @@ struct fields {
 /* Always false. */
 PRINTF_LIKE(3, 4)
 bool refuse_field(struct fields fields, const char *name, const char *format, ...);
+
+/* A form_taker for `struct fields *`. A name that ends in [] makes a list. */
+void fields_add(void *fields, const char *name, const char *value, size_t length);
 
 MUST_USE bool fields_only(struct fields fields, const char *names);
 

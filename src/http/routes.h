@@ -26,6 +26,7 @@ struct route {
 	bool audited;
 	bool public;                   /* skips all checks of the caller, also of the host name */
 	const struct body_rules *body; /* optional */
+	enum body_format format;
 };
 
 /* For the tables of routes. */

@@ -27,6 +27,8 @@ struct new_message {
 	enum body_coding coding;
 	uint8_t message_class; /* 1 to 3; class 0 is `flash` */
 	struct sms_ports ports;
+	const char *dlr_url; /* may be NULL; see events/dlr_url.h */
+	int dlr_mask;
 };
 
 struct message_check {
@@ -62,7 +64,9 @@ struct queueing {
 	size_t replaced_count;
 	/* Out: */
 	struct row_key *keys; /* `count` of them */
+	bool *repeats;        /* optional: the same number; which of them got no new row */
 	size_t repeated;
+	bool in_doubt;        /* after a failure: it was the commit that failed */
 	const char *lacking;  /* after a failure: a field that the table has no column for */
 	size_t lacking_at;    /* the message that has it */
 	bool campaign_closed; /* after a failure: a campaign takes no rows just now */

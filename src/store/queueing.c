@@ -43,6 +43,8 @@ static const char *find_missing_column(const struct layout *layout,
 		return "coding";
 	if (message->message_class)
 		return "message_class";
+	if (message->dlr_url)
+		return "dlr_url";
 	return message->ports.present ? "ports" : NULL;
 }
 
@@ -200,7 +202,9 @@ static void add_message(struct sql_batch *batch, const struct session *session,
 	                      { "coding", sql_text_or_null(body_coding_name(message->coding)) },
 	                      { "message_class", sql_number_or_null(message->message_class) },
 	                      { "destination_port", sql_number_or_null(ports.destination) },
-	                      { "source_port", sql_number_or_null(ports.source) }));
+	                      { "source_port", sql_number_or_null(ports.source) },
+	                      { "dlr_mask", sql_number_or_null(message->dlr_mask) },
+	                      { "dlr_url", sql_text_or_null(message->dlr_url) }));
 }
 
 /* The rows of one statement get their keys in one run, of which the server names the first. */
@@ -272,6 +276,10 @@ static void key_repeats(const struct attempt *attempt)
 			TEXT_COPY(queueing->keys[i].text, json_string_value(known));
 		else if (known)
 			queueing->keys[i] = queueing->keys[json_integer_value(known)];
+	}
+	for (size_t i = 0, fresh = 0; queueing->repeats && i < queueing->count; i++) {
+		queueing->repeats[i] = fresh == attempt->fresh_count || attempt->fresh[fresh] != i;
+		fresh += !queueing->repeats[i];
 	}
 	queueing->repeated = queueing->count - attempt->fresh_count;
 }
@@ -405,10 +413,10 @@ static bool try_queueing(struct session *session, struct queueing *queueing)
 		(!has_turn || session_catch_up(session));
 	if (queued)
 		key_repeats(&attempt);
-	queued = queued &&
-	         (!queueing->rows ||
-	          browse_listed(session, queueing->keys, queueing->count, queueing->rows)) &&
-	         session_commit(session);
+	queued = queued && (!queueing->rows || browse_listed(session, queueing->keys,
+	                                                     queueing->count, queueing->rows));
+	queueing->in_doubt = queued && !session_commit(session);
+	queued = queued && !queueing->in_doubt;
 	session_rollback(session);
 	if (has_turn)
 		sql_unlock_schema(session);

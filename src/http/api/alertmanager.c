@@ -1,15 +1,14 @@
-/* A notification of Alertmanager's becomes one message for each recipient, however many alerts. */
+/* A notification of Alertmanager's or Grafana's becomes one message for each recipient, however
+ * many alerts. */
 #include "events/alert_history.h"
-#include "http/api/sending.h"
+#include "http/api/alerts.h"
 #include "scheduler/routes.h"
 
 #include <inttypes.h>
-#include <limits.h>
 #include <string.h>
 
 enum {
-	MOST_RECIPIENTS = 100,
-	MOST_PARTS = 3,
+	MOST_BUNDLES = 100,
 	LINE_SIZE = 300,
 	MOST_LOGGED = 10 /* of one notification */
 };
@@ -47,13 +46,6 @@ static void describe_alert(const json_t *alert, char line[static LINE_SIZE])
 	free(whole);
 }
 
-static bool fits(const char *text, const struct sending_config *rules)
-{
-	struct message_check check;
-
-	return message_check_body(text, rules, &check) && check.plan.parts <= MOST_PARTS;
-}
-
 /* The first alert is cut to fit; the others come whole, or are counted. */
 static char *compose(const json_t *alerts, const struct sending_config *rules)
 {
@@ -71,7 +63,7 @@ static char *compose(const json_t *alerts, const struct sending_config *rules)
 		char *longer = i + 1 < count
 		                       ? text_format("%s%s\n+%zu more", before, cut, count - i - 1)
 		                       : text_format("%s%s", before, cut);
-		if (fits(longer, rules)) {
+		if (alert_fits(longer, rules)) {
 			free(text);
 			text = longer;
 			buffer_format(&lines, "%s\n", cut);
@@ -97,7 +89,7 @@ struct bundle {
 
 struct bundles {
 	const struct request *request;
-	struct bundle items[MOST_RECIPIENTS];
+	struct bundle items[MOST_BUNDLES];
 	size_t count;
 	size_t skipped; /* alerts that lack a recipient, or one of theirs */
 	struct fault first_skip;
@@ -109,7 +101,7 @@ static struct bundle *bundle_for(struct bundles *bundles, const struct sms_numbe
 	for (size_t i = 0; i < bundles->count; i++)
 		if (text_equal(bundles->items[i].number.text, number->text))
 			return &bundles->items[i];
-	if (bundles->count == MOST_RECIPIENTS)
+	if (bundles->count == MOST_BUNDLES)
 		return NULL;
 	bundles->items[bundles->count] = (struct bundle){ *number, .alerts = json_array() };
 	return &bundles->items[bundles->count++];
@@ -138,7 +130,7 @@ static bool add_recipient(struct bundles *bundles, const char *typed, size_t len
 	struct bundle *bundle = bundle_for(bundles, &number);
 	if (!bundle)
 		return fault_set(why, "a notification may have at most %d recipients",
-		                 MOST_RECIPIENTS);
+		                 MOST_BUNDLES);
 	if (json_array_get(bundle->alerts, json_array_size(bundle->alerts) - 1) != alert) {
 		json_array_append(bundle->alerts, alert);
 		bundle->hash = text_hash((uint64_t[]){ bundle->hash, hash }, 2 * sizeof hash);
@@ -210,17 +202,34 @@ static bool address_all(struct request *request, struct bundles *bundles)
 	       refuse_field(query_of(request), "to", "%s", bundles->first_skip.text);
 }
 
+/*
+ * Grafana adds a message about all the alerts. Its default one lists labels and links before the
+ * summary, and would be cut before it says what happened.
+ */
+static char *text_for(const struct request *request, const struct bundle *bundle)
+{
+	const char *own = json_text_at(request->body, "message");
+	size_t all = json_array_size(json_object_get(request->body, "alerts"));
+
+	own = own ? own + strspn(own, " \t\r\n") : "";
+	if (!*own || json_array_size(bundle->alerts) != all ||
+	    text_starts_with(own, "**Firing**\n\nValue: ") ||
+	    text_starts_with(own, "**Resolved**\n\nValue: "))
+		return compose(bundle->alerts, &request->config->sending);
+	return alert_cut(own, &request->config->sending);
+}
+
 static void queue_alerts(struct request *request, const struct bundles *bundles,
                          struct new_message model)
 {
-	struct new_message messages[MOST_RECIPIENTS];
+	struct new_message messages[MOST_BUNDLES];
 
 	for (size_t i = 0; i < bundles->count; i++) {
 		const struct bundle *bundle = &bundles->items[i];
 		uint64_t both[] = { bundle->hash, (uint64_t)number_key(&bundle->number) };
 
 		model.recipient = bundle->number.text;
-		model.body = compose(bundle->alerts, &request->config->sending);
+		model.body = text_for(request, bundle);
 		model.client_ref = text_format(
 			"alertmanager:%s:%016" PRIx64 ":%" PRId64, model.recipient, bundle->hash,
 			alert_history_period(request->api->alerts, text_hash(both, sizeof both)));
@@ -233,32 +242,15 @@ static void queue_alerts(struct request *request, const struct bundles *bundles,
 	}
 }
 
-/* Alertmanager tries again after a 5xx, but gives up after a 4xx. */
-static void note_outcome(struct request *request)
-{
-	const char *why = request->reply.status / 100 == 4
-	                          ? json_text_at(request->reply.json, "error")
-	                          : NULL;
-
-	if (why)
-		log_warning("the alerts from %s are refused: %s", request->address, why);
-	alert_history_note(request->api->alerts, request->database->name, "a whole notification",
-	                   why);
-}
-
 static void post_alerts(struct request *request)
 {
-	struct new_message model = { .want_report = true, .created_by = created_by_of(request) };
-	int64_t priority = request->config->sending.urgent_priority;
 	struct bundles bundles = { .request = request };
+	struct new_message model;
 
-	if (take_number(query_of(request), "priority", -INT_MAX, INT_MAX, &priority) &&
-	    take_route(query_of(request), &model.route) && address_all(request, &bundles)) {
-		model.priority = (int)priority;
+	if (alert_read_options(request, &model) && address_all(request, &bundles))
 		queue_alerts(request, &bundles, model);
-	}
 	if (!bundles.skipped)
-		note_outcome(request);
+		alert_note_outcome(request, "a whole notification");
 	for (size_t i = 0; i < bundles.count; i++)
 		json_decref(bundles.items[i].alerts);
 }
@@ -268,7 +260,7 @@ static const struct body_rules alerts_body = { LARGE_BODY, 3 * MOST_MESSAGES + S
 	                                       20 * MOST_MESSAGES, true };
 
 const struct route alertmanager_routes[] = {
-	{ "POST", API "/alertmanager", ROLE_SENDER, post_alerts, DATABASE_AND("to route priority"),
+	{ "POST", API "/alertmanager", ROLE_SENDER, post_alerts, ALERT_PARAMETERS,
 	  .body = &alerts_body },
 	{ 0 },
 };

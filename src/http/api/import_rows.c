@@ -1,6 +1,7 @@
 /* Makes a message of each row of a list, or says why the row is left out. */
 #include "http/api/import.h"
 
+#include "scheduler/routes.h"
 #include "sheet/cell.h"
 
 #include <string.h>
@@ -45,8 +46,9 @@ static bool check_cell(const struct sheet *sheet, struct import_row *row, size_t
 	                "it has characters that could not be read; choose the file's encoding");
 }
 
-static bool check_phone(const struct sheet *sheet, struct import_row *row, size_t column)
+static bool check_phone(const struct import *import, struct import_row *row, size_t column)
 {
+	const struct sheet *sheet = &import->sheet;
 	const char *cell = sheet_cell(sheet, row->index, column);
 	struct fault why;
 
@@ -58,8 +60,10 @@ static bool check_phone(const struct sheet *sheet, struct import_row *row, size_
 		return mark_bad(row, "bad_recipient",
 		                "this is a decimal, a fraction or a negative number, not a phone "
 		                "number; format the column as text");
-	return number_parse(cell, strlen(cell), &row->number, &why) ||
-	       mark_bad(row, "bad_recipient", why.text);
+	if (!number_parse(cell, strlen(cell), &row->number, &why))
+		return mark_bad(row, "bad_recipient", why.text);
+	return routes_allow(import->request->config, &row->number) ||
+	       mark_bad(row, "not_allowed", "the number begins with none of allowed_prefixes");
 }
 
 static bool check_text(const struct import *import, struct import_row *row, struct buffer *text)
@@ -98,7 +102,7 @@ static void check_row(const struct import *import, struct import_row *row, struc
 			row, "extra_cells",
 			"it has more cells than there are columns; a text that holds the delimiter "
 			"needs quotation marks");
-	else if (check_phone(&import->sheet, row, import->columns.recipient))
+	else if (check_phone(import, row, import->columns.recipient))
 		check_text(import, row, text);
 }
 

@@ -8,6 +8,8 @@
 #include <string.h>
 #include <unistr.h>
 
+#define MESSAGE_FIELDS "recipient body sender " MESSAGE_OPTIONS
+
 /* Beyond this, a date is more likely a mistake, and may not fit the column. */
 static const msec FURTHEST_AHEAD = 366 * DAY;
 /* A date in 2037, used while this machine's clock is unset and shows 1970. */
@@ -81,17 +83,25 @@ bool read_message_options(struct fields fields, struct new_message *message)
 	       refuse_field(fields, "expires_at", "it must be later than send_at");
 }
 
+static bool read_content(struct fields fields, struct new_message *message)
+{
+	return read_message_options(fields, message) &&
+	       take_text(fields, "sender", LONGEST_SENDER, &message->sender) &&
+	       take_required_text(fields, "body", LONGEST_BODY, &message->body);
+}
+
 static bool read_message(struct fields fields, struct new_message *message)
 {
 	struct message_check check;
+	const char *recipient = NULL;
 
-	return fields_only(fields, "recipient body sender " MESSAGE_OPTIONS) &&
-	       read_message_options(fields, message) &&
-	       take_text(fields, "sender", LONGEST_SENDER, &message->sender) &&
-	       take_required_text(fields, "recipient", 64, &message->recipient) &&
-	       take_required_text(fields, "body", LONGEST_BODY, &message->body) &&
-	       (queue_check(fields.request->config, fields.request->database, message, &check) ||
-	        refuse_field(fields, check.field, "%s", check.error.why.text));
+	if (!fields_only(fields, fields.prefix ? MESSAGE_FIELDS : "recipients " MESSAGE_FIELDS) ||
+	    !take_required_text(fields, "recipient", 64, &recipient) ||
+	    !read_content(fields, message))
+		return false;
+	message->recipient = recipient;
+	return queue_check(fields.request->config, fields.request->database, message, &check) ||
+	       refuse_field(fields, check.field, "%s", check.error.why.text);
 }
 
 /* False once refused. */
@@ -126,7 +136,42 @@ void queue_and_answer(struct request *request, const struct new_message *message
 	free(queueing.keys);
 }
 
-static void post_message(struct request *request)
+void queue_for_each(struct request *request, const struct new_message *model,
+                    const struct recipients *recipients, size_t skipped)
+{
+	struct new_message *messages = memory_new(recipients->count, sizeof *messages);
+	bool has_ref = model->client_ref && *model->client_ref;
+
+	for (size_t i = 0; i < recipients->count; i++) {
+		const char *number = recipients->items[i].text;
+
+		messages[i] = *model;
+		messages[i].recipient = number;
+		messages[i].client_ref =
+			has_ref ? text_format("%s:%s", model->client_ref, number) : NULL;
+	}
+	queue_and_answer(request, messages, recipients->count, skipped);
+	for (size_t i = 0; i < recipients->count; i++)
+		free((char *)messages[i].client_ref);
+	free(messages);
+}
+
+static void post_to_several(struct request *request, const json_t *list)
+{
+	struct fields fields = body_of(request);
+	struct recipients recipients = { 0 };
+	struct fault why = { "there must be at least one" };
+	struct new_message model;
+
+	if (recipients_add_json(&recipients, request->config, list, &why) || !recipients.count)
+		refuse_field(fields, "recipients", "%s", why.text);
+	else if (fields_only(fields, "recipients body sender " MESSAGE_OPTIONS) &&
+	         read_content(fields, &model))
+		queue_for_each(request, &model, &recipients, 0);
+	free(recipients.items);
+}
+
+static void post_to_one(struct request *request)
 {
 	struct new_message message;
 	struct row_key key;
@@ -149,6 +194,16 @@ static void post_message(struct request *request)
 			       "it was queued before, and its row has been deleted");
 	}
 	json_decref(rows);
+}
+
+static void post_message(struct request *request)
+{
+	const json_t *several = json_object_get(request->body, "recipients");
+
+	if (several && !json_is_null(several))
+		post_to_several(request, several);
+	else
+		post_to_one(request);
 }
 
 static bool read_batch(struct request *request, const json_t *list, struct new_message *messages)
@@ -216,7 +271,8 @@ static const struct body_rules batch_body = { LARGE_BODY, MOST_MESSAGES + SPARE,
 	                                      12 * MOST_MESSAGES + SPARE, false };
 
 const struct route sending_routes[] = {
-	{ "POST", API "/messages", ROLE_SENDER, post_message, DATABASE },
+	{ "POST", API "/messages", ROLE_SENDER, post_message, DATABASE,
+	  .format = BODY_JSON_OR_FORM },
 	{ "POST", API "/messages/batch", ROLE_SENDER, post_batch, DATABASE, .body = &batch_body },
 	{ "POST", API "/count", ROLE_SENDER, .handle = post_count },
 	{ 0 },

@@ -1,6 +1,7 @@
 /* What the routes that queue messages share. */
 #pragma once
 
+#include "http/api/recipients.h"
 #include "http/routes.h"
 #include "store/messages.h"
 
@@ -22,6 +23,10 @@ MUST_USE bool read_message_options(struct fields fields, struct new_message *mes
 /* Queues them in one transaction, and answers with a Queued of docs/openapi.json. */
 void queue_and_answer(struct request *request, const struct new_message *messages, size_t count,
                       size_t skipped);
+
+/* The same, with a copy of `model` for each. Its client_ref gets the number added. */
+void queue_for_each(struct request *request, const struct new_message *model,
+                    const struct recipients *recipients, size_t skipped);
 
 /* Removes from a row of browse.h what this caller may not see, and returns the row. */
 json_t *row_for(const struct request *request, json_t *row);

@@ -1,6 +1,10 @@
 """What every way in shares: the checks at the door, the wake-up, and a row's content columns."""
+import json
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
+from harness import wait_until
 from harness.api import api_of
 
 PHONE = "+15555550123"
@@ -37,3 +41,59 @@ def test_the_content_columns(gateway, database, simulator):
                     {"sender": "a\nb"}, {"coding": "binary"}):
         row = api.wait_status(database.insert(PHONE, "0fg", **columns), "failed")
         assert row["error_code"] == "bad_text"
+
+
+def all_at_once(api, messages):
+    """(status, answer) for each."""
+    def post(message):
+        reply, content = api.exchange("POST", "messages", json.dumps(message))
+        return reply.status, json.loads(content)
+
+    with ThreadPoolExecutor(32) as pool:
+        return list(pool.map(post, messages))
+
+
+def test_requests_that_share_a_commit_keep_their_own_outcomes(gateway, database):
+    api = api_of(gateway)
+    api.post("pause")
+    api.send(campaign="over")
+    api.post("campaigns/over/cancel")
+    messages = [{"recipient": PHONE, "body": f"text {n // 2}", "client_ref": f"ref {n // 2}",
+                 "campaign": "over" if n % 50 < 2 else None} for n in range(300)]
+    answers = all_at_once(api, messages)
+    for message, first, second in zip(messages[::2], answers[::2], answers[1::2]):
+        assert sorted((first[0], second[0])) == ([409, 409] if message["campaign"] else [200, 201])
+        if not message["campaign"]:
+            assert first[1] == second[1] and first[1]["body"] == message["body"]
+    gateway.kill().start()
+    assert {(row["id"], row["body"]) for row in api_of(gateway).walk("messages")[:-1]} \
+        == {(row["id"], row["body"]) for status, row in answers if status == 201}
+
+
+def test_a_limit_holds_for_requests_that_share_a_commit(gateway, database):
+    api = api_of(gateway, "sender", "--limit-per-day", "45")
+    answers = all_at_once(api, [{"recipient": PHONE, "body": "x"}] * 100)
+    assert sorted(status for status, _ in answers) == [201] * 45 + [429] * 55
+    assert len(api.walk("messages")) == 45
+
+
+@pytest.mark.engines("postgres")
+def test_a_request_that_waits_for_a_lock_holds_up_no_other(gateway, database):
+    api = api_of(gateway)
+    with database.connect() as application, ThreadPoolExecutor(1) as pool:
+        application.execute("BEGIN")
+        application.insert(PHONE, "mine", client_ref="taken")
+        waiting = pool.submit(all_at_once, api, [{"recipient": PHONE, "body": "x",
+                                                  "client_ref": "taken"}])
+        wait_until(lambda: database.query("SELECT 1 FROM pg_locks WHERE NOT granted"))
+        api.send()
+        assert not waiting.done()
+        application.execute("COMMIT")
+        assert [(status, row["body"]) for status, row in waiting.result()] == [(200, "mine")]
+
+
+@pytest.mark.engines("sqlite")
+def test_a_list_names_the_numbers_that_are_not_allowed(gateway, database):
+    api = api_of(gateway.set("sending", allowed_prefixes="+1555"))
+    preview = api.post("import/preview", {"csv": f"phone\n{PHONE}\n+447700900123\n", "body": "x"})
+    assert [each["code"] for each in preview["problems"]] == ["not_allowed"]

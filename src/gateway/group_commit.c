@@ -1,0 +1,262 @@
+/*
+ * A thread that finds no commit under way leads one, for all that wait by the time it has a
+ * session. It then hands the lead to the first that came meanwhile. So a thread that is alone waits
+ * for nobody. If a shared transaction is rolled back, each member tries again by itself.
+ */
+#include "gateway/group_commit.h"
+
+#include "base/thread.h"
+#include "database/layout_traits.h"
+#include "store/quota.h"
+
+#include <string.h>
+
+enum {
+	LARGEST_MEMBER = 50, /* in messages */
+	LARGEST_GROUP = 200
+};
+
+/* A commit that takes longer may be waiting for a lock, so another begins beside it. */
+static const msec PATIENCE = 250;
+
+enum member_state {
+	WAITING,
+	LEADING,
+	TAKEN,
+	QUEUED,
+	FAILED,
+	LEFT_ALONE
+};
+
+struct member {
+	struct gateway *gateway;
+	const char *database;
+	struct queueing *queueing;
+	struct commit_failure *failure;
+	enum member_state state;
+	pthread_cond_t changed;
+	struct member *next;
+};
+
+struct group {
+	struct member *members[LARGEST_GROUP];
+	size_t count;
+	size_t messages;
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct member *line; /* those that wait or lead, oldest first */
+
+static bool borrow(const struct member *member, struct shared_session *shared)
+{
+	return gateway_borrow(member->gateway, member->database, shared);
+}
+
+/* Ends the session. */
+static bool commit(struct shared_session *shared, struct queueing *queueing)
+{
+	bool queued = messages_queue(&shared->session, queueing);
+
+	if (queued)
+		shared_session_wake_feeder(shared);
+	shared_session_end(shared);
+	return queued;
+}
+
+static bool fail(const struct member *member, const struct session *session)
+{
+	*member->failure = (struct commit_failure){ session->status, session->why };
+	return false;
+}
+
+static bool commit_alone(const struct member *member)
+{
+	struct shared_session shared;
+
+	return (borrow(member, &shared) && commit(&shared, member->queueing)) ||
+	       fail(member, &shared.session);
+}
+
+static bool same_limits(const struct quota *a, const struct quota *b)
+{
+	if (!a || !b)
+		return a == b;
+	return text_equal(a->account, b->account) && text_equal(a->today.text, b->today.text) &&
+	       memcmp(&a->limits, &b->limits, sizeof a->limits) == 0 &&
+	       memcmp(&a->elsewhere, &b->elsewhere, sizeof a->elsewhere) == 0;
+}
+
+static bool same_database(const struct member *a, const struct member *b)
+{
+	return a->gateway == b->gateway && text_equal(a->database, b->database);
+}
+
+static struct member *first_beside(const struct member *member, enum member_state state)
+{
+	for (struct member *other = line; other; other = other->next)
+		if (other->state == state && same_database(other, member))
+			return other;
+	return NULL;
+}
+
+static struct member **link_to(const struct member *member)
+{
+	struct member **link = &line;
+
+	while (*link && *link != member)
+		link = &(*link)->next;
+	return link;
+}
+
+static void gather(struct member *leader, struct group *group)
+{
+	group->members[0] = leader;
+	group->count = 1;
+	group->messages = leader->queueing->count;
+	pthread_mutex_lock(&lock);
+	for (struct member **link = &line; *link;) {
+		struct member *member = *link;
+
+		if (member->state != WAITING || !same_database(member, leader) ||
+		    !same_limits(member->queueing->quota, leader->queueing->quota) ||
+		    group->messages + member->queueing->count > LARGEST_GROUP) {
+			link = &member->next;
+			continue;
+		}
+		*link = member->next;
+		member->state = TAKEN;
+		group->members[group->count++] = member;
+		group->messages += member->queueing->count;
+	}
+	pthread_mutex_unlock(&lock);
+}
+
+static struct queueing join_messages(const struct group *group)
+{
+	struct new_message *messages = memory_new(group->messages, sizeof *messages);
+	struct queueing all = { messages, .quota = group->members[0]->queueing->quota,
+		                .keys = memory_new(group->messages, sizeof *all.keys),
+		                .repeats = memory_new(group->messages, sizeof *all.repeats) };
+
+	for (size_t i = 0; i < group->count; i++) {
+		const struct queueing *own = group->members[i]->queueing;
+
+		memcpy(messages + all.count, own->messages, own->count * sizeof *messages);
+		all.count += own->count;
+		if (own->rows && !all.rows)
+			all.rows = json_object();
+	}
+	return all;
+}
+
+/* A repeat's row may be another member's too, and each may change its own. */
+static void hand_out(const struct queueing *all, size_t first, struct queueing *own)
+{
+	own->repeated = 0;
+	for (size_t i = 0; i < own->count; i++) {
+		const char *key = all->keys[first + i].text;
+		json_t *row = own->rows ? json_object_get(all->rows, key) : NULL;
+
+		own->keys[i] = all->keys[first + i];
+		own->repeated += all->repeats[first + i];
+		if (row)
+			json_object_set_new_nocheck(own->rows, key,
+			                            all->repeats[first + i] ? json_copy(row)
+			                                                    : json_incref(row));
+	}
+}
+
+static enum member_state commit_together(struct shared_session *shared, const struct group *group)
+{
+	struct queueing all = join_messages(group);
+	bool queued = commit(shared, &all);
+
+	for (size_t i = 0, first = 0; queued && i < group->count; i++) {
+		hand_out(&all, first, group->members[i]->queueing);
+		first += group->members[i]->queueing->count;
+	}
+	if (all.quota)
+		all.quota->exceeded = false;
+	json_decref(all.rows);
+	free((void *)all.messages);
+	free(all.keys);
+	free(all.repeats);
+	if (queued)
+		return QUEUED;
+	/* After a commit whose answer was lost, another try could queue them twice. */
+	return all.in_doubt ? FAILED : LEFT_ALONE;
+}
+
+static void hand_over_lead(struct member *leader)
+{
+	pthread_mutex_lock(&lock);
+	*link_to(leader) = leader->next;
+
+	struct member *next = first_beside(leader, WAITING);
+	if (next) {
+		next->state = LEADING;
+		pthread_cond_signal(&next->changed);
+	}
+	pthread_mutex_unlock(&lock);
+}
+
+static enum member_state lead(struct member *leader)
+{
+	struct shared_session shared;
+	struct group group;
+	bool borrowed = borrow(leader, &shared);
+	enum member_state outcome = FAILED;
+
+	gather(leader, &group);
+	if (borrowed && group.count > 1)
+		outcome = commit_together(&shared, &group);
+	else if (borrowed && commit(&shared, leader->queueing))
+		outcome = QUEUED;
+	hand_over_lead(leader);
+	for (size_t i = 0; outcome == FAILED && i < group.count; i++)
+		fail(group.members[i], &shared.session);
+	pthread_mutex_lock(&lock);
+	for (size_t i = 1; i < group.count; i++) {
+		group.members[i]->state = outcome;
+		pthread_cond_signal(&group.members[i]->changed);
+	}
+	pthread_mutex_unlock(&lock);
+	return outcome;
+}
+
+/* Until it is to lead, or another has dealt with it. */
+static enum member_state wait_in_line(struct member *member)
+{
+	struct deadline by = deadline_after(PATIENCE);
+
+	pthread_mutex_lock(&lock);
+	member->state = first_beside(member, LEADING) ? WAITING : LEADING;
+	*link_to(NULL) = member;
+	while (member->state == WAITING || member->state == TAKEN)
+		if (member->state == TAKEN)
+			pthread_cond_wait(&member->changed, &lock);
+		else if (!condition_wait(&member->changed, &lock, by) && member->state == WAITING)
+			member->state = LEADING;
+
+	enum member_state state = member->state;
+	pthread_mutex_unlock(&lock);
+	return state;
+}
+
+bool group_commit(struct gateway *gateway, const struct database_config *database,
+                  struct queueing *queueing, struct commit_failure *failure)
+{
+	struct member member = { gateway, database->name, queueing, .failure = failure };
+
+	/* Another's table may be unable to roll back. */
+	if (!layout_traits(database)->owns_tables || queueing->count > LARGEST_MEMBER ||
+	    queueing->replaced_count || queueing->repeats)
+		return commit_alone(&member);
+	condition_init(&member.changed);
+
+	enum member_state state = wait_in_line(&member);
+	if (state == LEADING)
+		state = lead(&member);
+	pthread_cond_destroy(&member.changed);
+	return state == LEFT_ALONE ? commit_alone(&member) : state == QUEUED;
+}
