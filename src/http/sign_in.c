@@ -85,7 +85,7 @@ struct sign_ins *sign_ins_new(struct account_cache *account_cache, const char *s
 
 const char *sign_ins_cookie_name(const struct sign_ins *sign_ins)
 {
-	return sign_ins ? "smsbridge_session" : NULL;
+	return sign_ins->cookie_name;
 }
 
 void sign_ins_free(struct sign_ins *sign_ins)
