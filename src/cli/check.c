@@ -7,6 +7,7 @@
 #include "gateway/database_check.h"
 #include "http/client.h"
 #include "modem/probe.h"
+#include "smpp/probe.h"
 #include "store/check/self_test.h"
 
 #define USUAL_TIMEOUT (30 * SECOND)
@@ -27,6 +28,7 @@ struct modem_trial {
 	struct deadline by;
 	pthread_t thread;
 	struct channel_info info;
+	struct smpp_findings link;
 };
 
 static void say(const char *verdict, const char *kind, const char *name, const char *finding)
@@ -98,7 +100,9 @@ static void *try_modem(void *argument)
 {
 	struct modem_trial *trial = argument;
 
-	if (modem_probe(trial->modem, trial->by, &trial->info))
+	if (trial->modem->smpp)
+		smpp_probe(trial->modem->smpp, trial->by, &trial->link);
+	else if (modem_probe(trial->modem, trial->by, &trial->info))
 		trial->info.state = CHANNEL_READY;
 	return NULL;
 }
@@ -114,7 +118,8 @@ static json_t *entry_from(const struct channel_info *info)
 	                 info->signal_dbm);
 }
 
-static void tell_modem(struct checker *checker, const char *name, const json_t *entry)
+static void tell_modem(struct checker *checker, const struct modem_config *modem,
+                       const json_t *entry)
 {
 	const char *state = field_text(entry, "state");
 	bool good = text_equal(state, channel_state_name(CHANNEL_READY)) ||
@@ -122,8 +127,40 @@ static void tell_modem(struct checker *checker, const char *name, const json_t *
 	struct buffer finding = { 0 };
 
 	describe_modem(entry, &finding);
-	tell(checker, good, "modem", name, buffer_text(&finding));
+	tell(checker, good, modem->smpp ? "smpp" : "modem", modem->name, buffer_text(&finding));
 	buffer_free(&finding);
+}
+
+/* A link works while one of its hosts does. */
+static void tell_link(struct checker *checker, const char *name, const struct smpp_findings *link)
+{
+	bool works = false;
+
+	for (size_t i = 0; i < link->count; i++)
+		works = works || link->hosts[i].good;
+	for (size_t i = 0; i < link->count; i++) {
+		if (works && !link->hosts[i].good)
+			say("warn", "smpp", name, link->hosts[i].words.text);
+		else
+			tell(checker, works, "smpp", name, link->hosts[i].words.text);
+	}
+}
+
+static void tell_trial(struct checker *checker, const struct modem_trial *trial)
+{
+	if (trial->entry) {
+		tell_modem(checker, trial->modem, trial->entry);
+		return;
+	}
+	pthread_join(trial->thread, NULL);
+	if (trial->modem->smpp) {
+		tell_link(checker, trial->modem->name, &trial->link);
+		return;
+	}
+
+	json_t *found = entry_from(&trial->info);
+	tell_modem(checker, trial->modem, found);
+	json_decref(found);
 }
 
 static void check_modems(struct checker *checker)
@@ -138,18 +175,10 @@ static void check_modems(struct checker *checker)
 		trial->entry = entry_of(checker, trial->modem->name);
 		trial->by = deadline_after(checker->timeout);
 		if (!trial->entry)
-			trial->thread = thread_start("check", try_modem, trial);
+			trial->thread = thread_start_roomy("check", try_modem, trial);
 	}
-	for (struct modem_trial *trial = trials; trial < trials + count; trial++) {
-		json_t *found = NULL;
-
-		if (!trial->entry) {
-			pthread_join(trial->thread, NULL);
-			trial->entry = found = entry_from(&trial->info);
-		}
-		tell_modem(checker, trial->modem->name, trial->entry);
-		json_decref(found);
-	}
+	for (size_t i = 0; i < count; i++)
+		tell_trial(checker, &trials[i]);
 	free(trials);
 }
 
@@ -191,17 +220,18 @@ static enum exit_status check(const struct invocation *call)
 }
 
 static const struct command_option options[] = {
-	{ "timeout", "DURATION", "the longest wait for a modem (default 30s)" },
+	{ "timeout", "DURATION", "the longest wait for a modem or an SMPP link (default 30s)" },
 	{ "deep", NULL, "also try claim, write-back and inbox on scratch tables, and remove them" },
 	{ 0 },
 };
 
 const struct command check_command = {
 	.name = "check",
-	.summary = "Try the configuration, databases and modems, and say how to fix what fails",
+	.summary =
+		"Try the configuration, databases, modems and links, and say how to fix what fails",
 	.details = "It changes nothing and sends nothing. Beside a running service, it asks the "
 		   "service\n"
-		   "about its modems.\n",
+		   "about its modems and links.\n",
 	.options = options,
 	.run = check,
 };

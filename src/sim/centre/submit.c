@@ -22,6 +22,7 @@ struct submit {
 	uint32_t sender_ton, sender_npi, recipient_ton, recipient_npi;
 	uint32_t esm_class, registered_delivery, data_coding;
 	bool as_payload;
+	struct sms_piece sar;
 	struct wire_reader content; /* after the header */
 	struct sms_header header;
 };
@@ -31,12 +32,19 @@ static void read_fields(struct wire_reader *in, struct submit *submit)
 	while (in->left && !in->ran_short) {
 		uint32_t tag = wire_number(in, 2);
 		size_t length = wire_number(in, 2);
-		const uint8_t *value = wire_octets(in, length);
+		struct wire_reader value = { wire_octets(in, length), length, false };
 
-		if (value && tag == WIRE_PAYLOAD) {
-			submit->content = (struct wire_reader){ value, length, false };
-			submit->as_payload = true;
-		}
+		if (in->ran_short)
+			return;
+		submit->as_payload = submit->as_payload || tag == WIRE_PAYLOAD;
+		if (tag == WIRE_PAYLOAD)
+			submit->content = value;
+		else if (tag == WIRE_SAR_REFERENCE)
+			submit->sar.reference = (uint16_t)wire_number(&value, 2);
+		else if (tag == WIRE_SAR_TOTAL)
+			submit->sar.total = (uint8_t)wire_number(&value, 1);
+		else if (tag == WIRE_SAR_NUMBER)
+			submit->sar.number = (uint8_t)wire_number(&value, 1);
 	}
 }
 
@@ -131,10 +139,10 @@ static json_t *text_json(const struct centre *centre, const struct submit *submi
 
 static json_t *submit_json(const struct centre *centre, const struct submit *submit)
 {
-	struct sms_piece piece = submit->header.piece;
+	struct sms_piece piece = submit->sar.total ? submit->sar : submit->header.piece;
 	bool binary = coding_of(submit) == SMS_BINARY;
 
-	return json_pack("{so so si si so si si si si si sb sb so si sb so}", "pdu",
+	return json_pack("{so so si si so si si si si si sb sb so si sb sb so}", "pdu",
 	                 hex_json(submit->whole), "recipient", json_text("%s", submit->phone),
 	                 "recipient_ton", (int)submit->recipient_ton, "recipient_npi",
 	                 (int)submit->recipient_npi, "sender", json_text("%s", submit->sender),
@@ -144,7 +152,8 @@ static json_t *submit_json(const struct centre *centre, const struct submit *sub
 	                 submit->registered_delivery & 1, "flash",
 	                 scheme_class((uint8_t)submit->data_coding) == 0, "validity",
 	                 json_text("%s", submit->validity), "data_coding", (int)submit->data_coding,
-	                 "payload", submit->as_payload, binary ? "data" : "text",
+	                 "payload", submit->as_payload, "sar", submit->sar.total != 0,
+	                 binary ? "data" : "text",
 	                 binary ? hex_json(submit->content) : text_json(centre, submit));
 }
 
