@@ -3,6 +3,7 @@
 
 const struct command *const commands[] = {
 	&init_command,
+	&setup_command,
 	&run_command,
 	&demo_command,
 	&check_command,
@@ -18,6 +19,7 @@ const struct command *const commands[] = {
 	&free_store_command,
 	&user_command,
 	&token_command,
+	&support_command,
 	&backup_command,
 	&restore_command,
 	&scan_command,

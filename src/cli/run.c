@@ -6,6 +6,7 @@
 #include "events/events.h"
 #include "http/listeners.h"
 #include "spool/spool.h"
+#include "support/bundle.h"
 
 #include <stdatomic.h>
 
@@ -76,6 +77,8 @@ static enum exit_status run(const struct invocation *call)
 
 	struct gateway *gateway = gateway_start(config, &why);
 	struct listeners *listeners = gateway ? listeners_start(gateway, config) : NULL;
+	if (!gateway)
+		bundle_save_failed_start(config, &why);
 	config_release(config);
 	if (!gateway)
 		return command_fail("%s", why.text);
