@@ -51,14 +51,14 @@ void pattern_free(struct pattern *pattern)
 	free(pattern);
 }
 
-enum pattern_outcome pattern_search(const struct pattern *pattern, const char *text,
-                                    struct buffer *found)
+enum pattern_outcome pattern_find(const struct pattern *pattern, const char *text,
+                                  struct pattern_span *found)
 {
 	pcre2_match_data *match = pcre2_match_data_create_from_pattern(pattern->code, NULL);
 	int groups = pcre2_match(pattern->code, (PCRE2_SPTR)text, PCRE2_ZERO_TERMINATED, 0, 0,
 	                         match, pattern->limits);
 
-	if (groups > 0 && found) {
+	if (groups > 0) {
 		const PCRE2_SIZE *span = pcre2_get_ovector_pointer(match);
 
 		/* With alternatives, the first group that took part. */
@@ -67,10 +67,21 @@ enum pattern_outcome pattern_search(const struct pattern *pattern, const char *t
 				span += 2 * i;
 				break;
 			}
-		buffer_add(found, text + span[0], span[1] - span[0]);
+		*found = (struct pattern_span){ span[0], span[1] - span[0] };
 	}
 	pcre2_match_data_free(match);
 	if (groups == PCRE2_ERROR_NOMATCH)
 		return PATTERN_MISSES;
 	return groups > 0 ? PATTERN_MATCHES : PATTERN_GAVE_UP;
+}
+
+enum pattern_outcome pattern_search(const struct pattern *pattern, const char *text,
+                                    struct buffer *found)
+{
+	struct pattern_span span = { 0 };
+	enum pattern_outcome outcome = pattern_find(pattern, text, &span);
+
+	if (outcome == PATTERN_MATCHES && found)
+		buffer_add(found, text + span.start, span.length);
+	return outcome;
 }

@@ -16,6 +16,14 @@ struct pattern;
 struct pattern *pattern_compile(const char *text, struct fault *why);
 void pattern_free(struct pattern *pattern);
 
+struct pattern_span {
+	size_t start;
+	size_t length;
+};
+
+/* Where the first group is, or the whole match if there is none. */
+enum pattern_outcome pattern_find(const struct pattern *pattern, const char *text,
+                                  struct pattern_span *found);
 /* Adds the first group, or the whole match if there is none, to `found`, which may be NULL. */
 enum pattern_outcome pattern_search(const struct pattern *pattern, const char *text,
                                     struct buffer *found);
