@@ -4,6 +4,7 @@
 #include "journal/pin_tries.h"
 #include "journal/spending.h"
 #include "modem/driver.h"
+#include "smpp/driver.h"
 
 /* Something that another thread wants done on the modem, and waits for. */
 struct request {
@@ -128,7 +129,7 @@ struct worker *worker_start(struct scheduler *scheduler, struct journal *journal
 	worker->journal = journal;
 	worker->config = config_hold(config);
 	worker->settings = modem;
-	worker->driver = &modem_channel;
+	worker->driver = modem->smpp ? &smpp_channel : &modem_channel;
 	worker->events = (struct channel_events){ worker, .changed = on_changed,
 		                                  .remember = on_remember, .recall = on_recall };
 

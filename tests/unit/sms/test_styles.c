@@ -1,5 +1,6 @@
 /* Text as an SMPP link may want it cut and encoded. */
-#include "sms/header.h"
+#include "base/text.h"
+#include "sms/split.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -17,8 +18,7 @@ static void plan_text(const char *piece, int times, struct sms_style style)
 	struct fault why;
 
 	for (int i = 0; i < times; i++)
-		memcpy(text + (size_t)i * length, piece,
-		       length); // NOLINT(bugprone-not-null-terminated-result)
+		text_copy(text + (size_t)i * length, length + 1, piece);
 	content = (struct sms_content){ text, length * (size_t)times, .style = style };
 	assert_true(sms_plan(&content, &plan, &why));
 }
