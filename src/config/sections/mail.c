@@ -1,8 +1,10 @@
 #include "base/text.h"
-#include "config/declare.h"
 
 #include <curl/curl.h>
 #include <string.h>
+
+#undef TEXT /* Windows has one too */
+#include "config/declare.h"
 
 static bool read_url(const char *text, const char *folder, struct buffer *kept, struct fault *why)
 {
