@@ -16,7 +16,8 @@ static const char *const harmless[SECTION_COUNT] = {
 		"recipient_ton recipient_npi alphabet default_alphabet long_messages receipt_ids "
 		"no_credit_status inbox reserved limit_per_minute limit_per_hour limit_per_day "
 		"limit_per_month",
-	[SECTION_WEBHOOK] = "events database",
+	[SECTION_WEBHOOK] = "events database method body content_type",
+	[SECTION_MAIL] = "from",
 };
 
 /* A list of hosts may have a password for each. */
