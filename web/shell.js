@@ -26,6 +26,7 @@ import { modemsPage } from './pages/modems.js';
 import { overviewPage } from './pages/overview.js';
 import { databaseExists, notePlace, place } from './components/place.js';
 import { sendPage } from './pages/send.js';
+import { settingsPage } from './pages/settings.js';
 import { usagePage } from './pages/usage.js';
 import { brand, empty, iconButton, loading, notice, preferences } from './components/ui.js';
 import { verdict } from './components/verdict.js';
@@ -45,6 +46,7 @@ const SECTIONS = /** @type {const} */ ([
   'modems',
   'databases',
   'blocklist',
+  'settings',
 ]);
 
 /** A phone's bar has room for these, and the rest are behind “More”. */
@@ -65,6 +67,7 @@ const ROUTES = new Map([
   ['modems', ['modems', modemsPage]],
   ['databases', ['databases', databasesPage]],
   ['blocklist', ['blocklist', blocklistPage]],
+  ['settings', ['settings', settingsPage]],
 ]);
 
 /** @type {Page | undefined} */
@@ -74,7 +77,7 @@ let section = 'overview';
 let showsAllSections = false;
 
 /** @param {Section} name */
-const allowed = (name) => name !== 'send' || may('sender');
+const allowed = (name) => (name === 'settings' ? may('admin') : name !== 'send' || may('sender'));
 
 /** A link to a database that is gone must not show another one's rows. @returns {Page} */
 const noDatabasePage = () => ({

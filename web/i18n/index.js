@@ -18,6 +18,7 @@ import * as modems from './modems.js';
 import * as overview from './overview.js';
 import * as problems from './problems.js';
 import * as send from './send.js';
+import * as settings from './settings.js';
 import * as shell from './shell.js';
 import * as stalls from './stalls.js';
 import * as states from './states.js';
@@ -40,6 +41,7 @@ export const en = {
   ...overview.en,
   ...problems.en,
   ...send.en,
+  ...settings.en,
   ...shell.en,
   ...stalls.en,
   ...states.en,
@@ -63,6 +65,7 @@ export const zh = {
   ...overview.zh,
   ...problems.zh,
   ...send.zh,
+  ...settings.zh,
   ...shell.zh,
   ...stalls.zh,
   ...states.zh,
