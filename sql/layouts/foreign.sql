@@ -236,7 +236,7 @@ SELECT {key_column} id, {text {recipient}} recipient, {body} body, {status} stat
     COALESCE(c.sent_ms, {unclaimed_sent_ms}) sent_ms, c.delivered_ms,
     COALESCE(c.modem, {unclaimed_modem}) modem, {claim_columns},
     {label campaign} campaign, {label created_by} created_by,
-    COALESCE({label replaced}, 0) replaced
+    COALESCE({label replaced}, 0) replaced, NULL sender
 FROM {table} LEFT JOIN {own}claims c ON {claim_matches} WHERE 1 = 1
 
 -- statement: keys_held

@@ -270,7 +270,7 @@ SELECT s."ID", {text s."DestinationNumber"}, {text s."TextDecoded"},
     CASE WHEN c.status IS NULL THEN {local_ms s."SendingDateTime"} ELSE c.sent_ms END,
     COALESCE(c.delivered_ms, {local_ms s."DeliveryDateTime"}),
     COALESCE(c.modem, NULLIF({text s."SenderID"}, '')), {claim_columns},
-    {finished_label campaign}, {finished_label created_by}, {finished_label replaced}
+    {finished_label campaign}, {finished_label created_by}, {finished_label replaced}, NULL
 FROM {finished_parts} AND s."SequencePosition" = {first_position}
 
 -- statement: more_text

@@ -195,11 +195,12 @@ UPDATE {own}outbox SET body = '' WHERE id IN ({list}) AND {is_finished}
 -- piece: insert
 {keyed} INSERT INTO {own}outbox
     (recipient, body, route, client_ref, priority, want_report, flash, send_at, expires_at,
-     campaign, created_by, sender, coding, message_class, destination_port, source_port)
+     campaign, created_by, sender, coding, message_class, destination_port, source_port,
+     dlr_mask, dlr_url)
 {keyed_values id} VALUES {each_row
     (:recipient, :body, :route, :client_ref, :priority, :want_report, :flash,
      {stamp :send_at}, {stamp :expires_at}, :campaign, :created_by,
-     :sender, :coding, :message_class, :destination_port, :source_port)}
+     :sender, :coding, :message_class, :destination_port, :source_port, :dlr_mask, :dlr_url)}
 
 -- statement: queue
 {insert} {keyed_end id}
@@ -234,7 +235,7 @@ SELECT o.id, recipient, body, {shown_status} status, priority, route, want_repor
     client_ref,
     {millis created_at} created_ms, {millis send_at} send_ms, {millis expires_at} expires_ms,
     {millis sent_at} sent_ms, {millis delivered_at} delivered_ms,
-    node, modem, parts, attempts, error_code, error_text, campaign, created_by, replaced
+    node, modem, parts, attempts, error_code, error_text, campaign, created_by, replaced, sender
 FROM {view_from}
 
 -- The + 0 keeps the planner from reading the whole table in the order of its key.

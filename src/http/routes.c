@@ -10,14 +10,15 @@ static const struct body_rules usual_body = { USUAL_BODY, 100, SPARE, false };
 extern const struct route node_routes[], metrics_routes[], session_routes[], modem_routes[],
 	sending_routes[], message_routes[], campaign_routes[], inbox_routes[], blocklist_routes[],
 	csv_routes[], alertmanager_routes[], usage_routes[], account_routes[], setup_routes[],
-	support_routes[], settings_routes[], scan_routes[], console_routes[];
+	support_routes[], settings_routes[], scan_routes[], notify_routes[], sendsms_routes[],
+	console_routes[];
 
 /* The first route that matches is taken, so the console, which takes any name, comes last. */
 static const struct route *const resources[] = {
 	node_routes,         metrics_routes,  session_routes, modem_routes,     sending_routes,
 	message_routes,      campaign_routes, inbox_routes,   blocklist_routes, csv_routes,
 	alertmanager_routes, usage_routes,    account_routes, setup_routes,     support_routes,
-	settings_routes,     scan_routes,     console_routes,
+	settings_routes,     scan_routes,     notify_routes,  sendsms_routes,   console_routes,
 };
 
 const struct body_rules *route_body_rules(const struct route *route)

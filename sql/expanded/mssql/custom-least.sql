@@ -486,7 +486,7 @@ SELECT "texts"."id" id, CAST("texts"."phone" AS nvarchar(max)) recipient, CAST("
         smsbridge_labels l WHERE l.row_key = CAST("texts"."id" AS nvarchar(100)) COLLATE
         Latin1_General_100_BIN2 AND l.outbox = 'texts' AND l.recipient = CAST("texts"."phone" AS
           nvarchar(100)) COLLATE Latin1_General_100_BIN2 AND l.created_ms + 60000 >=
-        COALESCE(CAST(NULL AS bigint), 0)), 0) replaced
+        COALESCE(CAST(NULL AS bigint), 0)), 0) replaced, NULL sender
 FROM "texts"
 LEFT JOIN smsbridge_claims c ON c.row_key = CAST("texts"."id" AS nvarchar(100)) COLLATE
     Latin1_General_100_BIN2

@@ -800,7 +800,7 @@ SELECT "app"."Outgoing Texts"."id" id, CAST("app"."Outgoing Texts"."to" AS nvarc
             SQL_VARIANT_PROPERTY("app"."Outgoing Texts"."made", 'BaseType') = 'datetimeoffset' THEN
             CAST("app"."Outgoing Texts"."made" AS datetimeoffset) ELSE
             TODATETIMEOFFSET(CAST("app"."Outgoing Texts"."made" AS datetime2), DATEPART(tzoffset,
-                SYSDATETIMEOFFSET())) END), 0)), 0) replaced
+                SYSDATETIMEOFFSET())) END), 0)), 0) replaced, NULL sender
 FROM "app"."Outgoing Texts"
 LEFT JOIN smsbridge_claims c ON c.row_key = CAST("app"."Outgoing Texts"."id" AS nvarchar(100))
     COLLATE Latin1_General_100_BIN2

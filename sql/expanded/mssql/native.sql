@@ -469,28 +469,32 @@ AND COALESCE(status, '') IN ('sent', 'delivered', 'undelivered', 'failed', 'expi
 -- queue
 DECLARE @made TABLE (row_key nvarchar(100)); INSERT INTO sms_outbox (recipient, body, route,
       client_ref, priority, want_report, flash, send_at, expires_at, campaign, created_by, sender,
-      coding, message_class, destination_port, source_port) OUTPUT inserted.id INTO @made
+      coding, message_class, destination_port, source_port, dlr_mask, dlr_url) OUTPUT inserted.id
+    INTO @made
 VALUES (:recipient, :body, :route, :client_ref, :priority, :want_report, :flash, (SELECT
         DATEADD(millisecond, CAST(ms % 86400000 AS int), DATEADD(day, CAST(ms / 86400000 AS int),
             CAST('1970-01-01 00:00:00 +00:00' AS datetimeoffset(3)))) FROM (SELECT CAST(:send_at AS
             bigint) AS ms) moment), (SELECT DATEADD(millisecond, CAST(ms % 86400000 AS int),
           DATEADD(day, CAST(ms / 86400000 AS int), CAST('1970-01-01 00:00:00 +00:00' AS
               datetimeoffset(3)))) FROM (SELECT CAST(:expires_at AS bigint) AS ms) moment),
-      :campaign, :created_by, :sender, :coding, :message_class, :destination_port, :source_port) ;
+      :campaign, :created_by, :sender, :coding, :message_class, :destination_port, :source_port,
+      :dlr_mask, :dlr_url) ;
 SELECT row_key
 FROM @made;
 
 -- queue_returning
 DECLARE @made TABLE (row_key nvarchar(100)); INSERT INTO sms_outbox (recipient, body, route,
       client_ref, priority, want_report, flash, send_at, expires_at, campaign, created_by, sender,
-      coding, message_class, destination_port, source_port) OUTPUT inserted.id INTO @made
+      coding, message_class, destination_port, source_port, dlr_mask, dlr_url) OUTPUT inserted.id
+    INTO @made
 VALUES (:recipient, :body, :route, :client_ref, :priority, :want_report, :flash, (SELECT
         DATEADD(millisecond, CAST(ms % 86400000 AS int), DATEADD(day, CAST(ms / 86400000 AS int),
             CAST('1970-01-01 00:00:00 +00:00' AS datetimeoffset(3)))) FROM (SELECT CAST(:send_at AS
             bigint) AS ms) moment), (SELECT DATEADD(millisecond, CAST(ms % 86400000 AS int),
           DATEADD(day, CAST(ms / 86400000 AS int), CAST('1970-01-01 00:00:00 +00:00' AS
               datetimeoffset(3)))) FROM (SELECT CAST(:expires_at AS bigint) AS ms) moment),
-      :campaign, :created_by, :sender, :coding, :message_class, :destination_port, :source_port)
+      :campaign, :created_by, :sender, :coding, :message_class, :destination_port, :source_port,
+      :dlr_mask, :dlr_url)
 RETURNING id;
 
 -- mark_replaced
@@ -664,7 +668,7 @@ SELECT o.id, recipient, body, CASE status WHEN 'resend' THEN 'queued' ELSE statu
       SQL_VARIANT_PROPERTY(delivered_at, 'BaseType') = 'datetimeoffset' THEN CAST(delivered_at AS
         datetimeoffset) ELSE TODATETIMEOFFSET(CAST(delivered_at AS datetime2), DATEPART(tzoffset,
           SYSDATETIMEOFFSET())) END) delivered_ms, node, modem, parts, attempts, error_code,
-    error_text, campaign, created_by, replaced
+    error_text, campaign, created_by, replaced, sender
 FROM sms_outbox o
 WHERE 1 = 1;
 

@@ -640,7 +640,8 @@ SELECT "smsserver_out"."id" id, CAST("smsserver_out"."recipient" AS nvarchar(max
               AS datetimeoffset(3)), CASE WHEN SQL_VARIANT_PROPERTY("smsserver_out"."create_date",
               'BaseType') = 'datetimeoffset' THEN CAST("smsserver_out"."create_date" AS
               datetimeoffset) ELSE TODATETIMEOFFSET(CAST("smsserver_out"."create_date" AS
-                datetime2), DATEPART(tzoffset, SYSDATETIMEOFFSET())) END), 0)), 0) replaced
+                datetime2), DATEPART(tzoffset, SYSDATETIMEOFFSET())) END), 0)), 0) replaced, NULL
+    sender
 FROM "smsserver_out"
 LEFT JOIN smsbridge_claims c ON c.row_key = CAST("smsserver_out"."id" AS nvarchar(100)) COLLATE
     Latin1_General_100_BIN2

@@ -619,7 +619,7 @@ SELECT `app`.`Outgoing Texts`.`id` id, CAST(`app`.`Outgoing Texts`.`to` AS CHAR)
         COALESCE((UNIX_TIMESTAMP(`app`.`Outgoing Texts`.`made`) * 1000 + 3600000 * CASE WHEN
             FROM_UNIXTIME((UNIX_TIMESTAMP(`app`.`Outgoing Texts`.`made`) * 1000 + 3600000) DIV 1000)
             = FROM_UNIXTIME(UNIX_TIMESTAMP(`app`.`Outgoing Texts`.`made`) * 1000 DIV 1000) THEN 1
-            ELSE 0 END), 0)), 0) replaced
+            ELSE 0 END), 0)), 0) replaced, NULL sender
 FROM `app`.`Outgoing Texts`
 LEFT JOIN smsbridge_claims c ON c.row_key = CAST(`app`.`Outgoing Texts`.`id` AS CHAR)
 AND c.outbox = 'app.Outgoing Texts'

@@ -481,7 +481,7 @@ SELECT `outbox`.`ID` id, CAST(`DestinationNumber` AS CHAR) recipient, CAST(`Text
       COALESCE(UNIX_TIMESTAMP(`InsertIntoDB`) * 1000, 0)) created_by, COALESCE((SELECT l.replaced
         FROM smsbridge_labels l WHERE l.row_key = CAST(`outbox`.`ID` AS CHAR) AND l.outbox =
         'outbox' AND l.recipient = CAST(`DestinationNumber` AS CHAR) AND l.created_ms + 60000 >=
-        COALESCE(UNIX_TIMESTAMP(`InsertIntoDB`) * 1000, 0)), 0) replaced
+        COALESCE(UNIX_TIMESTAMP(`InsertIntoDB`) * 1000, 0)), 0) replaced, NULL sender
 FROM `outbox`
 LEFT JOIN smsbridge_claims c ON c.row_key = CAST(`outbox`.`ID` AS CHAR)
 AND c.outbox = 'outbox'
@@ -511,7 +511,8 @@ SELECT s.`ID`, CAST(s.`DestinationNumber` AS CHAR), CAST(s.`TextDecoded` AS CHAR
       smsbridge_labels l WHERE l.row_key = CAST(s.`ID` AS CHAR) AND l.outbox = 'outbox' AND
       l.created_ms + 60000 >= COALESCE(UNIX_TIMESTAMP(s.`InsertIntoDB`) * 1000, 0)), (SELECT
       l.replaced FROM smsbridge_labels l WHERE l.row_key = CAST(s.`ID` AS CHAR) AND l.outbox =
-      'outbox' AND l.created_ms + 60000 >= COALESCE(UNIX_TIMESTAMP(s.`InsertIntoDB`) * 1000, 0))
+      'outbox' AND l.created_ms + 60000 >= COALESCE(UNIX_TIMESTAMP(s.`InsertIntoDB`) * 1000, 0)),
+    NULL
 FROM `sentitems` s
 LEFT JOIN smsbridge_claims c ON c.row_key = CAST(s.`ID` AS CHAR)
 AND c.outbox = 'outbox'

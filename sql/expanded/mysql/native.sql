@@ -260,18 +260,18 @@ AND COALESCE(status, '') IN ('sent', 'delivered', 'undelivered', 'failed', 'expi
 -- queue
 INSERT INTO sms_outbox (recipient, body, route, client_ref, priority, want_report, flash, send_at,
       expires_at, campaign, created_by, sender, coding, message_class, destination_port,
-      source_port)
+      source_port, dlr_mask, dlr_url)
 VALUES (:recipient, :body, :route, :client_ref, :priority, :want_report, :flash,
       FROM_UNIXTIME(:send_at / 1000), FROM_UNIXTIME(:expires_at / 1000), :campaign, :created_by,
-      :sender, :coding, :message_class, :destination_port, :source_port);
+      :sender, :coding, :message_class, :destination_port, :source_port, :dlr_mask, :dlr_url);
 
 -- queue_returning
 INSERT INTO sms_outbox (recipient, body, route, client_ref, priority, want_report, flash, send_at,
       expires_at, campaign, created_by, sender, coding, message_class, destination_port,
-      source_port)
+      source_port, dlr_mask, dlr_url)
 VALUES (:recipient, :body, :route, :client_ref, :priority, :want_report, :flash,
       FROM_UNIXTIME(:send_at / 1000), FROM_UNIXTIME(:expires_at / 1000), :campaign, :created_by,
-      :sender, :coding, :message_class, :destination_port, :source_port)
+      :sender, :coding, :message_class, :destination_port, :source_port, :dlr_mask, :dlr_url)
 RETURNING id;
 
 -- mark_replaced
@@ -372,7 +372,7 @@ SELECT o.id, recipient, body, CASE status WHEN 'resend' THEN 'queued' ELSE statu
     priority, route, want_report, flash, client_ref, UNIX_TIMESTAMP(created_at) * 1000 created_ms,
     UNIX_TIMESTAMP(send_at) * 1000 send_ms, UNIX_TIMESTAMP(expires_at) * 1000 expires_ms,
     UNIX_TIMESTAMP(sent_at) * 1000 sent_ms, UNIX_TIMESTAMP(delivered_at) * 1000 delivered_ms, node,
-    modem, parts, attempts, error_code, error_text, campaign, created_by, replaced
+    modem, parts, attempts, error_code, error_text, campaign, created_by, replaced, sender
 FROM sms_outbox o
 WHERE 1 = 1;
 

@@ -543,7 +543,7 @@ SELECT `smsserver_out`.`id` id, CAST(`smsserver_out`.`recipient` AS CHAR) recipi
         COALESCE((UNIX_TIMESTAMP(`smsserver_out`.`create_date`) * 1000 + 3600000 * CASE WHEN
             FROM_UNIXTIME((UNIX_TIMESTAMP(`smsserver_out`.`create_date`) * 1000 + 3600000) DIV 1000)
             = FROM_UNIXTIME(UNIX_TIMESTAMP(`smsserver_out`.`create_date`) * 1000 DIV 1000) THEN 1
-            ELSE 0 END), 0)), 0) replaced
+            ELSE 0 END), 0)), 0) replaced, NULL sender
 FROM `smsserver_out`
 LEFT JOIN smsbridge_claims c ON c.row_key = CAST(`smsserver_out`.`id` AS CHAR)
 AND c.outbox = 'smsserver_out'

@@ -450,7 +450,7 @@ SELECT "TEXTS"."ID" id, ("TEXTS"."PHONE" || '') recipient, ("TEXTS"."BODY" || ''
       COALESCE(CAST(NULL AS NUMBER(19)), 0)) created_by, COALESCE((SELECT l.replaced FROM
         smsbridge_labels l WHERE l.row_key = ("TEXTS"."ID" || '') AND l.outbox = 'texts' AND
         l.recipient = ("TEXTS"."PHONE" || '') AND l.created_ms + 60000 >= COALESCE(CAST(NULL AS
-            NUMBER(19)), 0)), 0) replaced
+            NUMBER(19)), 0)), 0) replaced, NULL sender
 FROM "TEXTS"
 LEFT JOIN smsbridge_claims c ON c.row_key = ("TEXTS"."ID" || '')
 AND c.outbox = 'texts'

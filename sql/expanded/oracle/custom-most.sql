@@ -684,7 +684,7 @@ SELECT "APP"."Outgoing Texts"."ID" id, ("APP"."Outgoing Texts"."TO" || '') recip
         + 60000 >= COALESCE((ROUND((CAST(SYS_EXTRACT_UTC(CAST("APP"."Outgoing Texts"."MADE" AS
                       TIMESTAMP WITH TIME ZONE)) AS DATE) - DATE '1970-01-01') * 86400) * 1000 +
             TO_NUMBER(TO_CHAR(SYS_EXTRACT_UTC(CAST("APP"."Outgoing Texts"."MADE" AS TIMESTAMP WITH
-                    TIME ZONE)), 'FF3'))), 0)), 0) replaced
+                    TIME ZONE)), 'FF3'))), 0)), 0) replaced, NULL sender
 FROM "APP"."Outgoing Texts"
 LEFT JOIN smsbridge_claims c ON c.row_key = ("APP"."Outgoing Texts"."ID" || '')
 AND c.outbox = 'app.Outgoing Texts'

@@ -408,23 +408,25 @@ AND COALESCE(status, '') IN ('sent', 'delivered', 'undelivered', 'failed', 'expi
 -- queue
 DECLARE made VARCHAR2(100); BEGIN INSERT INTO sms_outbox (recipient, body, route, client_ref,
       priority, want_report, flash, send_at, expires_at, campaign, created_by, sender, coding,
-      message_class, destination_port, source_port)
+      message_class, destination_port, source_port, dlr_mask, dlr_url)
 VALUES (:recipient, :body, :route, :client_ref, :priority, :want_report, :flash, CAST(TIMESTAMP
         '1970-01-01 00:00:00 +00:00' + INTERVAL '0.001' SECOND * CAST(:send_at AS NUMBER) AS
         TIMESTAMP(3) WITH LOCAL TIME ZONE), CAST(TIMESTAMP '1970-01-01 00:00:00 +00:00' + INTERVAL
         '0.001' SECOND * CAST(:expires_at AS NUMBER) AS TIMESTAMP(3) WITH LOCAL TIME ZONE),
-      :campaign, :created_by, :sender, :coding, :message_class, :destination_port, :source_port)
+      :campaign, :created_by, :sender, :coding, :message_class, :destination_port, :source_port,
+      :dlr_mask, :dlr_url)
 RETURNING id INTO made; DBMS_APPLICATION_INFO.SET_CLIENT_INFO(made); END;;
 
 -- queue_returning
 DECLARE made VARCHAR2(100); BEGIN INSERT INTO sms_outbox (recipient, body, route, client_ref,
       priority, want_report, flash, send_at, expires_at, campaign, created_by, sender, coding,
-      message_class, destination_port, source_port)
+      message_class, destination_port, source_port, dlr_mask, dlr_url)
 VALUES (:recipient, :body, :route, :client_ref, :priority, :want_report, :flash, CAST(TIMESTAMP
         '1970-01-01 00:00:00 +00:00' + INTERVAL '0.001' SECOND * CAST(:send_at AS NUMBER) AS
         TIMESTAMP(3) WITH LOCAL TIME ZONE), CAST(TIMESTAMP '1970-01-01 00:00:00 +00:00' + INTERVAL
         '0.001' SECOND * CAST(:expires_at AS NUMBER) AS TIMESTAMP(3) WITH LOCAL TIME ZONE),
-      :campaign, :created_by, :sender, :coding, :message_class, :destination_port, :source_port)
+      :campaign, :created_by, :sender, :coding, :message_class, :destination_port, :source_port,
+      :dlr_mask, :dlr_url)
 RETURNING id;
 
 -- mark_replaced
@@ -579,7 +581,7 @@ SELECT o.id, recipient, body, CASE status WHEN 'resend' THEN 'queued' ELSE statu
     (ROUND((CAST(SYS_EXTRACT_UTC(CAST(delivered_at AS TIMESTAMP WITH TIME ZONE)) AS DATE) - DATE
           '1970-01-01') * 86400) * 1000 + TO_NUMBER(TO_CHAR(SYS_EXTRACT_UTC(CAST(delivered_at AS
               TIMESTAMP WITH TIME ZONE)), 'FF3'))) delivered_ms, node, modem, parts, attempts,
-    error_code, error_text, campaign, created_by, replaced
+    error_code, error_text, campaign, created_by, replaced, sender
 FROM sms_outbox o
 WHERE 1 = 1;
 

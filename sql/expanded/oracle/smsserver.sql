@@ -573,7 +573,7 @@ SELECT "SMSSERVER_OUT"."ID" id, ("SMSSERVER_OUT"."RECIPIENT" || '') recipient,
         60000 >= COALESCE((ROUND((CAST(SYS_EXTRACT_UTC(CAST("SMSSERVER_OUT"."CREATE_DATE" AS
                       TIMESTAMP WITH TIME ZONE)) AS DATE) - DATE '1970-01-01') * 86400) * 1000 +
             TO_NUMBER(TO_CHAR(SYS_EXTRACT_UTC(CAST("SMSSERVER_OUT"."CREATE_DATE" AS TIMESTAMP WITH
-                    TIME ZONE)), 'FF3'))), 0)), 0) replaced
+                    TIME ZONE)), 'FF3'))), 0)), 0) replaced, NULL sender
 FROM "SMSSERVER_OUT"
 LEFT JOIN smsbridge_claims c ON c.row_key = ("SMSSERVER_OUT"."ID" || '')
 AND c.outbox = 'smsserver_out'

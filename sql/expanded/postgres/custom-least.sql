@@ -437,7 +437,7 @@ SELECT "texts"."id" id, CAST("texts"."phone" AS text) recipient, CAST("texts"."b
       l.created_ms + 60000 >= COALESCE(CAST(NULL AS bigint), 0)) created_by, COALESCE((SELECT
         l.replaced FROM smsbridge_labels l WHERE l.row_key = CAST("texts"."id" AS text) AND l.outbox
         = 'texts' AND l.recipient = CAST("texts"."phone" AS text) AND l.created_ms + 60000 >=
-        COALESCE(CAST(NULL AS bigint), 0)), 0) replaced
+        COALESCE(CAST(NULL AS bigint), 0)), 0) replaced, NULL sender
 FROM "texts"
 LEFT JOIN smsbridge_claims c ON c.row_key = CAST("texts"."id" AS text)
 AND c.outbox = 'texts'

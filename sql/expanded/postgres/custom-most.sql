@@ -563,7 +563,7 @@ SELECT "app"."Outgoing Texts"."id" id, CAST("app"."Outgoing Texts"."to" AS text)
         CAST("app"."Outgoing Texts"."id" AS text) AND l.outbox = 'app.Outgoing Texts' AND
         l.recipient = CAST("app"."Outgoing Texts"."to" AS text) AND l.created_ms + 60000 >=
         COALESCE(extract(epoch FROM CAST("app"."Outgoing Texts"."made" AS timestamptz)) * 1000, 0)),
-      0) replaced
+      0) replaced, NULL sender
 FROM "app"."Outgoing Texts"
 LEFT JOIN smsbridge_claims c ON c.row_key = CAST("app"."Outgoing Texts"."id" AS text)
 AND c.outbox = 'app.Outgoing Texts'

@@ -500,7 +500,7 @@ SELECT "outbox"."ID" id, CAST("DestinationNumber" AS text) recipient, CAST("Text
     created_by, COALESCE((SELECT l.replaced FROM smsbridge_labels l WHERE l.row_key =
         CAST("outbox"."ID" AS text) AND l.outbox = 'outbox' AND l.recipient =
         CAST("DestinationNumber" AS text) AND l.created_ms + 60000 >= COALESCE(extract(epoch FROM
-            CAST("InsertIntoDB" AS timestamptz)) * 1000, 0)), 0) replaced
+            CAST("InsertIntoDB" AS timestamptz)) * 1000, 0)), 0) replaced, NULL sender
 FROM "outbox"
 LEFT JOIN smsbridge_claims c ON c.row_key = CAST("outbox"."ID" AS text)
 AND c.outbox = 'outbox'
@@ -532,7 +532,7 @@ SELECT s."ID", CAST(s."DestinationNumber" AS text), CAST(s."TextDecoded" AS text
       'outbox' AND l.created_ms + 60000 >= COALESCE(extract(epoch FROM CAST(s."InsertIntoDB" AS
             timestamptz)) * 1000, 0)), (SELECT l.replaced FROM smsbridge_labels l WHERE l.row_key =
       CAST(s."ID" AS text) AND l.outbox = 'outbox' AND l.created_ms + 60000 >=
-      COALESCE(extract(epoch FROM CAST(s."InsertIntoDB" AS timestamptz)) * 1000, 0))
+      COALESCE(extract(epoch FROM CAST(s."InsertIntoDB" AS timestamptz)) * 1000, 0)), NULL
 FROM "sentitems" s
 LEFT JOIN smsbridge_claims c ON c.row_key = CAST(s."ID" AS text)
 AND c.outbox = 'outbox'

@@ -286,20 +286,20 @@ AND COALESCE(status, '') IN ('sent', 'delivered', 'undelivered', 'failed', 'expi
 -- queue
 INSERT INTO sms_outbox (recipient, body, route, client_ref, priority, want_report, flash, send_at,
       expires_at, campaign, created_by, sender, coding, message_class, destination_port,
-      source_port)
+      source_port, dlr_mask, dlr_url)
 VALUES (:recipient, :body, :route, :client_ref, :priority, :want_report, :flash,
       to_timestamp(CAST(:send_at AS bigint) / 1000.0), to_timestamp(CAST(:expires_at AS bigint) /
         1000.0), :campaign, :created_by, :sender, :coding, :message_class, :destination_port,
-      :source_port);
+      :source_port, :dlr_mask, :dlr_url);
 
 -- queue_returning
 INSERT INTO sms_outbox (recipient, body, route, client_ref, priority, want_report, flash, send_at,
       expires_at, campaign, created_by, sender, coding, message_class, destination_port,
-      source_port)
+      source_port, dlr_mask, dlr_url)
 VALUES (:recipient, :body, :route, :client_ref, :priority, :want_report, :flash,
       to_timestamp(CAST(:send_at AS bigint) / 1000.0), to_timestamp(CAST(:expires_at AS bigint) /
         1000.0), :campaign, :created_by, :sender, :coding, :message_class, :destination_port,
-      :source_port)
+      :source_port, :dlr_mask, :dlr_url)
 RETURNING id;
 
 -- mark_replaced
@@ -407,7 +407,7 @@ SELECT o.id, recipient, body, CASE status WHEN 'resend' THEN 'queued' ELSE statu
     send_ms, extract(epoch FROM CAST(expires_at AS timestamptz)) * 1000 expires_ms, extract(epoch
       FROM CAST(sent_at AS timestamptz)) * 1000 sent_ms, extract(epoch FROM CAST(delivered_at AS
         timestamptz)) * 1000 delivered_ms, node, modem, parts, attempts, error_code, error_text,
-    campaign, created_by, replaced
+    campaign, created_by, replaced, sender
 FROM sms_outbox o
 WHERE 1 = 1;
 

@@ -499,7 +499,7 @@ SELECT "smsserver_out"."id" id, CAST("smsserver_out"."recipient" AS text) recipi
         l WHERE l.row_key = CAST("smsserver_out"."id" AS text) AND l.outbox = 'smsserver_out' AND
         l.recipient = CAST("smsserver_out"."recipient" AS text) AND l.created_ms + 60000 >=
         COALESCE(extract(epoch FROM CAST("smsserver_out"."create_date" AS timestamptz)) * 1000, 0)),
-      0) replaced
+      0) replaced, NULL sender
 FROM "smsserver_out"
 LEFT JOIN smsbridge_claims c ON c.row_key = CAST("smsserver_out"."id" AS text)
 AND c.outbox = 'smsserver_out'

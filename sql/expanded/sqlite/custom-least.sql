@@ -438,7 +438,7 @@ SELECT `texts`.`id` id, CAST(`texts`.`phone` AS TEXT) recipient, CAST(`texts`.`b
         TEXT) AND l.created_ms + 60000 >= COALESCE(CAST(NULL AS INTEGER), 0)) created_by,
     COALESCE((SELECT l.replaced FROM smsbridge_labels l WHERE l.row_key = CAST(`texts`.`id` AS TEXT)
         AND l.outbox = 'texts' AND l.recipient = CAST(`texts`.`phone` AS TEXT) AND l.created_ms +
-        60000 >= COALESCE(CAST(NULL AS INTEGER), 0)), 0) replaced
+        60000 >= COALESCE(CAST(NULL AS INTEGER), 0)), 0) replaced, NULL sender
 FROM `texts`
 LEFT JOIN smsbridge_claims c ON c.row_key = CAST(`texts`.`id` AS TEXT)
 AND c.outbox = 'texts'

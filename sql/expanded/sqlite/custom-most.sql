@@ -701,7 +701,7 @@ SELECT `app`.`Outgoing Texts`.`id` id, CAST(`app`.`Outgoing Texts`.`to` AS TEXT)
             WHEN typeof(`app`.`Outgoing Texts`.`made`) = 'text' THEN
             (julianday(`app`.`Outgoing Texts`.`made`) - 2440587.5) * 86400000 + 0.5 WHEN
             `app`.`Outgoing Texts`.`made` < 100000000000 THEN `app`.`Outgoing Texts`.`made` * 1000
-            ELSE `app`.`Outgoing Texts`.`made` END AS INTEGER), 0)), 0) replaced
+            ELSE `app`.`Outgoing Texts`.`made` END AS INTEGER), 0)), 0) replaced, NULL sender
 FROM `app`.`Outgoing Texts`
 LEFT JOIN smsbridge_claims c ON c.row_key = CAST(`app`.`Outgoing Texts`.`id` AS TEXT)
 AND c.outbox = 'app.Outgoing Texts'

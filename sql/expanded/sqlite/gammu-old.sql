@@ -1103,7 +1103,7 @@ SELECT `outbox`.`ID` id, CAST(`DestinationNumber` AS TEXT) recipient, CAST(`Text
                   INTEGER) + 3600000) / 1000, 'unixepoch', 'localtime') = `InsertIntoDB`) ELSE
           CAST(CASE WHEN typeof(`InsertIntoDB`) = 'text' THEN (julianday(`InsertIntoDB`) -
               2440587.5) * 86400000 + 0.5 WHEN `InsertIntoDB` < 100000000000 THEN `InsertIntoDB` *
-            1000 ELSE `InsertIntoDB` END AS INTEGER) END END, 0)), 0) replaced
+            1000 ELSE `InsertIntoDB` END AS INTEGER) END END, 0)), 0) replaced, NULL sender
 FROM `outbox`
 LEFT JOIN smsbridge_claims c ON c.row_key = CAST(`outbox`.`ID` AS TEXT)
 AND c.outbox = 'outbox'
@@ -1174,7 +1174,7 @@ SELECT s.`ID`, CAST(s.`DestinationNumber` AS TEXT), CAST(s.`TextDecoded` AS TEXT
                 INTEGER) + 3600000) / 1000, 'unixepoch', 'localtime') = s.`InsertIntoDB`) ELSE
         CAST(CASE WHEN typeof(s.`InsertIntoDB`) = 'text' THEN (julianday(s.`InsertIntoDB`) -
             2440587.5) * 86400000 + 0.5 WHEN s.`InsertIntoDB` < 100000000000 THEN s.`InsertIntoDB` *
-          1000 ELSE s.`InsertIntoDB` END AS INTEGER) END, 0))
+          1000 ELSE s.`InsertIntoDB` END AS INTEGER) END, 0)), NULL
 FROM `sentitems` s
 LEFT JOIN smsbridge_claims c ON c.row_key = CAST(s.`ID` AS TEXT)
 AND c.outbox = 'outbox'

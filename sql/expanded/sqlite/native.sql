@@ -384,20 +384,20 @@ AND COALESCE(status, '') IN ('sent', 'delivered', 'undelivered', 'failed', 'expi
 -- queue
 INSERT INTO sms_outbox (recipient, body, route, client_ref, priority, want_report, flash, send_at,
       expires_at, campaign, created_by, sender, coding, message_class, destination_port,
-      source_port)
+      source_port, dlr_mask, dlr_url)
 VALUES (:recipient, :body, :route, :client_ref, :priority, :want_report, :flash,
       strftime('%Y-%m-%d %H:%M:%f', :send_at / 1000.0, 'unixepoch'), strftime('%Y-%m-%d %H:%M:%f',
         :expires_at / 1000.0, 'unixepoch'), :campaign, :created_by, :sender, :coding,
-      :message_class, :destination_port, :source_port);
+      :message_class, :destination_port, :source_port, :dlr_mask, :dlr_url);
 
 -- queue_returning
 INSERT INTO sms_outbox (recipient, body, route, client_ref, priority, want_report, flash, send_at,
       expires_at, campaign, created_by, sender, coding, message_class, destination_port,
-      source_port)
+      source_port, dlr_mask, dlr_url)
 VALUES (:recipient, :body, :route, :client_ref, :priority, :want_report, :flash,
       strftime('%Y-%m-%d %H:%M:%f', :send_at / 1000.0, 'unixepoch'), strftime('%Y-%m-%d %H:%M:%f',
         :expires_at / 1000.0, 'unixepoch'), :campaign, :created_by, :sender, :coding,
-      :message_class, :destination_port, :source_port)
+      :message_class, :destination_port, :source_port, :dlr_mask, :dlr_url)
 RETURNING id;
 
 -- mark_replaced
@@ -536,7 +536,7 @@ SELECT o.id, recipient, body, CASE status WHEN 'resend' THEN 'queued' ELSE statu
       typeof(delivered_at) = 'text' THEN (julianday(delivered_at) - 2440587.5) * 86400000 + 0.5 WHEN
       delivered_at < 100000000000 THEN delivered_at * 1000 ELSE delivered_at END AS INTEGER)
     delivered_ms, node, modem, parts, attempts, error_code, error_text, campaign, created_by,
-    replaced
+    replaced, sender
 FROM sms_outbox o
 WHERE 1 = 1;
 

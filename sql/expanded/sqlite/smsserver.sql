@@ -553,7 +553,7 @@ SELECT `smsserver_out`.`id` id, CAST(`smsserver_out`.`recipient` AS TEXT) recipi
         l.created_ms + 60000 >= COALESCE(CAST(CASE WHEN typeof(`smsserver_out`.`create_date`) =
             'text' THEN (julianday(`smsserver_out`.`create_date`) - 2440587.5) * 86400000 + 0.5 WHEN
             `smsserver_out`.`create_date` < 100000000000 THEN `smsserver_out`.`create_date` * 1000
-            ELSE `smsserver_out`.`create_date` END AS INTEGER), 0)), 0) replaced
+            ELSE `smsserver_out`.`create_date` END AS INTEGER), 0)), 0) replaced, NULL sender
 FROM `smsserver_out`
 LEFT JOIN smsbridge_claims c ON c.row_key = CAST(`smsserver_out`.`id` AS TEXT)
 AND c.outbox = 'smsserver_out'

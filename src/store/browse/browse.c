@@ -18,7 +18,7 @@ const struct listing outbox_listing = {
 	"recipient",
 	"recipient, body, status, priority, route, want_report, flash, client_ref, created_ms, "
 	"send_ms, expires_ms, sent_ms, delivered_ms, node, modem, parts, attempts, error_code, "
-	"error_text, campaign, created_by, replaced",
+	"error_text, campaign, created_by, replaced, sender",
 	STATUS
 	" [[AND COALESCE(replaced, 0) <> :left_out]]"
 	" [[AND modem = :modem]] [[AND client_ref = :client_ref]]"
@@ -27,7 +27,7 @@ const struct listing outbox_listing = {
 	  "b want_report", "b flash",    "t client_ref",   "m created_at", "m send_at",
 	  "m expires_at",  "m sent_at",  "m delivered_at", "t node",       "t modem",
 	  "n parts",       "n attempts", "t error_code",   "t error_text", "t campaign",
-	  "t created_by",  "b replaced" }
+	  "t created_by",  "b replaced", "t sender" }
 };
 
 const struct listing inbox_listing = {

@@ -153,7 +153,7 @@ struct layout {
 		bool expires_at;
 		bool route;
 		bool flash;
-		bool content; /* sender, coding, message_class and ports */
+		bool content; /* sender, coding, message_class, ports and dlr_url */
 	} queue_takes;
 	/* :key -> status, modem, parts, error code, error text */
 	const char *state;

@@ -5,7 +5,7 @@
  * Rows in one table. Both statements end in a condition, to which more are added. An outbox's
  * `select` names its columns: id, recipient, body, status, priority, route, want_report, flash,
  * client_ref, created_ms, send_ms, expires_ms, sent_ms, delivered_ms, node, modem, parts, attempts,
- * error_code, error_text, campaign, created_by and replaced.
+ * error_code, error_text, campaign, created_by, replaced and sender.
  */
 struct view_source {
 	const char *key;
