@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "base/thread.h"
 #include "events/alert_history.h"
-#include "events/webhooks.h"
+#include "events/events.h"
 #include "http/campaign_cache.h"
 #include "http/certificate.h"
 #include "http/control.h"
@@ -26,6 +26,7 @@ struct listeners {
 	io_handle control_lock;
 	struct http_server *for_commands;
 	struct http_server *for_all;
+	struct http_server *for_sendsms;
 	int port;
 	pthread_t upkeep;
 	struct waker *stop;
@@ -68,7 +69,7 @@ static void listen_for_all(struct listeners *listeners, const struct http_config
 {
 	struct http_options options = { .tls = http->certificate };
 	const char *place = http->listen;
-	struct net_address address;
+	struct net_address address = { 0 };
 	struct fault why;
 
 	if (options.tls && !certificate_open(listeners->api.gateway, &why))
@@ -112,6 +113,23 @@ static void *keep_up(void *context)
 	return NULL;
 }
 
+static void listen_for_sendsms(struct listeners *listeners, const char *place)
+{
+	struct net_address address;
+	struct fault why;
+
+	if (net_parse_address(place, -1, &address, &why))
+		listeners->for_sendsms =
+			http_start(&address, &listeners->api,
+		                   &(struct http_options){ .only_sendsms = true }, &why);
+	if (listeners->for_sendsms)
+		log_info("sendsms: listening on %s:%d", address.host, address.port);
+	else
+		log_error(
+			"sendsms: cannot listen on %s; if Kannel still runs, stop it, and restart",
+			why.text);
+}
+
 struct listeners *listeners_start(struct gateway *gateway, const struct config *config)
 {
 	struct listeners *listeners = memory_new(1, sizeof *listeners);
@@ -128,12 +146,14 @@ struct listeners *listeners_start(struct gateway *gateway, const struct config *
 		                       .campaigns = campaign_cache_new(),
 		                       .stats = stats_start(gateway),
 		                       .queue_sizes = queue_sizes_start(gateway),
-		                       .webhooks = webhooks_start(gateway, alerts),
+		                       .events = events_start(gateway, alerts),
 		                       .alerts = alerts };
 	listeners->control_lock = NO_HANDLE;
 	bundle_begin_run(state_dir);
 	if (config->http.listen)
 		listen_for_all(listeners, &config->http);
+	if (config->sendsms.listen)
+		listen_for_sendsms(listeners, config->sendsms.listen);
 	listen_for_commands(listeners);
 	listeners->stop = waker_new();
 	listeners->upkeep = thread_start_roomy("upkeep", keep_up, listeners);
@@ -153,9 +173,10 @@ void listeners_stop(struct listeners *listeners)
 	bundle_save(listeners->api.gateway);
 	control_withdraw(listeners->api.state_dir, listeners->control_lock);
 	http_stop(listeners->for_all);
+	http_stop(listeners->for_sendsms);
 	http_stop(listeners->for_commands);
 	certificate_close();
-	webhooks_stop(listeners->api.webhooks);
+	events_stop(listeners->api.events);
 	alert_history_free(listeners->api.alerts);
 	queue_sizes_stop(listeners->api.queue_sizes);
 	stats_stop(listeners->api.stats);

@@ -62,6 +62,7 @@ struct http_server *http_start(struct net_address *address, struct api *api,
 	struct http_server *server = memory_new(1, sizeof *server);
 
 	server->reception.api = api;
+	server->reception.only_sendsms = options->only_sendsms;
 	server->connection_limit = connection_limit_start();
 	server->reception.control_token =
 		options->control_token ? text_new(options->control_token) : NULL;

@@ -8,7 +8,8 @@ struct http_server;
 
 struct http_options {
 	const char *control_token; /* if set, it may do anything, and accounts are refused */
-	bool tls;                  /* after certificate_open */
+	bool only_sendsms;
+	bool tls; /* after certificate_open */
 };
 
 /* Port 0 takes a free one, and `address` is updated. NULL on failure. */

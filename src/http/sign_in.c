@@ -45,9 +45,14 @@ struct failures {
 	msec last_at;
 };
 
-/* A keyed hash of an address, a token and its given secret, which were found to be right. */
+/* A keyed hash of an address, a token and the secret that was offered for it. */
 struct proof {
 	unsigned char bytes[crypto_generichash_BYTES];
+};
+
+struct proofs {
+	struct proof latest[PROOFS];
+	size_t count;
 };
 
 struct sign_ins {
@@ -59,8 +64,8 @@ struct sign_ins {
 	pthread_mutex_t lock;
 	struct browser_session sessions[MOST_SESSIONS];
 	struct failures failures[COUNTERS];
-	struct proof proofs[PROOFS];
-	size_t proof_count;
+	struct proofs right;
+	struct proofs wrong;
 
 	_Atomic int waiting;
 	pthread_mutex_t checking;
@@ -148,7 +153,8 @@ static void count_attempt(struct sign_ins *sign_ins, const struct sign_in *attem
 static struct proof proof_of(const struct sign_ins *sign_ins, const struct sign_in *attempt,
                              const struct account *token)
 {
-	char *text = text_format("%s %s %s", attempt->address, token->hash, attempt->password);
+	char *text = text_format("%s %s %s %s", attempt->address, attempt->name, token->hash,
+	                         attempt->password);
 	struct proof proof;
 
 	crypto_generichash(proof.bytes, sizeof proof.bytes, (unsigned char *)text, strlen(text),
@@ -158,45 +164,58 @@ static struct proof proof_of(const struct sign_ins *sign_ins, const struct sign_
 	return proof;
 }
 
-/* Failures from other addresses do not stop a program that has proved its secret. */
-static bool was_proved(struct sign_ins *sign_ins, const struct sign_in *attempt,
-                       const struct account *token)
+static bool is_among(const struct proofs *proofs, const struct proof *proof)
 {
-	struct proof proof = proof_of(sign_ins, attempt, token);
-	bool found = false;
-
-	pthread_mutex_lock(&sign_ins->lock);
-	if (wait_after(failures_of(sign_ins, attempt, 0), throttles[0].free_failures) <= 0)
-		for (size_t i = 0; !found && i < PROOFS; i++)
-			found = memcmp(&proof, &sign_ins->proofs[i], sizeof proof) == 0;
-	pthread_mutex_unlock(&sign_ins->lock);
-	return found;
+	for (size_t i = 0; i < PROOFS; i++)
+		if (memcmp(proof, &proofs->latest[i], sizeof *proof) == 0)
+			return true;
+	return false;
 }
 
-static void keep_proof(struct sign_ins *sign_ins, const struct sign_in *attempt)
+/*
+ * True if this address has offered this secret before, and so gets the same answer. A program that
+ * has proved its secret is then stopped neither by other addresses nor by one stale password.
+ */
+static bool answer_as_before(struct sign_ins *sign_ins, struct sign_in *attempt,
+                             const struct account *token)
 {
-	struct proof proof = proof_of(sign_ins, attempt, &attempt->user);
+	struct proof proof = proof_of(sign_ins, attempt, token);
 
 	pthread_mutex_lock(&sign_ins->lock);
-	sign_ins->proofs[sign_ins->proof_count++ % PROOFS] = proof;
+	bool wrong = is_among(&sign_ins->wrong, &proof);
+	if (is_among(&sign_ins->right, &proof) &&
+	    wait_after(failures_of(sign_ins, attempt, 0), throttles[0].free_failures) <= 0)
+		attempt->user = *token;
+	pthread_mutex_unlock(&sign_ins->lock);
+	return wrong || attempt->user.role;
+}
+
+static void keep_answer(struct sign_ins *sign_ins, const struct sign_in *attempt,
+                        const struct account *token)
+{
+	struct proof proof = proof_of(sign_ins, attempt, token);
+	struct proofs *proofs = attempt->user.role ? &sign_ins->right : &sign_ins->wrong;
+
+	pthread_mutex_lock(&sign_ins->lock);
+	proofs->latest[proofs->count++ % PROOFS] = proof;
 	pthread_mutex_unlock(&sign_ins->lock);
 }
 
 static void check_password(struct sign_ins *sign_ins, struct sign_in *attempt,
                            const struct account *account)
 {
-	/* The request before this one may have proved it meanwhile. */
-	if (account_has_given_secret(account) && was_proved(sign_ins, attempt, account)) {
-		attempt->user = *account;
+	bool is_token = account->kind == ACCOUNT_TOKEN;
+
+	/* The request before this one may have offered the same meanwhile. */
+	if (is_token && answer_as_before(sign_ins, attempt, account))
 		return;
-	}
 	attempt->wait = wait_for_attempt(sign_ins, attempt);
 	if (attempt->wait)
 		return;
 	if (account_has_password(account, attempt->password))
 		attempt->user = *account;
-	if (account_has_given_secret(&attempt->user))
-		keep_proof(sign_ins, attempt);
+	if (is_token)
+		keep_answer(sign_ins, attempt, account);
 	count_attempt(sign_ins, attempt);
 }
 
@@ -228,10 +247,12 @@ void sign_in_token(struct sign_ins *sign_ins, struct sign_in *attempt)
 	struct account offered;
 
 	account_set_token(&offered, attempt->password);
-	if (secret_equal(offered.hash, token.hash) || was_proved(sign_ins, attempt, &token))
+	token.kind = ACCOUNT_TOKEN; /* also if there is none */
+	if (secret_equal(offered.hash, token.hash))
 		attempt->user = token;
-	else /* after a restart, all of a program's connections come at once */
-		check_in_turn(sign_ins, attempt, &token, MOST_CONNECTIONS);
+	else if (!answer_as_before(sign_ins, attempt, &token))
+		check_in_turn(sign_ins, attempt, &token,
+		              MOST_CONNECTIONS); /* all come at a start */
 }
 
 /* When the table is full, the session that would expire first is replaced. */
