@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "base/thread.h"
 #include "events/answer.h"
+#include "events/dlr.h"
 #include "events/hook.h"
 #include "events/mail.h"
 #include "events/troubles.h"
@@ -12,8 +13,8 @@
 
 #include <assert.h>
 
-static const struct subscriber_kind *kinds[16] = { &webhook_kind, &hook_kind, &answer_kind,
-	                                           &mail_kind };
+static const struct subscriber_kind *kinds[16] = { &webhook_kind, &dlr_kind, &hook_kind,
+	                                           &answer_kind, &mail_kind };
 
 /* The subscribers of one configuration. */
 struct subscriber_set {

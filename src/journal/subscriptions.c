@@ -78,6 +78,14 @@ static void add_spool(struct subscriptions *all, const struct spool_config *spoo
 	                           .batch = SPOOL_EVENT_BATCH });
 }
 
+/* One for each, so that an application that is down holds up no other's reports. */
+static void add_dlr(struct subscriptions *all, const char *url)
+{
+	if (!subscriptions_find(all, "dlr", url))
+		add(all, (struct subscription){ "dlr", url, .types = EVENT_STATUS, .detailed = true,
+		                                .batch = 20 });
+}
+
 struct subscriptions subscriptions_of(const struct config *config)
 {
 	struct subscriptions all = { 0 };
@@ -88,6 +96,8 @@ struct subscriptions subscriptions_of(const struct config *config)
 		add_hook(&all, config, &config->hooks[i]);
 	for (size_t i = 0; i < config->rule_count; i++)
 		add_rule(&all, &config->rules[i]);
+	for (size_t i = 0; i < config->sendsms.dlr_urls.count; i++)
+		add_dlr(&all, config->sendsms.dlr_urls.items[i]);
 	for (size_t i = 0; i < config->spool_count; i++)
 		add_spool(&all, &config->spools[i]);
 	return all;

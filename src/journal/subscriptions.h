@@ -4,7 +4,7 @@
 #include "config/config.h"
 
 enum {
-	SUBSCRIBER_SIZE = NAME_SIZE + 16,
+	SUBSCRIBER_SIZE = 512,
 	EVENT_BATCH = 100
 };
 
