@@ -296,7 +296,8 @@ static bool relate_http(struct draft *draft, const struct http_config *http, str
 bool draft_relate(struct draft *draft, struct fault *why)
 {
 	struct config *config = draft->config;
-	bool valid = relate_timeouts(draft, why) && relate_http(draft, &config->http, why);
+	bool valid = relate_timeouts(draft, why) && relate_http(draft, &config->http, why) &&
+	             relate_sendsms(draft, why);
 
 	for (size_t i = 0; valid && i < config->database_count; i++)
 		valid = relate_database(draft, &config->databases[i], why);
