@@ -96,11 +96,6 @@ static bool has_slow_hash(const struct account *account)
 	return account->hash[0] == '$';
 }
 
-bool account_has_given_secret(const struct account *token)
-{
-	return token->kind == ACCOUNT_TOKEN && has_slow_hash(token);
-}
-
 bool account_check_name(const char *name, struct fault *why)
 {
 	if (!*name || name[strspn(name, NAME_CHARACTERS)])

@@ -65,7 +65,6 @@ void account_set_token(struct account *account, const char *token);
  */
 MUST_USE bool account_set_given_secret(struct account *token, const char *secret,
                                        struct fault *why);
-bool account_has_given_secret(const struct account *token);
 
 MUST_USE bool account_check_name(const char *name, struct fault *why);
 

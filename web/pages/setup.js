@@ -1,0 +1,198 @@
+/* The guide from a new installation to a delivered message. Each step shows how things stand now. */
+/** @import { Message, Modem } from '#api' */
+/** @import { Child, Children } from '../components/dom.js' */
+/** @import { Page } from '../components/ui.js' */
+import { Latest, failureOf, get, known, refreshOverview, table } from '../api.js';
+import { Submission } from '../components/dialogs.js';
+import { h } from '../components/dom.js';
+import { Entry, copyable } from '../components/entry.js';
+import { icon } from '../components/icons.js';
+import { reason, statusBadge } from '../components/message.js';
+import { ModemScan } from '../components/modem_scan.js';
+import { postOnce } from '../components/once.js';
+import { SectionForm, editSection } from '../components/settings_form.js';
+import { badge, button, failureNotice, foreign, form, heading, notice } from '../components/ui.js';
+import { t, term } from '../i18n/words.js';
+
+/** @param {number} number @param {string} title @param {boolean} done @param {Children} content */
+const step = (number, title, done, ...content) =>
+  h(
+    'section.card.step',
+    { 'aria-label': title },
+    h(
+      'header',
+      null,
+      h(
+        'span.mark',
+        { class: done && 'good' },
+        done ? [icon('good'), h('span.unseen', null, t('setup.done'))] : number,
+      ),
+      h('h2', null, title),
+    ),
+    h('div.padded', null, content),
+  );
+
+/** @param {Modem} modem @returns {Child} */
+function modemAdvice({ name, state, reason: detail }) {
+  if (state === 'ready' || state === 'starting') return null;
+  const wantsPin = state === 'sim_trouble' && /\bPIN\b/.test(detail) && !/\bPUK/.test(detail);
+  return notice(
+    'warn',
+    h('p', null, wantsPin ? t('setup.pin') : term('advice', `modem_${state}`, { name })),
+    foreign(detail, 'detail'),
+    wantsPin &&
+      button(t('setup.pin.enter'), () => editSection('modem', name, { only: ['pin'] }), {
+        class: 'primary',
+      }),
+  );
+}
+
+/** @param {Modem} modem */
+const modemView = (modem) =>
+  h(
+    'div.part',
+    { key: modem.name },
+    h(
+      'div.actions',
+      null,
+      h('strong', null, modem.name),
+      badge(modem.state),
+      foreign([modem.model, modem.operator].filter(Boolean).join(' · '), 'muted'),
+    ),
+    modemAdvice(modem),
+  );
+
+/** @param {ModemScan} scan */
+function modemStep(scan) {
+  const { modems } = known.overview;
+  return step(
+    1,
+    t('setup.modem'),
+    modems.some(({ state }) => state === 'ready'),
+    modems.length ? modems.map(modemView) : h('p', null, t('setup.modem.text')),
+    scan.view(),
+  );
+}
+
+/** @param {SectionForm} settings */
+function databaseStep(settings) {
+  const database = known.overview.databases.find(({ name }) => name === known.database);
+  const connected = !!database?.connected;
+  return step(
+    2,
+    t('setup.database'),
+    connected,
+    h(
+      'div.actions',
+      null,
+      h('strong', null, known.database),
+      badge(connected ? 'connected' : 'disconnected'),
+      h('span.muted', null, database?.engine),
+    ),
+    !connected && database?.reason && notice('warn', foreign(database.reason)),
+    h('p', null, database?.engine === 'sqlite' ? t('setup.sqlite') : t('setup.server')),
+    h('details', null, h('summary', null, t('setup.database.change')), settings.view()),
+  );
+}
+
+class TestMessage {
+  entry = new Entry({ recipient: '', body: t('setup.test.body') });
+  submission = new Submission();
+  /** @type {Message | null} */
+  message = null;
+
+  async send() {
+    const body = { ...this.entry.values, want_report: true };
+    this.message = await this.entry.submit(() => postOnce(table('messages'), body));
+  }
+
+  async follow() {
+    const asked = this.message;
+    if (!asked || !['queued', 'sending', 'sent'].includes(asked.status)) return;
+    await get(table(`messages/${encodeURIComponent(asked.id)}`)).then((message) => {
+      if (this.message === asked) this.message = message;
+    }, failureOf);
+  }
+
+  view() {
+    const { entry, submission, message } = this;
+    return step(
+      3,
+      t('setup.test'),
+      message?.status === 'delivered',
+      form(
+        () => submission.run(() => this.send()),
+        h(
+          'div.fields',
+          null,
+          entry.input(
+            'recipient',
+            t('setup.test.number'),
+            { required: true, type: 'tel', autocomplete: 'tel' },
+            t('setup.test.hint'),
+          ),
+          entry.input('body', t('text'), { required: true }),
+        ),
+        failureNotice(submission.failure),
+        h(
+          'div.actions',
+          null,
+          button(t('send'), null, { class: 'primary', icon: 'send', disabled: submission.busy }),
+        ),
+      ),
+      message &&
+        h(
+          'div.actions',
+          { role: 'status' },
+          statusBadge(message),
+          message.error_code ? reason(message) : term('setupTest', message.status),
+        ),
+    );
+  }
+}
+
+/** @param {Latest<{ sql: string }>} example */
+const insertStep = ({ value, failure }) =>
+  step(
+    4,
+    t('setup.insert'),
+    false,
+    h('p', null, t('setup.insert.text')),
+    failureNotice(failure) || (value && copyable(value.sql)),
+    h('p', null, t('setup.api'), ' ', h('a', { href: '#/accounts' }, t('addAccount.tokens'))),
+    h('div.actions', null, h('a.button.primary', { href: '#/overview' }, t('setup.finish'))),
+  );
+
+/** @returns {Page} */
+export function setupPage() {
+  const test = new TestMessage();
+  /** @type {Latest<{ sql: string }>} */
+  const example = new Latest();
+  const loadExample = () => example.ask(() => get(table('insert-example')));
+  const scan = new ModemScan({ added: refreshOverview });
+  const settings = new SectionForm('database', known.database, {
+    only: ['url', 'password', 'layout'],
+    saved() {
+      test.message = null;
+      refreshOverview();
+      loadExample();
+    },
+  });
+  loadExample();
+  return {
+    refresh() {
+      test.follow();
+      if (example.failure && !example.busy) loadExample();
+    },
+    view: () =>
+      h(
+        'div.guide',
+        null,
+        heading(t('setup.title')),
+        modemStep(scan),
+        databaseStep(settings),
+        test.view(),
+        insertStep(example),
+      ),
+  };
+}
