@@ -11,6 +11,7 @@ import {
   refreshOverview,
   request,
 } from './api.js';
+import { accountsPage } from './pages/accounts.js';
 import { blocklistPage } from './pages/blocklist.js';
 import { campaignPage } from './pages/campaign.js';
 import { campaignsPage } from './pages/campaigns.js';
@@ -21,12 +22,14 @@ import { icon } from './components/icons.js';
 import { findPage } from './pages/find.js';
 import { openMessage } from './components/message.js';
 import { inboxPage } from './pages/inbox.js';
+import { logsPage } from './pages/logs.js';
 import { messagesPage } from './pages/messages.js';
 import { modemsPage } from './pages/modems.js';
 import { overviewPage } from './pages/overview.js';
 import { databaseExists, notePlace, place } from './components/place.js';
 import { sendPage } from './pages/send.js';
 import { settingsPage } from './pages/settings.js';
+import { setupPage } from './pages/setup.js';
 import { usagePage } from './pages/usage.js';
 import { brand, empty, iconButton, loading, notice, preferences } from './components/ui.js';
 import { verdict } from './components/verdict.js';
@@ -47,6 +50,8 @@ const SECTIONS = /** @type {const} */ ([
   'databases',
   'blocklist',
   'settings',
+  'accounts',
+  'logs',
 ]);
 
 /** A phone's bar has room for these, and the rest are behind “More”. */
@@ -68,6 +73,9 @@ const ROUTES = new Map([
   ['databases', ['databases', databasesPage]],
   ['blocklist', ['blocklist', blocklistPage]],
   ['settings', ['settings', settingsPage]],
+  ['setup', ['settings', setupPage]],
+  ['accounts', ['accounts', accountsPage]],
+  ['logs', ['logs', logsPage]],
 ]);
 
 /** @type {Page | undefined} */
@@ -77,7 +85,8 @@ let section = 'overview';
 let showsAllSections = false;
 
 /** @param {Section} name */
-const allowed = (name) => (name === 'settings' ? may('admin') : name !== 'send' || may('sender'));
+const allowed = (name) =>
+  ['settings', 'logs'].includes(name) ? may('admin') : name !== 'send' || may('sender');
 
 /** A link to a database that is gone must not show another one's rows. @returns {Page} */
 const noDatabasePage = () => ({

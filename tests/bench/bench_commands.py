@@ -15,10 +15,11 @@ def beside_the_service(gateway, size):
     text = "Заказ готов к выдаче, спасибо! " * 4 * size
     token, url = gateway.folder / "token", f"http://127.0.0.1:{port_of(gateway)}"
     token.write_text(new_token(gateway))
-    for what in ("config", "check", "status", "reload"):
+    for what in ("config", "check", "status", "reload", "support"):
         yield TENFOLD, what
     for what in ("check --deep", "migrate", "migrate --print", "pause", "resume", "ussd m0 *100#"):
         yield FLAT, what
+    yield FLAT, "setup"
     yield FLAT, "send", PHONE, text
     yield FLAT, "send --token-file", token, "--url", url, PHONE, text
     yield TENFOLD, "send --wait", PHONE, text

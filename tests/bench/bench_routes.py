@@ -49,6 +49,22 @@ def settings(client):
         yield TENFOLD, f"POST settings/{path}", {"version": version, **body}
 
 
+def accounts(client):
+    for path in ("sign-in", "users", "log", "audit-log", "insert-example"):
+        yield FLAT, f"GET {path}"
+    yield TENFOLD, "GET tokens"
+    yield TENFOLD, "GET support-bundle"
+    yield FLAT, "POST setup-link"
+    secret = client.post("setup-link")["url"].partition("#setup-")[2]
+    yield FLAT, "POST setup", {"secret": secret, "name": "ann", "password": PASSWORD}
+    yield FLAT, "POST users", {"name": "bob", "password": PASSWORD, "role": "sender"}
+    yield FLAT, "POST users/bob/password", {"password": PASSWORD}
+    yield FLAT, "POST tokens", {"name": "bob", "role": "sender"}
+    for path in ("users/bob", "tokens/bob"):
+        yield FLAT, f"POST {path}", {"role": "watcher"}
+        yield FLAT, f"DELETE {path}"
+
+
 def reading():
     for path in ("messages/1", "messages/1/attempts", "messages", "messages?limit=500",
                  "messages?client_ref=none", "messages?text=nowhere", "inbox", "blocklist"):
@@ -135,9 +151,11 @@ def tour(gateway, database, size):
     yield from timings(client, chain(node(), settings(client), reading(),
                                      usage(gateway, database, size),
                                      queueing(count), changing(database, count)))
-    gateway.command("user", "add", "ann", input=PASSWORD)
+    yield from timings(client, accounts(client))
     yield from timings(client, [(FLAT, "POST session", {"name": "ann", "password": PASSWORD})])
     yield from timings(client.sign_in("ann"), [(FLAT, "GET session"), (FLAT, "DELETE session")])
+    change = {"password": PASSWORD, "new_password": PASSWORD}
+    yield from timings(client.sign_in("ann"), [(FLAT, "POST session/password", change)])
     gateway.command("user", "remove", "ann")
 
 
