@@ -224,5 +224,5 @@ bool sender_list_has(const struct sender_list *list, const char *sender, const c
 	TEXT_COPY(number.text, entry.text);
 	return entry.kind == ENTRY_NUMBER &&
 	       (has_beginning(list, number_international(&number, country).text) ||
-	        has_beginning(list, number_national(&number, country).text));
+	        (country && has_beginning(list, number_national(&number, country).text)));
 }

@@ -46,6 +46,11 @@ static bool read_media_type(const char *text, const char *folder, struct buffer 
 	return form_text.read(text, folder, kept, why);
 }
 
+static bool read_body(const char *text, const char *folder, struct buffer *kept, struct fault *why)
+{
+	return form_template.read(text, folder, kept, why);
+}
+
 static void mask(const char *kept, struct buffer *shown)
 {
 	form_password.mask(kept, shown);
@@ -61,6 +66,12 @@ static const struct text_form form_header = { .name = "`Name: value`",
 	                                      .read = read_header,
 	                                      .over_http = true,
 	                                      .mask = mask };
+/* Some services take their key in it. */
+static const struct text_form form_body = { .name = "a template",
+	                                    .comments = COMMENT_NEVER,
+	                                    .read = read_body,
+	                                    .over_http = true,
+	                                    .mask = mask };
 static const struct text_form form_media_type = { .name = "a media type",
 	                                          .comments = COMMENT_NEVER,
 	                                          .read = read_media_type,
@@ -80,7 +91,7 @@ const struct setting webhook_settings[] = {
 	{ CHOICE(method, webhook_methods), .preset = "POST", .help = "The HTTP method." },
 	{ REPEATED(header, form_header), .secret = true,
 	  .help = "One more header. Its value may hold fields." },
-	{ TEXT(body, form_template),
+	{ TEXT(body, form_body), .secret = true,
 	  .help = "The body of a request for one event. Unset: the events as JSON." },
 	{ TEXT(content_type, form_media_type), .preset = "application/json",
 	  .help = "The type of `body`, which also decides how its fields are escaped." },
