@@ -2,6 +2,7 @@
 #include "base/json.h"
 #include "base/memory.h"
 #include "cli/command.h"
+#include "cli/describe.h"
 #include "http/client.h"
 
 /* Long enough for a modem to finish a slow part first. The service ends each wait sooner. */
@@ -43,9 +44,33 @@ static enum exit_status pause_sending(const struct invocation *call)
 	return order(call, "sending", "is paused");
 }
 
+/* The pause of all sending and that of one modem end separately. */
+static void note_other_pauses(const struct invocation *call)
+{
+	struct fault why;
+	json_t *status = NULL;
+	const json_t *modem = NULL;
+	char *state_dir = config_load_state_dir(command_config_path(call), &why);
+
+	if (state_dir && service_status(state_dir, &status, &why) == SERVICE_OK &&
+	    field_is_true(status, "paused"))
+		command_note("all sending is still paused; end that with: smsbridge resume");
+	for (size_t i = 0; !call->operands[0] && (modem = field_item(status, "modems", i)); i++)
+		if (field_is_true(modem, "paused"))
+			command_note(
+				"%s has a pause of its own; end that with: smsbridge resume %s",
+				field_text(modem, "name"), field_text(modem, "name"));
+	json_decref(status);
+	free(state_dir);
+}
+
 static enum exit_status resume_sending(const struct invocation *call)
 {
-	return order(call, "sending", "is resumed");
+	enum exit_status status = order(call, "sending", "is resumed");
+
+	if (status == EXIT_DONE)
+		note_other_pauses(call);
+	return status;
 }
 
 static enum exit_status reset(const struct invocation *call)
@@ -106,6 +131,8 @@ const struct command pause_command = {
 const struct command resume_command = {
 	.name = "resume",
 	.summary = "End a pause",
+	.details =
+		"Without MODEM it ends the pause of all sending, and a modem's own pause stays.\n",
 	.operands = "[MODEM]",
 	.most_operands = 1,
 	.run = resume_sending,

@@ -75,10 +75,12 @@ const struct db_dialect *database_dialect(const struct database *database)
 
 static json_t *describe_host(const struct host_report *host)
 {
-	return json_pack("{s:o, s:s, s:b, s:i, s:i, s:I, s:o}", "name", json_text("%s", host->name),
-	                 "state", host_state_name(host->state), "selected", host->selected, "busy",
-	                 host->busy, "idle", host->idle, "failures", (json_int_t)host->failures,
-	                 "last_failure", json_text("%s", host->last_failure.text));
+	return json_pack(
+		"{s:o, s:s, s:b, s:i, s:i, s:I, s:o, s:o}", "name", json_text("%s", host->name),
+		"state", host_state_name(host->state), "selected", host->selected, "busy",
+		host->busy, "idle", host->idle, "failures", (json_int_t)host->failures,
+		"last_failure", json_text("%s", host->last_failure.text), "last_failure_at",
+		json_stamp(host->failed_at ? clock_wall() - (clock_now() - host->failed_at) : 0));
 }
 
 static json_t *describe_pool(struct pool *pool)

@@ -178,14 +178,9 @@ bool recovery_review(struct recovery *recovery, struct task_error *error)
 	bool holds = recovery_holds(recovery);
 	if (holds)
 		task_schedule(recovery->env, TASK_HEARTBEAT, BEAT_PERIOD);
-	else if (recovery->env->status->recovering)
-		log_info("database %s: each node has written its results again",
-		         recovery->env->settings->name);
-	pthread_mutex_lock(&recovery->env->status->lock);
-	recovery->env->status->recovering =
-		holds && (json_object_size(recovery->unfinished) ||
-	                  clock_now() - recovery->outage_ended_at > USUAL_WAIT);
-	pthread_mutex_unlock(&recovery->env->status->lock);
+	feeder_status_note_recovery(recovery->env->status, holds,
+	                            json_object_size(recovery->unfinished) ||
+	                                    clock_now() - recovery->outage_ended_at > USUAL_WAIT);
 	return true;
 }
 

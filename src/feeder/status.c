@@ -35,6 +35,15 @@ void feeder_status_note_mistakes(struct feeder_status *status, struct mistakes *
 	pthread_mutex_unlock(&status->lock);
 }
 
+void feeder_status_note_recovery(struct feeder_status *status, bool holds, bool shown)
+{
+	if (!holds && status->recovering)
+		log_info("database %s: each node has written its results again", status->name);
+	pthread_mutex_lock(&status->lock);
+	status->recovering = holds && shown;
+	pthread_mutex_unlock(&status->lock);
+}
+
 void feeder_status_describe_rows(const struct feeder_status *status, json_t *problems)
 {
 	const char *name = status->name;
@@ -51,8 +60,7 @@ void feeder_status_describe_rows(const struct feeder_status *status, json_t *pro
 			problems,
 			(struct problem){ "database_went_back", false, "database", .name = name },
 			"database %s may have gone back in time; nothing is sent until each node "
-			"has "
-			"written its results again",
+			"has written its results again",
 			name);
 	if (empty)
 		problem_add(problems,

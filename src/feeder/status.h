@@ -34,5 +34,8 @@ void feeder_status_note_refusal(struct feeder_status *status, const struct row_k
 void feeder_status_note_mistakes(struct feeder_status *status, struct mistakes *mistakes,
                                  int64_t count);
 
+/* Logs the end of a recovery that was shown. A short one need not be shown. */
+void feeder_status_note_recovery(struct feeder_status *status, bool holds, bool shown);
+
 /* Adds the problems that concern rows. Call with the lock held. */
 void feeder_status_describe_rows(const struct feeder_status *status, json_t *problems);

@@ -2,18 +2,17 @@
 #pragma once
 
 #include "gateway/gateway.h"
+#include "scheduler/finish_time.h"
 
 #include <jansson.h>
 
-/*
- * { "node", "version", "uptime_seconds", "paused", "healthy", "problems": [sentence],
- *   "attention": [the same, as problem.h makes them],
- *   "modems": [{ "name", "state", "reason", "device", "family", "model", "imei", "iccid",
- *                "number", "operator", "technology", "roaming", "signal_dbm",
- *                "parts_sent", "parts_failed", "parts_received",
- *                "spent": { "minute", "hour", "day", "month" }, "limits": { the same } }],
- *   "databases": [{ "name", "connected", "reason", "listening", "held", "unwritten",
- *                   "nodes": [{ "name", "alive" }], and what database_describe gives }] }
- * A modem's state is a channel_state_name, or "paused", "limited" or "failing".
- */
+/* A Status of docs/openapi.json, with the problems of every source in base/problem.h. */
 json_t *gateway_status(struct gateway *gateway);
+/* The same as an account that is limited to `database` may see it; "" is for all. */
+json_t *gateway_status_of(struct gateway *gateway, const char *database);
+/* The status's "healthy". */
+bool gateway_is_healthy(struct gateway *gateway);
+
+/* As outlook_allowance. */
+bool gateway_allowance(struct gateway *gateway, const struct config *config, const char *database,
+                       struct finish_facts *facts);

@@ -12,6 +12,7 @@ struct service_call {
 	const json_t *body; /* optional */
 	msec timeout;
 	const char *item; /* optional: follows the action in the path */
+	bool *answered;   /* optional: says whether there was an answer, of whatever kind */
 };
 
 struct api_place {

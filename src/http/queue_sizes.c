@@ -9,6 +9,8 @@ enum {
 };
 
 static const msec OLD = 10 * SECOND;
+/* Other databases may be counted first, and Prometheus does not wait for the new count. */
+static const msec GRACE = 15 * SECOND;
 static const msec PATIENCE = 2 * SECOND;
 
 /* One database's. */
@@ -16,7 +18,7 @@ struct count {
 	struct count *next;
 	char name[NAME_SIZE];
 	struct queue_count size;
-	bool failed;
+	msec good_until; /* 0 if the last count failed */
 	msec due;
 };
 
@@ -68,18 +70,13 @@ static void count_queue(struct queue_sizes *sizes, struct count *count)
 	}
 	pthread_mutex_lock(&sizes->lock);
 	count->due = began + pause_after(clock_now() - began);
-	count->failed = !counted;
+	count->good_until = counted ? greatest(count->due, clock_now()) + GRACE : 0;
 	if (counted)
 		count->size = size;
 }
 
 static void count_queues(struct queue_sizes *sizes, const struct config *config)
 {
-	for (struct count *count = sizes->counts; count; count = count->next)
-		if (!config_database(config, count->name)) {
-			count->size = (struct queue_count){ 0 };
-			count->failed = false;
-		}
 	for (size_t i = 0; i < config->database_count && !sizes->stopping; i++) {
 		struct count *count = count_of(sizes, config->databases[i].name);
 
@@ -152,17 +149,26 @@ void queue_sizes_want(struct queue_sizes *sizes)
 	pthread_mutex_unlock(&sizes->lock);
 }
 
-bool queue_sizes_get(struct queue_sizes *sizes, const char *database, struct queue_count *size)
+enum queue_knowledge queue_sizes_get(struct queue_sizes *sizes, const struct config *config,
+                                     const char *database, struct queue_count *size)
 {
+	bool some = false;
+	bool all = true;
+
 	*size = (struct queue_count){ 0 };
 	pthread_mutex_lock(&sizes->lock);
-	bool fresh = clock_now() - sizes->reviewed_at <= OLD;
-	for (const struct count *count = sizes->counts; count; count = count->next) {
-		const struct queue_count *one = &count->size;
-
-		if (*database && !text_alike(count->name, database))
+	for (size_t i = 0; i < config->database_count; i++) {
+		if (*database && !text_alike(config->databases[i].name, database))
 			continue;
-		fresh &= !count->failed;
+
+		const struct count *count = count_of(sizes, config->databases[i].name);
+		const struct queue_count *one = &count->size;
+		bool known = clock_now() < count->good_until;
+
+		all &= known;
+		if (!known)
+			continue;
+		some = true;
 		size->waiting += one->waiting;
 		size->scheduled += one->scheduled;
 		size->sending += one->sending;
@@ -171,5 +177,5 @@ bool queue_sizes_get(struct queue_sizes *sizes, const char *database, struct que
 		size->oldest_wait = greatest(size->oldest_wait, one->oldest_wait);
 	}
 	pthread_mutex_unlock(&sizes->lock);
-	return fresh;
+	return !some ? QUEUE_NOT_KNOWN : all ? QUEUE_KNOWN : QUEUE_PARTLY_KNOWN;
 }

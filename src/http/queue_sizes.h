@@ -11,5 +11,13 @@ void queue_sizes_stop(struct queue_sizes *sizes);
 
 /* Has the queues counted again if that is due. Waits a moment only if the last count is old. */
 void queue_sizes_want(struct queue_sizes *sizes);
-/* `database` "" means the sum of all. False if a database could not be asked last time. */
-bool queue_sizes_get(struct queue_sizes *sizes, const char *database, struct queue_count *size);
+
+enum queue_knowledge {
+	QUEUE_NOT_KNOWN,
+	QUEUE_PARTLY_KNOWN,
+	QUEUE_KNOWN
+};
+
+/* `database` "" means the sum of all. A database that could not be asked lately is left out. */
+enum queue_knowledge queue_sizes_get(struct queue_sizes *sizes, const struct config *config,
+                                     const char *database, struct queue_count *size);

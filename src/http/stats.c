@@ -2,6 +2,7 @@
 
 #include "base/json.h"
 #include "base/log.h"
+#include "base/problem.h"
 #include "base/text.h"
 #include "base/thread.h"
 #include "base/wait.h"
@@ -9,14 +10,24 @@
 
 enum {
 	MOST_POINTS = 96,
-	PACE_POINTS = 12 /* of the finest scale */
+	FEWEST_SAMPLES = 3, /* of a pace */
+	MOST_SAMPLES = 30,
+	FEWEST_FAILURES = 5,
+	FAILING_SHARE = 4 /* one in this many */
+};
+
+/* Places in `scales`. */
+enum {
+	BY_SECOND,
+	FIVE_MINUTES
 };
 
 static const struct scale {
-	const char *range;
+	const char *range; /* NULL if no chart has it */
 	msec step;
 	int points;
-} scales[] = { { "5m", ACTIVITY_STEP, 60 },
+} scales[] = { { NULL, SECOND, 60 },
+	       { "5m", ACTIVITY_STEP, 60 },
 	       { "1h", MINUTE, 60 },
 	       { "24h", 15 * MINUTE, MOST_POINTS } };
 
@@ -69,6 +80,8 @@ static void add_to_points(struct record *record, msec at, enum tally tally, int6
 		int64_t step = at / scales[i].step;
 		struct point *point = &record->points[i][step % MOST_POINTS];
 
+		if (point->step > step)
+			continue;
 		if (point->step != step)
 			*point = (struct point){ .step = step };
 		point->counts[tally] += (int32_t)more;
@@ -124,6 +137,8 @@ static void *sample(void *context)
 	}
 }
 
+static problem_describer describe_failures;
+
 struct stats *stats_start(struct gateway *gateway)
 {
 	struct stats *stats = memory_new(1, sizeof *stats);
@@ -133,11 +148,13 @@ struct stats *stats_start(struct gateway *gateway)
 	stats->stop = waker_new();
 	pthread_mutex_init(&stats->lock, NULL);
 	stats->sampler = thread_start("sampler", sample, stats);
+	problem_source_add(describe_failures, stats);
 	return stats;
 }
 
 void stats_stop(struct stats *stats)
 {
+	problem_source_remove(describe_failures, stats);
 	waker_wake(stats->stop);
 	pthread_join(stats->sampler, NULL);
 	for (struct record *next = NULL; stats->records; stats->records = next) {
@@ -165,7 +182,7 @@ static int64_t count_at(const struct stats *stats, const char *database, size_t 
 
 json_t *stats_series(struct stats *stats, const char *range, const char *database)
 {
-	size_t scale = 0;
+	size_t scale = FIVE_MINUTES;
 
 	while (!text_equal(scales[scale].range, range))
 		if (++scale == COUNT_OF(scales))
@@ -204,25 +221,105 @@ struct tallies stats_totals(struct stats *stats, const char *database)
 	return sum;
 }
 
-/* Over the last minute, without the idle time before work began. */
+/* Over the points of one scale. Call with the lock held. */
+static int64_t count_lately(const struct stats *stats, const char *database, size_t scale,
+                            enum tally tally)
+{
+	int64_t last = clock_now() / scales[scale].step;
+	int64_t count = 0;
+
+	for (int64_t step = last; step > last - scales[scale].points; step--)
+		count += count_at(stats, database, scale, step, tally);
+	return count;
+}
+
+/* The latest steps in which messages left, back to a gap that is much longer than theirs. */
+struct run {
+	int samples;
+	int64_t newest;
+	int64_t oldest;
+	int64_t messages; /* without those of the oldest step, which may have begun anywhere in it
+	                   */
+};
+
+static struct run latest_run(const struct stats *stats, const char *database, size_t scale,
+                             int64_t last)
+{
+	struct run run = { 0 };
+	int64_t in_oldest = 0;
+
+	for (int64_t step = last; step > last - MOST_POINTS && run.samples < MOST_SAMPLES; step--) {
+		int64_t count = count_at(stats, database, scale, step, TALLY_SENT);
+
+		if (run.samples > 1 &&
+		    run.oldest - step > 2 + 2 * (run.newest - run.oldest) / (run.samples - 1))
+			break;
+		if (!count)
+			continue;
+		if (!run.samples++)
+			run.newest = step;
+		run.oldest = step;
+		run.messages += in_oldest;
+		in_oldest = count;
+	}
+	return run;
+}
+
+static void measure(const struct stats *stats, const char *database, size_t scale,
+                    struct pace *pace)
+{
+	int64_t last = clock_now() / scales[scale].step;
+	struct run run = latest_run(stats, database, scale, last);
+
+	if (run.samples)
+		pace->silence = least(pace->silence, (last - run.newest) * scales[scale].step);
+	if (run.samples < FEWEST_SAMPLES)
+		return;
+
+	/* A silence that is longer than usual slows the pace. */
+	int64_t usual_gap = (run.newest - run.oldest) / (run.samples - 1) + 1;
+	int64_t steps = greatest(run.newest, last - usual_gap) - run.oldest;
+	pace->messages_a_minute =
+		(double)(run.messages * MINUTE) / (double)(steps * scales[scale].step);
+}
+
 struct pace stats_pace(struct stats *stats, const char *database)
 {
-	msec now = clock_now();
-	int64_t last = now / scales[0].step;
-	int64_t parts = 0;
-	int64_t messages = 0;
-	msec since = now;
+	struct pace pace = { .silence = NEVER };
 
 	pthread_mutex_lock(&stats->lock);
-	for (int64_t step = last; step >= last - PACE_POINTS; step--) {
-		int64_t more = count_at(stats, database, 0, step, TALLY_PARTS);
+	int64_t parts = count_lately(stats, database, FIVE_MINUTES, TALLY_PARTS);
+	int64_t messages = count_lately(stats, database, FIVE_MINUTES, TALLY_SENT);
 
-		parts += more;
-		messages += count_at(stats, database, 0, step, TALLY_SENT);
-		since = more ? step * scales[0].step : since;
+	pace.parts_in_last_minute = count_lately(stats, database, BY_SECOND, TALLY_PARTS);
+	measure(stats, database, BY_SECOND, &pace);
+	if (pace.messages_a_minute <= 0 && pace.parts_in_last_minute < FEWEST_SAMPLES)
+		measure(stats, database, FIVE_MINUTES, &pace);
+	pthread_mutex_unlock(&stats->lock);
+	pace.parts_each = messages && parts > messages ? (double)parts / (double)messages : 1;
+	return pace;
+}
+
+static void describe_failures(void *context, json_t *problems)
+{
+	struct stats *stats = context;
+
+	pthread_mutex_lock(&stats->lock);
+	for (const struct record *record = stats->records; record; record = record->next) {
+		const char *name = record->name;
+		int64_t failed = count_lately(stats, name, FIVE_MINUTES, TALLY_FAILED);
+		int64_t lost = failed + count_lately(stats, name, FIVE_MINUTES, TALLY_UNDELIVERED);
+
+		if (lost >= FEWEST_FAILURES &&
+		    lost * FAILING_SHARE >=
+		            failed + count_lately(stats, name, FIVE_MINUTES, TALLY_SENT))
+			problem_add(
+				problems,
+				(struct problem){ "messages_failing", true, "database", name,
+			                          .count = lost },
+				"database %s: %lld messages have failed or were not delivered in "
+				"the last five minutes",
+				name, (long long)lost);
 	}
 	pthread_mutex_unlock(&stats->lock);
-
-	double seconds = (double)greatest(now - since, scales[0].step) / SECOND;
-	return (struct pace){ (double)parts * 60 / seconds, (double)messages / seconds };
 }

@@ -16,8 +16,10 @@ json_t *stats_series(struct stats *stats, const char *range, const char *databas
 struct tallies stats_totals(struct stats *stats, const char *database);
 
 struct pace {
-	double parts_a_minute;
-	double messages_a_second;
+	int64_t parts_in_last_minute;
+	double messages_a_minute; /* since sending last began; 0 until that can be told */
+	double parts_each;
+	msec silence; /* since a message last left */
 };
 
 struct pace stats_pace(struct stats *stats, const char *database);

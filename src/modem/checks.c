@@ -31,12 +31,12 @@ static msec check_registration(struct modem *modem)
 		if (modem->info.state == CHANNEL_UNREGISTERED)
 			modem->check_at[CHECK_OPERATOR] = modem->check_at[CHECK_SIGNAL] =
 				clock_now();
-		modem_enter(modem, CHANNEL_READY, "");
+		modem_enter(modem, CHANNEL_READY, NULL, "");
 		return modem->config->check_interval;
 	}
 	if (modem->info.state == CHANNEL_READY)
 		modem->check_at[CHECK_SIM] = modem->check_at[CHECK_SIGNAL] = clock_now();
-	modem_note_trouble(modem, CHANNEL_UNREGISTERED, why.text);
+	modem_note_trouble(modem, CHANNEL_UNREGISTERED, modem->registration.cause, why.text);
 	return least(UNREGISTERED_POLL, modem->config->check_interval);
 }
 

@@ -19,7 +19,7 @@ void connect_lost(struct modem *modem)
 	struct fault why = modem->at.loss;
 
 	fault_prefix(&why, "lost %s", modem->info.device);
-	modem_enter(modem, CHANNEL_ABSENT, why.text);
+	modem_enter(modem, CHANNEL_ABSENT, "port_lost", why.text);
 	modem->info.sharer.text[0] = '\0';
 	health_device_gone(&modem->health);
 	modem->setup.recovery = RECOVERY_NONE;
@@ -62,7 +62,7 @@ bool connect_open(struct modem *modem)
 		return true;
 	}
 	modem->info.sharer.text[0] = '\0';
-	modem_enter(modem, CHANNEL_ABSENT, why.text);
+	modem_enter(modem, CHANNEL_ABSENT, "port_unavailable", why.text);
 	close_for_a_while(modem);
 	return false;
 }
@@ -78,7 +78,7 @@ static void handle_silence(struct modem *modem)
 		"no answer on %s; check the modem's power, `baud`, that this is its AT port, and "
 		"that no other program reads it",
 		modem->info.device);
-	modem_enter(modem, CHANNEL_SILENT, why.text);
+	modem_enter(modem, CHANNEL_SILENT, "no_answer", why.text);
 	modem->setup.silent_since = 0;
 	if (resettable && (modem->setup.recovery == RECOVERY_RESET ||
 	                   health_trouble(&modem->health, RECOVERY_RESET, modem->config,
@@ -111,6 +111,6 @@ bool connect_await_answer(struct modem *modem)
 	setup->began = clock_now();
 	modem->at.restart = AT_NO_RESTART;
 	if (modem->info.state == CHANNEL_ABSENT || modem->info.state == CHANNEL_SILENT)
-		modem_enter(modem, CHANNEL_STARTING, "starting");
+		modem_enter(modem, CHANNEL_STARTING, "starting", "starting");
 	return true;
 }

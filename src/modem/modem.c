@@ -52,6 +52,7 @@ struct modem *modem_new(const struct modem_config *config, const struct channel_
 	modem->config = config;
 	modem->profile = generic_profile;
 	modem->info.state = CHANNEL_STARTING;
+	modem->info.cause = "starting";
 	fault_format(&modem->info.reason, "starting");
 	TEXT_COPY(modem->info.device, config->device);
 	if (events)
@@ -86,9 +87,18 @@ bool modem_expects_answer(const struct modem *modem)
 	       clock_now() < modem->stopped_at + LATE_TIMEOUTS * modem->at.timeout;
 }
 
-void modem_enter(struct modem *modem, enum channel_state state, const char *reason)
+void modem_enter(struct modem *modem, enum channel_state state, const char *cause,
+                 const char *reason)
 {
+	if (state == CHANNEL_ABSENT && clock_now() < modem->back_by) {
+		state = CHANNEL_STARTING;
+		cause = "resetting";
+		reason = "it is restarting after a reset";
+	} else if (state != CHANNEL_STARTING) {
+		modem->back_by = 0;
+	}
 	modem->info.state = state;
+	modem->info.cause = cause;
 	fault_format(&modem->info.reason, "%s", reason);
 	if (state == CHANNEL_READY)
 		health_trouble_over(&modem->health);
@@ -100,11 +110,13 @@ void modem_recover(struct modem *modem, enum recovery_step recovery, const char 
 		modem->stopped_at = clock_now();
 	if (recovery > modem->setup.recovery)
 		modem->setup.recovery = recovery;
-	modem_enter(modem, CHANNEL_STARTING, reason);
+	modem_enter(modem, CHANNEL_STARTING,
+	            recovery == RECOVERY_RESET ? "resetting" : "recovering", reason);
 	setup_begin(modem, 0);
 }
 
-void modem_note_trouble(struct modem *modem, enum channel_state state, const char *reason)
+void modem_note_trouble(struct modem *modem, enum channel_state state, const char *cause,
+                        const char *reason)
 {
 	enum recovery_step recovery = modem_is_probe(modem)
 	                                      ? RECOVERY_NONE
@@ -113,7 +125,7 @@ void modem_note_trouble(struct modem *modem, enum channel_state state, const cha
 
 	if (recovery != RECOVERY_NONE)
 		modem_recover(modem, recovery, reason);
-	modem_enter(modem, state, reason);
+	modem_enter(modem, state, cause, reason);
 }
 
 static bool same_info(const struct channel_info *a, const struct channel_info *b)
@@ -133,7 +145,8 @@ static void review_reception(struct modem *modem)
 {
 	struct channel_info *info = &modem->info;
 
-	info->reception = reception_judge(&modem->storage, &info->reception_trouble);
+	info->reception =
+		reception_judge(&modem->storage, &info->reception_cause, &info->reception_trouble);
 	if (text_equal(info->reception_trouble.text, modem->published.reception_trouble.text))
 		return;
 	if (info->reception == RECEPTION_WORKS)

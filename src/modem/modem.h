@@ -36,7 +36,6 @@ struct call {
 };
 
 enum {
-	USSD_LONGEST = 160,
 	CHARSET_NAME_SIZE = 20
 };
 
@@ -47,10 +46,11 @@ struct ussd_session {
 		SESSION_WAITING,
 		SESSION_MENU
 	} state;
-	msec close_at; /* NEVER if there is nothing to close */
+	msec close_at;  /* NEVER if there is nothing to close */
+	bool scheduled; /* the last request was */
 
-	char request[USSD_LONGEST + 1]; /* the last one */
-	int status;                     /* <m> of +CUSD; -1 until one comes */
+	char request[USSD_MOST_CHARACTERS + 1]; /* the last one */
+	int status;                             /* <m> of +CUSD; -1 until one comes */
 	struct buffer line;
 	bool failed; /* an error has followed the OK */
 	struct at_error error;
@@ -88,6 +88,7 @@ struct modem {
 	struct at at;
 	bool running;
 	msec stopped_at; /* when it last stopped running */
+	msec back_by;    /* after a reset, its port may be gone until then */
 	struct setup setup;
 	struct health health;
 	struct pdu_receiver receiver;
@@ -113,13 +114,16 @@ struct modem {
 struct modem *modem_new(const struct modem_config *config, const struct channel_events *events);
 void modem_free(struct modem *modem);
 bool modem_is_probe(const struct modem *modem);
-void modem_enter(struct modem *modem, enum channel_state state, const char *reason);
+/* `cause` is a constant code for `reason`. web/i18n/causes.js has the words for each. */
+void modem_enter(struct modem *modem, enum channel_state state, const char *cause,
+                 const char *reason);
 /* A part's result or a listing may yet come, and would be lost if the port were closed. */
 bool modem_expects_answer(const struct modem *modem);
 /* Sets up again, after the recovery step. */
 void modem_recover(struct modem *modem, enum recovery_step recovery, const char *reason);
 /* Call at each sign of lasting trouble. */
-void modem_note_trouble(struct modem *modem, enum channel_state state, const char *reason);
+void modem_note_trouble(struct modem *modem, enum channel_state state, const char *cause,
+                        const char *reason);
 /* Acts on what the dialogue has noticed, and tells the owner what has changed. */
 void modem_review(struct modem *modem);
 /* When modem_step next has work. `routine` includes health checks and safety polls. */

@@ -24,12 +24,16 @@ static const char *const registration_commands[] = { "AT+CREG?", "AT+CEREG?", "A
 /* From the least informative to the most. */
 static const struct {
 	int state;
+	const char *cause;
 	const char *reason;
 } refusals[] = {
-	{ NOT_SEARCHING, "not registered with a network; check the antenna and the coverage" },
-	{ SEARCHING, "searching for a network; check the antenna and the coverage" },
-	{ EMERGENCY_ONLY, "the network allows emergency calls only; check the SIM's account" },
-	{ DENIED, "the network denies registration; check that the SIM is active" },
+	{ NOT_SEARCHING, "not_registered",
+	  "not registered with a network; check the antenna and the coverage" },
+	{ SEARCHING, "searching", "searching for a network; check the antenna and the coverage" },
+	{ EMERGENCY_ONLY, "emergency_only",
+	  "the network allows emergency calls only; check the SIM's account" },
+	{ DENIED, "registration_denied",
+	  "the network denies registration; check that the SIM is active" },
 };
 
 /* An unsolicited line of the same name lacks the first field, and may be among the answers. */
@@ -83,6 +87,7 @@ enum registration_verdict network_ask_registration(struct registration *registra
 	*registration = (struct registration){ .cursor = registration->cursor };
 	if (!worst)
 		return REGISTERED; /* it knows none of the commands, so try to send */
+	registration->cause = refusals[worst - 1].cause;
 	fault_format(why, "%s", refusals[worst - 1].reason);
 	return NOT_REGISTERED;
 }

@@ -6,9 +6,10 @@
 
 /* Four commands tell of registration, by generation. Any one that says yes is enough. */
 struct registration {
-	unsigned cursor; /* stays on the command that said yes */
-	unsigned asked;  /* since the last verdict */
-	int worst;       /* the most informative refusal since then, plus one; 0 for none */
+	unsigned cursor;   /* stays on the command that said yes */
+	unsigned asked;    /* since the last verdict */
+	int worst;         /* the most informative refusal since then, plus one; 0 for none */
+	const char *cause; /* of the verdict NOT_REGISTERED */
 };
 
 enum registration_verdict {

@@ -70,10 +70,22 @@ static bool write_notes(struct notes *notes, bool tried)
 	        events->remember(events->owner, notes->sim_key, tried ? "tried" : "", &notes->why));
 }
 
-static enum sim_state locked(struct fault *why, const char *reason)
+const char *pin_cause(enum sim_state state)
+{
+	static const char *const causes[] = {
+		[SIM_MISSING] = "sim_missing",   [SIM_BUSY] = "sim_busy",
+		[SIM_WANTS_PIN] = "pin_needed",  [SIM_PIN_REFUSED] = "pin_refused",
+		[SIM_LAST_TRY] = "pin_last_try", [SIM_BLOCKED] = "sim_blocked",
+		[SIM_FOREIGN] = "sim_foreign",   [SIM_LOCKED] = "sim_locked",
+	};
+
+	return causes[state];
+}
+
+static enum sim_state explain(enum sim_state state, struct fault *why, const char *reason)
 {
 	fault_format(why, "%s", reason);
-	return SIM_LOCKED;
+	return state;
 }
 
 static enum sim_state cannot_record(struct fault *why, const struct notes *notes)
@@ -115,26 +127,29 @@ static enum sim_state try_pin(struct at *at, const char *pin, const struct chann
 	struct notes notes;
 
 	if (!pin || !is_pin(pin))
-		return locked(why, "SIM wants its PIN; set `pin` for this modem");
+		return explain(SIM_WANTS_PIN, why, "SIM wants its PIN; set `pin` for this modem");
 	if (!events)
-		return locked(why, "SIM wants its PIN, which only the running service enters");
+		return explain(SIM_WANTS_PIN, why,
+		               "SIM wants its PIN, which only the running service enters");
 	if (!read_notes(&notes, events, pin, info, at->name))
 		return cannot_record(why, &notes);
 	if (was_tried(&notes))
-		return locked(why, refused);
+		return explain(SIM_PIN_REFUSED, why, refused);
 	if (has_one_try_left(at)) /* the notes may be gone, as with a container's files */
-		return locked(why, "SIM has one try left for its PIN; enter it in a phone");
+		return explain(SIM_LAST_TRY, why,
+		               "SIM has one try left for its PIN; enter it in a phone");
 	if (!at_synchronise(at, at->timeout)) /* so that no note is left of a try never made */
-		return locked(why, "SIM wants its PIN, but the modem has stopped answering");
+		return explain(SIM_LOCKED, why,
+		               "SIM wants its PIN, but the modem has stopped answering");
 	if (!write_notes(&notes, true)) {
 		write_notes(&notes, false);
 		return cannot_record(why, &notes);
 	}
 	snprintf(command, sizeof command, "AT+CPIN=\"%s\"", pin);
 	if (!at_run(at, &request, &reply) && !at_error_is_busy(reply.error))
-		return locked(why, refused);
+		return explain(SIM_PIN_REFUSED, why, refused);
 	write_notes(&notes, false);
-	return reply.status == AT_DONE ? SIM_UNLOCKED : locked(why, "SIM is busy");
+	return reply.status == AT_DONE ? SIM_UNLOCKED : explain(SIM_LOCKED, why, "SIM is busy");
 }
 
 /* Unlocking gives a SIM its three tries back. */
@@ -193,17 +208,16 @@ enum sim_state pin_unlock(struct at *at, const char *pin, const struct channel_i
 	if (text_alike(wanted, "SIM PIN"))
 		return try_pin(at, pin, info, events, why);
 	if (text_alike(wanted, "SIM PUK"))
-		return locked(why, "SIM is blocked; unblock it in a phone with its PUK");
+		return explain(SIM_BLOCKED, why,
+		               "SIM is blocked; unblock it in a phone with its PUK");
 	if (strstr(wanted, "PIN") || strstr(wanted, "PUK")) {
 		fault_format(why, "modem is locked against this SIM: it wants %s", wanted);
-		return SIM_LOCKED;
+		return SIM_FOREIGN;
 	}
 	if (!wanted[0] && at_error_class(reply.error, generic_profile) != ERROR_SIM &&
 	    (reply.status == AT_DONE || tells_imsi(at)))
 		return SIM_UNLOCKED;
-	fault_format(why, "%s",
-	             at_error_is_busy(reply.error)
-	                     ? "SIM stays busy; try it in a phone"
-	                     : "no SIM, or it cannot be read; check that it is seated");
-	return SIM_UNUSABLE;
+	if (at_error_is_busy(reply.error))
+		return explain(SIM_BUSY, why, "SIM stays busy; try it in a phone");
+	return explain(SIM_MISSING, why, "no SIM, or it cannot be read; check that it is seated");
 }

@@ -44,65 +44,79 @@ static bool nothing_can_arrive(const struct storage *storage)
 	return has_no_room(&storage->stores[STORE_SM]) && has_no_room(&storage->stores[STORE_ME]);
 }
 
-/* False if nothing is wrong with the store. */
-static bool explain(const struct storage *storage, int index, struct fault *why)
+/* Gives the cause, or NULL if nothing is wrong with the store. */
+static const char *explain(const struct storage *storage, int index, struct fault *why)
 {
 	const struct store *store = &storage->stores[index];
 	const char *name = store_names[index];
 	const char *modem = storage->config->name;
 
-	if (unreadable(store))
+	if (unreadable(store)) {
 		fault_format(why,
 		             "store %s holds %d message(s) that the modem does not hand over; read "
 		             "them in a phone, or delete them with `smsbridge free-store %s "
 		             "--unreadable`",
 		             name, store->hidden, modem);
-	else if (undeleted(store))
+		return "store_unreadable";
+	}
+	if (undeleted(store)) {
 		fault_format(why,
 		             "the modem does not delete what was read from store %s, which %s; "
 		             "reset the modem, or try another SIM",
 		             name, store_is_full(store) ? "is full" : "will fill up");
-	else if (store_is_full(store))
-		fault_format(why,
-		             "all %d slots of store %s hold sent messages or drafts; delete them "
-		             "with `smsbridge free-store %s`",
-		             store->capacity, name, modem);
-	else
-		return false;
-	return true;
+		return "store_undeletable";
+	}
+	if (!store_is_full(store))
+		return NULL;
+	fault_format(why,
+	             "all %d slots of store %s hold sent messages or drafts; delete them "
+	             "with `smsbridge free-store %s`",
+	             store->capacity, name, modem);
+	return "store_full";
 }
 
-static bool explain_missed(const struct storage *storage, struct fault *why)
+static const char *explain_missed(const struct storage *storage, struct fault *why)
 {
-	if (storage->missed == MISSED_CDMA)
+	if (storage->missed == MISSED_CDMA) {
 		fault_format(why, "its network delivers messages in the CDMA (3GPP2) format, which "
 		                  "is not supported; use a SIM of another network");
-	else if (storage->missed == MISSED_UNSTORED)
-		fault_format(why, "it announces messages but does not store them; try another SIM, "
-		                  "or have them passed on directly with `cnmi = 2,2,0,1,0`");
-	return storage->missed != MISSED_NOTHING;
+		return "cdma";
+	}
+	fault_format(why, "it announces messages but does not store them; try another SIM, "
+	                  "or have them passed on directly with `cnmi = 2,2,0,1,0`");
+	return "not_stored";
 }
 
-enum reception_state reception_judge(const struct storage *storage, struct fault *why)
+static const char *explain_failure(const struct storage *storage, struct fault *why)
 {
 	int arrival = storage->arrival == STORE_UNKNOWN ? storage->primary : storage->arrival;
 
+	if (storage->missed != MISSED_NOTHING)
+		return explain_missed(storage, why);
+	if (!nothing_can_arrive(storage) || storage->routes_messages ||
+	    storage_will_switch_primary(storage))
+		return unreadable(&storage->stores[arrival]) ? explain(storage, arrival, why)
+		                                             : NULL;
+
+	const char *cause = explain(storage, arrival, why);
+	if (cause)
+		return cause;
+	fault_format(why, "neither the SIM nor the modem has a slot for messages; "
+	                  "have them passed on directly with `cnmi = 2,2,0,1,0`");
+	return "no_store";
+}
+
+enum reception_state reception_judge(const struct storage *storage, const char **cause,
+                                     struct fault *why)
+{
 	why->text[0] = '\0';
+	*cause = NULL;
 	if (!storage->config->receive)
 		return RECEPTION_WORKS;
-	if (explain_missed(storage, why))
+	*cause = explain_failure(storage, why);
+	if (*cause)
 		return RECEPTION_FAILS;
-	if (nothing_can_arrive(storage) && !storage->routes_messages &&
-	    !storage_will_switch_primary(storage)) {
-		if (!explain(storage, arrival, why))
-			fault_format(why, "neither the SIM nor the modem has a slot for messages; "
-			                  "have them passed on directly with `cnmi = 2,2,0,1,0`");
-		return RECEPTION_FAILS;
-	}
-	if (unreadable(&storage->stores[arrival]) && explain(storage, arrival, why))
-		return RECEPTION_FAILS;
-	for (int i = 0; i < STORE_COUNT; i++)
-		if (explain(storage, i, why))
-			return RECEPTION_AT_RISK;
-	return RECEPTION_WORKS;
+	for (int i = 0; i < STORE_COUNT && !*cause; i++)
+		*cause = explain(storage, i, why);
+	return *cause ? RECEPTION_AT_RISK : RECEPTION_WORKS;
 }

@@ -1,6 +1,10 @@
 /* The recovery steps that are stronger than a set-up. health.c says when each is due. */
 #include "modem/modem.h"
 
+enum {
+	RESTART_TIMEOUTS = 6 /* command time-outs */
+};
+
 void modem_reset(struct modem *modem)
 {
 	struct at *at = &modem->at;
@@ -10,6 +14,7 @@ void modem_reset(struct modem *modem)
 	log_warning("modem %s: resetting it (%s)", at->name, modem->info.reason.text);
 	at->sleeps_when_idle = at->result_pending = false;
 	at->restart = AT_NO_RESTART;
+	modem->back_by = clock_now() + RESTART_TIMEOUTS * at->timeout;
 	for (size_t i = 0; i < COUNT_OF(commands); i++) {
 		struct at_request request = { .command = commands[i],
 			                      .essential = true,

@@ -94,14 +94,14 @@ static bool unlock_sim(struct modem *modem)
 	enum sim_state sim = pin_unlock(&modem->at, modem->config->pin, &modem->info,
 	                                modem_is_probe(modem) ? NULL : &modem->events, &why);
 	if (sim == SIM_UNLOCKED && modem->info.state == CHANNEL_SIM_TROUBLE)
-		modem_enter(modem, CHANNEL_STARTING, "starting");
+		modem_enter(modem, CHANNEL_STARTING, "starting", "starting");
 	if (sim == SIM_UNLOCKED || !is_conclusive(modem))
 		return sim == SIM_UNLOCKED;
 	pause_setup(modem, SECOND);
-	if (sim == SIM_LOCKED)
-		modem_enter(modem, CHANNEL_SIM_TROUBLE, why.text);
+	if (sim != SIM_MISSING && sim != SIM_BUSY)
+		modem_enter(modem, CHANNEL_SIM_TROUBLE, pin_cause(sim), why.text);
 	else /* many modems look for a SIM only as they start */
-		modem_note_trouble(modem, CHANNEL_SIM_TROUBLE, why.text);
+		modem_note_trouble(modem, CHANNEL_SIM_TROUBLE, pin_cause(sim), why.text);
 	return false;
 }
 
@@ -177,7 +177,7 @@ static bool choose_pdu_mode(struct modem *modem)
 		at_error_describe(reply.error, modem->profile, &why);
 		fault_prefix(&why, "the modem refuses SMS in PDU mode");
 		pause_setup(modem, SECOND);
-		modem_note_trouble(modem, CHANNEL_STARTING, why.text);
+		modem_note_trouble(modem, CHANNEL_STARTING, "no_pdu_mode", why.text);
 	}
 	return false;
 }
@@ -314,7 +314,8 @@ void setup_step(struct modem *modem)
 	if (answering && (at->unresponsive || at->restart == AT_RESTARTED)) {
 		setup_begin(modem, 0);
 	} else if (answering && at->was_busy && may_stay_busy(modem)) {
-		modem_enter(modem, CHANNEL_STARTING, "waiting for the SIM, which is busy");
+		modem_enter(modem, CHANNEL_STARTING, "sim_starting",
+		            "waiting for the SIM, which is busy");
 		pause_setup(modem, BUSY_PAUSE);
 	} else if (done) {
 		setup->step++;

@@ -180,4 +180,5 @@ void slots_on_token(struct storage *storage, const struct at_token *token);
 bool store_is_full(const struct store *store);
 /* Entries that the modem counts but does not show. */
 int storage_hidden(const struct storage *storage);
-enum reception_state reception_judge(const struct storage *storage, struct fault *why);
+enum reception_state reception_judge(const struct storage *storage, const char **cause,
+                                     struct fault *why);

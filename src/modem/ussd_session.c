@@ -12,6 +12,7 @@
 
 enum {
 	REPLY_TIMEOUTS = 3, /* command time-outs */
+	WANTED_SHARE = 4,   /* of one, for a scheduled request while messages wait */
 	IDLE_TIMEOUTS = 18  /* for which a menu stays open, and a late reply is kept */
 };
 
@@ -219,11 +220,16 @@ static void request_in_some_spelling(struct modem *modem, bool answers, struct a
 	}
 }
 
-/* The stores wait meanwhile, since their names depend on the character set. */
+/*
+ * The stores wait meanwhile, since their names depend on the character set. So do the messages, and
+ * for their sake a scheduled request waits less, and fetches a late reply afterwards.
+ */
 static void await_reply(struct modem *modem)
 {
 	const struct ussd_session *session = &modem->ussd;
-	struct deadline by = deadline_after(REPLY_TIMEOUTS * modem->at.timeout);
+	struct deadline by =
+		deadline_after((session->scheduled ? 1 : REPLY_TIMEOUTS) * modem->at.timeout);
+	struct deadline if_wanted = deadline_after(modem->at.timeout / WANTED_SHARE);
 
 	while (!session->line.length && !session->failed && !deadline_passed(by) &&
 	       at_usable(&modem->at) && modem->at.restart != AT_RESTARTED) {
@@ -232,6 +238,8 @@ static void await_reply(struct modem *modem)
 			by = deadline_sooner(by, deadline_after(modem->at.timeout / 2));
 		else if (session->status != NOTHING_YET)
 			return;
+		if (session->scheduled && modem->woken)
+			by = deadline_sooner(by, if_wanted);
 		at_listen(&modem->at, by);
 		modem_save_and_ack(modem);
 	}
@@ -252,11 +260,14 @@ static void read_reply(struct ussd_session *session, struct ussd_reply *reply)
 	buffer_clear(&session->line);
 }
 
-static bool explain_no_reply(struct modem *modem, struct fault *why)
+static bool explain_no_reply(struct modem *modem, struct ussd_reply *reply, struct fault *why)
 {
 	struct ussd_session *session = &modem->ussd;
 
 	if (session->status == NOTHING_YET && !session->failed) {
+		reply->pending = session->scheduled;
+		if (reply->pending)
+			return fault_set(why, "no USSD reply came in time");
 		modem->urc_port.signs++;
 		return fault_set(why, "no USSD reply came in time; the same request fetches one "
 		                      "that comes late, and else dials again");
@@ -297,71 +308,111 @@ static bool converse(struct modem *modem, const char *code, bool answers, struct
 		return true;
 	}
 	if (result.status != AT_REFUSED)
-		return explain_no_reply(modem, why);
+		return explain_no_reply(modem, reply, why);
 	session->request[0] = '\0';
 	at_error_describe(result.error, modem->profile, why);
 	return fault_within(why, "the modem refuses the USSD request");
 }
 
-static bool is_code(const char *text)
-{
-	return !text[strspn(text, AT_DIGITS "*#+")] && strpbrk(text, "*#");
-}
-
-/* Menus take "#", "*" and "*1" as answers, but none of them looks like "*100#". */
-static bool is_whole_code(const char *text)
-{
-	return is_code(text) && strchr("*#", text[0]) && text[strlen(text) - 1] == '#' &&
-	       strpbrk(text, AT_DIGITS);
-}
-
-/* What has the same code in ASCII and in GSM, and cannot end the string or the command. */
-static bool is_answer(const char *text)
-{
-	while (*text >= ' ' && *text <= 'z' && !strchr("\";$@[\\]^_`", *text))
-		text++;
-	return !*text;
-}
-
 static bool check_request(const char *code, bool answers, struct fault *why)
 {
-	bool fits = code[0] && strlen(code) <= USSD_LONGEST;
-
-	if (answers && !(fits && is_answer(code)))
+	if (answers && !ussd_is_answer(code))
 		return fault_set(why,
 		                 "an answer to a menu is up to %d Latin letters, digits and "
 		                 "common signs, without quotes or semicolons",
-		                 USSD_LONGEST);
-	if (!answers && !(fits && is_code(code)))
+		                 USSD_MOST_CHARACTERS);
+	if (!answers && !ussd_is_code(code))
 		return fault_set(why,
 		                 "no menu is open, and a USSD code is up to %d digits, *, # "
 		                 "and +, such as *100#",
-		                 USSD_LONGEST);
+		                 USSD_MOST_CHARACTERS);
 	return true;
 }
 
-bool ussd_run(struct modem *modem, const char *code, struct ussd_reply *reply, struct fault *why)
+static bool is_open(const struct ussd_session *session)
+{
+	return session->state == SESSION_MENU || session->state == SESSION_WAITING;
+}
+
+static bool send_request(struct modem *modem, const char *code, struct ussd_reply *reply,
+                         struct fault *why)
 {
 	struct ussd_session *session = &modem->ussd;
-
-	at_listen(&modem->at, deadline_after(0));
-	modem_save_and_ack(modem);
-	modem_review(modem);
-
-	bool came_late = session->state == SESSION_WAITING && session->line.length &&
+	bool own = session->scheduled == reply->scheduled;
+	bool came_late = own && session->state == SESSION_WAITING && session->line.length &&
 	                 text_equal(code, session->request);
-	bool answers = session->state == SESSION_MENU && !is_whole_code(code);
+	bool answers = own && session->state == SESSION_MENU && !ussd_is_whole_code(code);
+
+	if (reply->scheduled && !answers && !ussd_is_whole_code(code))
+		return fault_set(why, "the network has closed the menu");
 	if (!came_late && !check_request(code, answers, why))
 		return false;
 	if (!came_late && modem->info.state != CHANNEL_READY)
 		return fault_set(why, "the modem is not ready: %s", modem->info.reason.text);
+	session->scheduled = reply->scheduled;
 	session->close_at = NEVER;
 	if (came_late)
 		read_reply(session, reply);
 
 	bool answered = came_late || converse(modem, code, answers, reply, why);
-	if (session->state == SESSION_MENU || session->state == SESSION_WAITING)
+	if (is_open(session))
 		session->close_at = clock_now() + IDLE_TIMEOUTS * modem->at.timeout;
-	modem_review(modem);
 	return answered;
+}
+
+static bool collect(struct modem *modem, struct ussd_reply *reply, struct fault *why)
+{
+	struct ussd_session *session = &modem->ussd;
+
+	if (session->state != SESSION_WAITING)
+		return fault_set(why, "the USSD session has ended");
+	if (!session->line.length)
+		return explain_no_reply(modem, reply, why);
+	read_reply(session, reply);
+	return true;
+}
+
+static bool end_session(struct modem *modem, const struct ussd_reply *reply)
+{
+	const struct ussd_session *session = &modem->ussd;
+
+	if (!modem->running || !is_open(session) || session->scheduled != reply->scheduled)
+		return true;
+	if (session->scheduled && session->state == SESSION_WAITING && !session->line.length)
+		modem->urc_port.signs++;
+	ussd_close(modem);
+	return true;
+}
+
+/* An operator may break into a scheduled session, but not the other way round. */
+static bool is_displaced(const struct ussd_session *session, const char *code,
+                         const struct ussd_reply *reply)
+{
+	return reply->scheduled && !session->scheduled &&
+	       (is_open(session) || reply->action != USSD_SEND || !ussd_is_whole_code(code));
+}
+
+bool ussd_run(struct modem *modem, const char *code, struct ussd_reply *reply, struct fault *why)
+{
+	bool done = false;
+
+	at_listen(&modem->at, deadline_after(0));
+	modem_save_and_ack(modem);
+	modem_review(modem);
+	reply->displaced = is_displaced(&modem->ussd, code, reply);
+	if (reply->displaced)
+		return fault_set(why, "an operator has a USSD menu open");
+	switch (reply->action) {
+	case USSD_SEND:
+		done = send_request(modem, code, reply, why);
+		break;
+	case USSD_COLLECT:
+		done = collect(modem, reply, why);
+		break;
+	case USSD_END:
+		done = end_session(modem, reply);
+		break;
+	}
+	modem_review(modem);
+	return done;
 }

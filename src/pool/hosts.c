@@ -75,6 +75,7 @@ static void note_failure(struct host *host, const struct fault *why)
 {
 	host->failures++;
 	host->last_failure = *why;
+	host->failed_at = clock_now();
 }
 
 void host_connection_failed(struct pool *pool, struct host *host, bool suspect,
@@ -280,7 +281,8 @@ struct host_report *pool_report_hosts(struct pool *pool, size_t *count)
 			                      .busy = host->counts.busy,
 			                      .idle = host->counts.idle + host->counts.probing,
 			                      .failures = host->failures,
-			                      .last_failure = host->last_failure };
+			                      .last_failure = host->last_failure,
+			                      .failed_at = host->failed_at };
 		TEXT_COPY(reports[*count].name, host->name);
 		++*count;
 	}

@@ -40,6 +40,7 @@ struct host_report {
 	int idle;
 	int64_t failures;
 	struct fault last_failure; /* "" if there was none */
+	msec failed_at;
 };
 
 /* In the list's order. Release with free(). */

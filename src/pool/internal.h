@@ -56,6 +56,7 @@ struct host {
 
 	int64_t failures;
 	struct fault last_failure;
+	msec failed_at;
 	struct host_counts counts;
 
 	struct share *share; /* NULL unless the pool shares its hosts */

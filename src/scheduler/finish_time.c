@@ -18,6 +18,11 @@ static bool is_open(const struct finish_facts *facts, const struct tm *local)
 	return !facts->window || window_is_open(facts->window, local);
 }
 
+static bool waits_for_next_minute(const struct finish_facts *facts)
+{
+	return facts->limits[SPAN_MINUTE] && (double)facts->left[SPAN_MINUTE] < facts->parts_each;
+}
+
 /* Whether a window or a limit explains that nothing leaves just now. */
 static bool must_wait(const struct finish_facts *facts)
 {
@@ -109,18 +114,37 @@ static msec play_out(const struct finish_facts *facts, double pace)
 	return NEVER;
 }
 
+/* `silence` is the time since the last message left. */
+static msec time_left(const struct finish_facts *facts, double pace, msec silence)
+{
+	msec left = play_out(facts, pace);
+
+	/* Under a limit for each minute it sends in bursts, and part of the wait for the next is
+	 * over. */
+	if (left != NEVER && waits_for_next_minute(facts))
+		left = greatest(left - least(silence, MINUTE), SECOND);
+	return left;
+}
+
 struct finish_time finish_time_estimate(const struct finish_facts *facts)
 {
 	double pace = measure_pace(facts);
 
 	if (pace <= 0)
 		return (struct finish_time){ .left = NEVER };
+	return (struct finish_time){ pace / facts->parts_each,
+		                     time_left(facts, pace, facts->now - facts->sent_at[0]) };
+}
 
-	msec left = play_out(facts, pace);
-	/* Under a limit for each minute it sends in bursts, and part of the wait for the next is
-	 * over. */
-	if (left != NEVER && facts->limits[SPAN_MINUTE] &&
-	    (double)facts->left[SPAN_MINUTE] < facts->parts_each)
-		left = greatest(left - least(facts->now - facts->sent_at[0], MINUTE), SECOND);
-	return (struct finish_time){ pace / facts->parts_each, left };
+msec finish_time_at_pace(const struct finish_facts *facts, double per_minute, msec silence)
+{
+	double limit = (double)facts->limits[SPAN_MINUTE];
+	double parts = (double)facts->waiting * facts->parts_each;
+	double pace = per_minute * facts->parts_each;
+
+	if (waits_for_next_minute(facts))
+		pace = limit;
+	else if (limit > 0 && parts > (double)facts->left[SPAN_MINUTE])
+		pace = lesser(pace, limit);
+	return pace > 0 ? time_left(facts, pace, silence) : NEVER;
 }

@@ -24,3 +24,8 @@ struct finish_time {
 };
 
 struct finish_time finish_time_estimate(const struct finish_facts *facts);
+/*
+ * The time left, for a caller that has measured the messages a minute itself (0 if it could not)
+ * and the time since the last one. It needs no `sent_at`.
+ */
+msec finish_time_at_pace(const struct finish_facts *facts, double per_minute, msec silence);

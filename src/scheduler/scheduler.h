@@ -26,8 +26,8 @@ void scheduler_tick(struct scheduler *scheduler);
 /* `modem` NULL means all. */
 void scheduler_pause(struct scheduler *scheduler, const char *modem, bool paused);
 
-/* Sets "paused" and "modems" in a gateway_status, and adds problems. True if a modem can send. */
-bool scheduler_describe(struct scheduler *scheduler, json_t *status, json_t *problems);
+/* Sets "paused" and "modems" in a gateway_status, and adds problems. */
+void scheduler_describe(struct scheduler *scheduler, json_t *status, json_t *problems);
 
 struct working_modem {
 	char name[NAME_SIZE];

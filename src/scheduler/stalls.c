@@ -63,6 +63,7 @@ struct findings {
 	msec now;
 	int64_t rows[REASON_COUNT];
 	const char *route[REASON_COUNT]; /* of one of the rows */
+	struct row_flow flow;
 };
 
 static void add(struct findings *findings, enum reason reason, int64_t rows, const char *route)
@@ -70,6 +71,17 @@ static void add(struct findings *findings, enum reason reason, int64_t rows, con
 	findings->rows[reason] += rows;
 	if (route && *route && !findings->route[reason])
 		findings->route[reason] = route;
+}
+
+/* Rows behind others tell nothing: the ones in front do. */
+static void note_flow(struct findings *findings, enum reason reason, int lane)
+{
+	if (reason == LIMITED && outlook_of_lane(findings->source, lane) == ABILITY_SENDS)
+		findings->flow.moving = true;
+	else if (reason == WINDOW_CLOSED)
+		findings->flow.outside_window = true;
+	else if (reason != MOVING && reason != BEHIND_RECIPIENT && reason != BEHIND_OTHERS)
+		findings->flow.stuck = true;
 }
 
 static enum reason channel_slot_reason(const struct channel_slot *slot)
@@ -154,6 +166,17 @@ static enum reason first_job_reason(const struct source *source, const struct jo
 	return standing < sending->look_ahead + BUSY_PATIENCE ? MOVING : BEHIND_OTHERS;
 }
 
+static bool is_under_way(const struct source *source, const struct job *job)
+{
+	bool urgent = job->priority >= source->scheduler->config->sending.urgent_priority;
+
+	return !job->progress.failures &&
+	       (job->state == JOB_WORKING ||
+	        (job->state == JOB_READY && !job->stranded_since &&
+	         outlook_of_lane(source, job->lane) >=
+	                 (urgent ? ABILITY_WINDOW_CLOSED : ABILITY_SENDS)));
+}
+
 static void add_line(void *context, struct job *job)
 {
 	struct findings *findings = context;
@@ -163,6 +186,8 @@ static void add_line(void *context, struct job *job)
 
 	enum reason reason = first_job_reason(findings->source, job, findings->now);
 	add(findings, reason, 1, job->route);
+	note_flow(findings, reason, job->lane);
+	findings->flow.moving = findings->flow.moving || is_under_way(findings->source, job);
 	if (reason != MOVING)
 		add(findings, BEHIND_RECIPIENT, (int64_t)job->line->count - 1, NULL);
 }
@@ -180,18 +205,31 @@ static void report(const struct findings *findings, enum reason reason, json_t *
 	            route ? " (route " : "", route ? route : "", route ? ")" : "");
 }
 
-static void describe_source(struct source *source, msec now, json_t *problems)
+static struct findings examine(struct source *source, msec now)
 {
 	struct findings findings = { source, .now = now };
 
 	for (size_t i = 0; i < source->waiting.count; i++) {
 		const struct waiting *waiting = &source->waiting.items[i];
 		const char *lane = routes_lane_name(source->scheduler->config, waiting->lane);
+		enum reason reason = waiting_reason(source, waiting);
 
-		add(&findings, waiting_reason(source, waiting), waiting->rows,
-		    lane ? lane : waiting->route);
+		add(&findings, reason, waiting->rows, lane ? lane : waiting->route);
+		note_flow(&findings, reason, waiting->lane);
 	}
 	queue_each(&source->queue, add_line, &findings);
+	return findings;
+}
+
+struct row_flow stalls_flow(struct source *source)
+{
+	return examine(source, clock_now()).flow;
+}
+
+static void describe_source(struct source *source, msec now, json_t *problems)
+{
+	struct findings findings = examine(source, now);
+
 	for (enum reason reason = MOVING + 1; reason < REASON_COUNT; reason++)
 		if (findings.rows[reason])
 			report(&findings, reason, problems);

@@ -1,6 +1,7 @@
 /* Rows that are due and do not move, as problems with their reasons. */
 #pragma once
 
+#include "scheduler/outlook.h"
 #include "scheduler/source.h"
 
 /* What is known of a queued row, beyond the state of its lane. */
@@ -36,5 +37,6 @@ struct waiting_list {
 void stalls_publish(struct source *source, const struct config *config,
                     const struct waiting_list *list);
 
-/* Call with the scheduler's lock held. */
+/* Call these with the scheduler's lock held. */
 void stalls_describe(const struct scheduler *scheduler, json_t *problems);
+struct row_flow stalls_flow(struct source *source);

@@ -227,3 +227,28 @@ bool ussd_decode(const char *raw, size_t length, struct ussd_hints hints, struct
 	return !unicode || hints.charset == CHARSET_UTF8 ||
 	       (!is_seven_bit(bytes, length) && !u8_check(bytes, length));
 }
+
+static bool fits(const char *text)
+{
+	return text[0] && strlen(text) <= USSD_MOST_CHARACTERS;
+}
+
+bool ussd_is_code(const char *text)
+{
+	return fits(text) && !text[strspn(text, "0123456789*#+")] && strpbrk(text, "*#");
+}
+
+bool ussd_is_whole_code(const char *text)
+{
+	return ussd_is_code(text) && strchr("*#", text[0]) && text[strlen(text) - 1] == '#' &&
+	       strpbrk(text, "0123456789");
+}
+
+bool ussd_is_answer(const char *text)
+{
+	const char *at = text;
+
+	while (*at >= ' ' && *at <= 'z' && !strchr("\";$@[\\]^_`", *at))
+		at++;
+	return fits(text) && !*at;
+}

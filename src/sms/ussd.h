@@ -3,6 +3,17 @@
 
 #include "base/buffer.h"
 
+enum {
+	USSD_MOST_CHARACTERS = 160
+};
+
+/* Digits, *, # and +, which a modem can dial. */
+bool ussd_is_code(const char *text);
+/* Menus take "#", "*" and "*1" as answers, but none of them looks like "*100#". */
+bool ussd_is_whole_code(const char *text);
+/* What has the same code in ASCII and in GSM, and cannot end the string or the command. */
+bool ussd_is_answer(const char *text);
+
 /* The character sets of AT+CSCS, as far as they differ for USSD. */
 enum ussd_charset {
 	CHARSET_NARROW, /* IRA, GSM, 8859-1 and others that lack most scripts */

@@ -1,7 +1,83 @@
+#include "base/amount.h"
 #include "config/declare.h"
+#include "sms/ussd.h"
+
+#include <string.h>
 
 static const char *const flow_controls[] = { "none", "rtscts", "xonxoff", NULL };
 static const char *const ussd_forms[] = { "auto", "plain", "packed", NULL };
+static const char *const decimal_marks[] = { "auto", "point", "comma", NULL };
+
+static bool read_ussd_code(const char *text, const char *folder, struct buffer *kept,
+                           struct fault *why)
+{
+	(void)folder;
+	if (!ussd_is_whole_code(text))
+		return fault_set(why,
+		                 "a USSD code begins with * or #, and ends with #, as in *100#");
+	buffer_add_text(kept, text);
+	return true;
+}
+
+static const struct text_form form_ussd_code = { .name = "a USSD code",
+	                                         .comments = COMMENT_BETWEEN_SPACES,
+	                                         .read = read_ussd_code,
+	                                         .over_http = true };
+
+static bool read_ussd_answer(const char *text, const char *folder, struct buffer *kept,
+                             struct fault *why)
+{
+	(void)folder;
+	if (!ussd_is_answer(text) || ussd_is_whole_code(text))
+		return fault_set(why, "write what you would type in the menu, as in 1, 2");
+	buffer_add_text(kept, text);
+	return true;
+}
+
+static const struct text_form form_ussd_answer = { .name = "answers to a menu",
+	                                           .separators = ",，",
+	                                           .read = read_ussd_answer,
+	                                           .over_http = true };
+
+static bool read_amount(const char *text, const char *folder, struct buffer *kept,
+                        struct fault *why)
+{
+	const char *digits = text + (*text == '-');
+	double amount = 0;
+
+	(void)folder;
+	if (*digits == '.' || digits[strspn(digits, "0123456789.")] ||
+	    !amount_read(text, 0, strlen(text), DECIMAL_POINT, &amount, why))
+		return fault_set(why,
+		                 "write a number such as 5 or 2.50, with a point for decimals");
+	buffer_add_text(kept, text);
+	return true;
+}
+
+static const struct text_form form_amount = { .name = "an amount",
+	                                      .read = read_amount,
+	                                      .over_http = true };
+
+double credit_low_amount(const struct credit_settings *credit)
+{
+	struct fault why;
+	double amount = 0;
+
+	return amount_read(credit->low, 0, strlen(credit->low), DECIMAL_POINT, &amount, &why)
+	               ? amount
+	               : 0;
+}
+
+const char *credit_missing_setting(const struct credit_settings *credit)
+{
+	if (!credit->ussd)
+		return credit->pattern || credit->low || credit->answers.count ? "credit_ussd"
+		                                                               : NULL;
+	return !credit->pattern ? "credit_pattern" : !credit->low ? "credit_low" : NULL;
+}
+
+#define CREDIT(field, kind)                                                                        \
+	.name = "credit_" #field, .offset = offsetof(OWNER, credit.field), .type = &(kind)
 
 #define OWNER struct modem_config
 const struct setting modem_settings[] = {
@@ -58,5 +134,21 @@ const struct setting modem_settings[] = {
 	{ QUOTA(per_month), .preset = "0", .help = "The most parts a SIM a month. 0: no limit." },
 	{ LIMIT("min_gap", min_gap), .type = &type_duration, RANGE(0, DAY), .preset = "0s",
 	  .help = "The shortest time between two parts." },
+	{ CREDIT(ussd, type_text), .form = &form_ussd_code,
+	  .help = "The code that asks for the SIM's credit, such as `*100#`. It needs "
+	          "`credit_pattern` and `credit_low`. Unset: the credit is not checked." },
+	{ CREDIT(answers, type_list), .form = &form_ussd_answer,
+	  .help = "The answers, in turn, if that code opens a menu." },
+	{ CREDIT(pattern, type_text), .form = &form_pattern,
+	  .help = "Finds the amount in the reply, such as `balance is (-?[0-9.,]+)`." },
+	{ CREDIT(decimal_mark, type_choice), .choices = decimal_marks, .preset = "auto",
+	  .help = "The decimal mark in that amount. With `auto`, one such as 1,234 is not read, "
+	          "because it could mean either." },
+	{ CREDIT(low, type_text), .form = &form_amount,
+	  .help = "This much credit, or less, is a problem." },
+	{ CREDIT(interval, type_duration), RANGE(MINUTE, YEAR), .preset = "6h",
+	  .help = "How often the credit is checked." },
+	{ CREDIT(after_parts, type_number), RANGE(0, BILLION), .preset = "200",
+	  .help = "It is also checked after this many parts. 0: only by `credit_interval`." },
 	{ 0 },
 };

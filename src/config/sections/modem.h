@@ -22,6 +22,20 @@ struct spending_limits {
 	msec min_gap;
 };
 
+struct credit_settings {
+	char *ussd; /* NULL if the credit is not checked */
+	struct text_list answers;
+	char *pattern;
+	int decimal_mark; /* enum decimal_mark */
+	char *low;
+	msec interval;
+	int after_parts;
+};
+
+double credit_low_amount(const struct credit_settings *credit);
+/* NULL if they fit together; else the name of the setting that is missing. */
+const char *credit_missing_setting(const struct credit_settings *credit);
+
 struct smpp_config;
 
 struct modem_config {
@@ -53,4 +67,5 @@ struct modem_config {
 	char *phone_id;
 	bool reserved;
 	struct spending_limits limits;
+	struct credit_settings credit;
 };

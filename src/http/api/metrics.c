@@ -1,5 +1,7 @@
 /* Prometheus's text format. Names of modems and databases are ours, and need no escaping. */
-#include "http/api/node.h"
+#include "events/events.h"
+#include "gateway/status.h"
+#include "gateway/verdict.h"
 #include "http/queue_sizes.h"
 #include "http/routes.h"
 #include "http/stats.h"
@@ -19,7 +21,12 @@ static const struct figure modem_figures[] = {
 	{ "modem_parts_sent_total", "parts_sent", NULL, "Parts that the network accepted." },
 	{ "modem_parts_failed_total", "parts_failed", NULL, "Tries of a part that failed." },
 	{ "modem_parts_received_total", "parts_received", NULL, "Parts that came in." },
-	{ "modem_signal_dbm", "signal_dbm", NULL, "Signal strength; 0 if unknown." },
+	{ "modem_signal_dbm", "signal_dbm", NULL, "Signal strength, if it is known." },
+	{ "modem_credit", "credit", "amount", "The SIM's credit at the last good check." },
+	{ "modem_credit_age_seconds", "credit", "age_seconds", "The time since that check." },
+	{ "modem_credit_low", "credit", "low", "1 while that is at or under credit_low." },
+	{ "link_window", "window", NULL, "The most parts that an SMPP link has in flight." },
+	{ "link_in_flight", "in_flight", NULL, "Parts that wait for the centre's answer." },
 	{ "modem_can_receive", "can_receive", NULL, "1 while messages can come in." },
 	{ "modem_roaming", "roaming", NULL, "1 while it is roaming." },
 	{ "modem_parts_spent_today", "spent", "day", "Parts that count against limit_per_day." },
@@ -61,6 +68,13 @@ static void add_single(struct buffer *text, const char *name, int64_t value, con
 	buffer_format(text, "smsbridge_%s %" PRId64 "\n", name, value);
 }
 
+/* What is not known has no figure. 0 dBm would pass for an excellent signal. */
+static bool is_known(const struct figure *figure, const json_t *value)
+{
+	return value && !json_is_null(value) &&
+	       (!text_equal(figure->key, "signal_dbm") || json_integer_value(value));
+}
+
 static void add_figures(struct buffer *text, const json_t *items, const char *label,
                         const struct figure *figure)
 {
@@ -72,8 +86,10 @@ static void add_figures(struct buffer *text, const json_t *items, const char *la
 
 			if (figure->inner_key)
 				value = json_object_get(value, figure->inner_key);
-			buffer_format(text, "smsbridge_%s{%s=\"%s\"} %" PRId64 "\n", figure->name,
-			              label, json_text_at(item, "name"), number_of(value));
+			if (is_known(figure, value))
+				buffer_format(text, "smsbridge_%s{%s=\"%s\"} %.15g\n", figure->name,
+				              label, json_text_at(item, "name"),
+				              json_is_true(value) ? 1 : json_number_value(value));
 		}
 	}
 }
@@ -85,6 +101,52 @@ static void add_states(struct buffer *text, const json_t *modems)
 		buffer_format(text, "smsbridge_modem_state{modem=\"%s\",state=\"%s\"} 1\n",
 		              json_text_at(json_array_get(modems, i), "name"),
 		              json_text_at(json_array_get(modems, i), "state"));
+}
+
+static void add_verdict(struct buffer *text, const json_t *status)
+{
+	const char *actual = json_text_at(json_object_get(status, "verdict"), "state");
+	const json_t *databases = json_object_get(status, "databases");
+
+	begin(text, "verdict", "1 for the verdict on this node, and 0 for the others.");
+	for (enum verdict_state state = 0; state < VERDICT_COUNT; state++)
+		buffer_format(text, "smsbridge_verdict{state=\"%s\"} %d\n",
+		              verdict_state_name(state),
+		              text_equal(verdict_state_name(state), actual));
+	begin(text, "database_verdict", "1 for the verdict on this database's rows.");
+	for (size_t i = 0; i < json_array_size(databases); i++)
+		buffer_format(text, "smsbridge_database_verdict{database=\"%s\",state=\"%s\"} 1\n",
+		              json_text_at(json_array_get(databases, i), "name"),
+		              json_text_at(json_array_get(databases, i), "verdict"));
+}
+
+static const struct figure rule_figures[] = {
+	{ "rule_matches_total", "matched", NULL, "Received messages that the rule has matched." },
+	{ 0 },
+};
+
+static void add_subscribers(struct buffer *text, const json_t *subscribers, const char *name,
+                            const char *key, const char *help)
+{
+	begin(text, name, help);
+	for (size_t i = 0; i < json_array_size(subscribers); i++) {
+		const json_t *each = json_array_get(subscribers, i);
+		const char *label = json_text_at(each, "name");
+
+		buffer_format(text, "smsbridge_%s{kind=\"%s\",name=\"%s\"} %" PRId64 "\n", name,
+		              json_text_at(each, "kind"), label ? label : "",
+		              number_of(json_object_get(each, key)));
+	}
+}
+
+static void add_events(struct buffer *text, struct events *events, json_t *status)
+{
+	events_describe(events, status);
+	add_subscribers(text, json_object_get(status, "subscribers"), "events_taken_total", "taken",
+	                "Events that a webhook, a hook or the like has taken.");
+	add_subscribers(text, json_object_get(status, "subscribers"), "events_lost_total", "lost",
+	                "Events that it has given up on.");
+	add_figures(text, json_object_get(status, "rules"), "rule", rule_figures);
 }
 
 static void add_totals(struct buffer *text, struct stats *stats, const struct config *config)
@@ -121,7 +183,7 @@ static void add_queues(struct buffer *text, struct queue_sizes *sizes, const str
 
 	queue_sizes_want(sizes);
 	for (size_t i = 0; i < config->database_count; i++)
-		if (queue_sizes_get(sizes, config->databases[i].name, &size))
+		if (queue_sizes_get(sizes, config, config->databases[i].name, &size) == QUEUE_KNOWN)
 			json_array_append_new(queues,
 			                      json_pack("{ss sI sI sI sI}", "name",
 			                                config->databases[i].name, "waiting",
@@ -140,7 +202,7 @@ static void get_metrics(struct request *request)
 		return;
 	}
 
-	json_t *status = api_status(request->api);
+	json_t *status = gateway_status(request->api->gateway);
 	struct buffer *text = &request->reply.text;
 
 	request->reply = (struct reply){ 200, .type = "text/plain; version=0.0.4; charset=utf-8" };
@@ -155,9 +217,11 @@ static void get_metrics(struct request *request)
 	           "The time since the start.");
 	add_single(text, "problems", (int64_t)json_array_size(json_object_get(status, "problems")),
 	           "Things that need attention.");
+	add_verdict(text, status);
 	add_states(text, json_object_get(status, "modems"));
 	add_figures(text, json_object_get(status, "modems"), "modem", modem_figures);
 	add_figures(text, json_object_get(status, "databases"), "database", database_figures);
+	add_events(text, request->api->events, status);
 	add_totals(text, request->api->stats, request->config);
 	add_queues(text, request->api->queue_sizes, request->config);
 	json_decref(status);

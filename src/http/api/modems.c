@@ -1,4 +1,6 @@
 /* What an administrator does with one modem. */
+#include "gateway/credit.h"
+#include "gateway/status.h"
 #include "http/routes.h"
 #include "modem/at_trace.h"
 
@@ -18,11 +20,36 @@ static void post_resume(struct request *request)
 	               &why);
 }
 
+/* A reset is a command to the modem, so its port must be open. */
+static bool can_be_reset(struct request *request, struct fault *why)
+{
+	json_t *status = gateway_status(request->api->gateway);
+	const json_t *modems = json_object_get(status, "modems");
+	bool can = true;
+
+	for (size_t i = 0; i < json_array_size(modems); i++) {
+		const json_t *modem = json_array_get(modems, i);
+
+		if (!text_alike(json_text_at(modem, "name"), request->name))
+			continue;
+		if (text_equal(json_text_at(modem, "kind"), "smpp"))
+			can = fault_set(why, "an SMPP link cannot be reset");
+		else if (text_equal(json_text_at(modem, "state"), "absent"))
+			can = fault_set(why, "the modem cannot be reset, because it is absent: %s",
+			                json_text_at(modem, "reason"));
+	}
+	json_decref(status);
+	return can;
+}
+
 static void post_reset(struct request *request)
 {
 	struct fault why;
 
-	answer_outcome(request, gateway_reset(request->api->gateway, request->name, &why), &why);
+	answer_outcome(request,
+	               can_be_reset(request, &why) &&
+	                       gateway_reset(request->api->gateway, request->name, &why),
+	               &why);
 }
 
 static json_t *describe_reply(const struct ussd_reply *reply)
@@ -51,6 +78,31 @@ static void post_ussd(struct request *request)
 	else
 		answer_outcome(request, false, &why);
 	buffer_free(&reply.text);
+}
+
+static void delete_ussd(struct request *request)
+{
+	struct ussd_reply reply = { .action = USSD_END };
+	struct fault why;
+
+	answer_outcome(request,
+	               gateway_ussd(request->api->gateway, request->name, "", &reply, &why), &why);
+}
+
+static void post_credit(struct request *request)
+{
+	struct credit_check check;
+	struct fault why;
+
+	if (!gateway_check_credit(request->api->gateway, request->name, &check, &why)) {
+		answer_outcome(request, false, &why);
+		return;
+	}
+	answer(request, 200,
+	       json_pack("{so so}", "reply",
+	                 json_content(buffer_text(&check.reply), check.reply.length), "amount",
+	                 check.outcome == CREDIT_READ ? json_real(check.amount) : json_null()));
+	buffer_free(&check.reply);
 }
 
 static void post_free_store(struct request *request)
@@ -93,6 +145,8 @@ const struct route modem_routes[] = {
 	{ "POST", API "/modems/*/resume", ROLE_ADMIN, post_resume, AUDITED },
 	{ "POST", API "/modems/*/reset", ROLE_ADMIN, post_reset, AUDITED },
 	{ "POST", API "/modems/*/ussd", ROLE_ADMIN, post_ussd, AUDITED },
+	{ "DELETE", API "/modems/*/ussd", ROLE_ADMIN, .handle = delete_ussd },
+	{ "POST", API "/modems/*/credit", ROLE_ADMIN, post_credit, AUDITED },
 	{ "POST", API "/modems/*/free-store", ROLE_ADMIN, post_free_store, AUDITED },
 	{ "GET", API "/modems/*/dialogue", ROLE_ADMIN, .handle = get_dialogue },
 	{ 0 },

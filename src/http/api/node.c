@@ -1,51 +1,12 @@
 /* The node: its health and status, reloading, and pausing all sending. */
-#include "http/api/node.h"
-
-#include "base/problem.h"
-#include "events/webhooks.h"
+#include "events/events.h"
 #include "gateway/status.h"
+#include "http/certificate.h"
 #include "http/queue_sizes.h"
 #include "http/routes.h"
 #include "http/stats.h"
 
-#include <math.h>
-
 static const msec HEALTH_LIFE = 100;
-
-json_t *api_status(struct api *api)
-{
-	json_t *status = gateway_status(api->gateway);
-
-	webhooks_describe(api->webhooks, json_object_get(status, "attention"));
-	alert_history_describe(api->alerts, json_object_get(status, "attention"));
-	problem_sources_describe(json_object_get(status, "attention"));
-	problems_spell_out(status);
-	return status;
-}
-
-static void keep_only(json_t *status, const char *list, const char *key, const char *database)
-{
-	json_t *items = json_object_get(status, list);
-
-	for (size_t i = json_array_size(items); i-- > 0;)
-		if (!text_alike(json_text_at(json_array_get(items, i), key), database))
-			json_array_remove(items, i);
-}
-
-/* The modems and the other databases may be other customers'. */
-static json_t *status_for(struct request *request)
-{
-	const char *own = request->caller.database;
-	json_t *status = api_status(request->api);
-
-	if (!*own)
-		return status;
-	json_array_clear(json_object_get(status, "modems"));
-	keep_only(status, "databases", "name", own);
-	keep_only(status, "attention", "database", own);
-	problems_spell_out(status);
-	return status;
-}
 
 /* Anyone may ask, and a status reads the journal, so the answer is cached briefly. */
 static void get_health(struct request *request)
@@ -53,11 +14,8 @@ static void get_health(struct request *request)
 	struct api *api = request->api;
 
 	if (clock_now() - api->health_at > HEALTH_LIFE) {
-		json_t *status = gateway_status(api->gateway);
-
-		api->healthy = json_is_true(json_object_get(status, "healthy"));
+		api->healthy = gateway_is_healthy(api->gateway);
 		api->health_at = clock_now();
-		json_decref(status);
 	}
 
 	bool healthy = api->healthy;
@@ -66,26 +24,65 @@ static void get_health(struct request *request)
 
 static void get_status(struct request *request)
 {
-	answer(request, 200, status_for(request));
+	json_t *status = gateway_status_of(request->api->gateway, request->caller.database);
+
+	if (!request->caller.database[0])
+		events_describe(request->api->events, status);
+	answer(request, 200, status);
 }
 
-static json_t *describe_queue(struct queue_sizes *sizes, const char *database,
-                              double messages_a_second)
+/* There is no end to tell while some of the rows stand still. */
+static bool all_rows_move(const json_t *status)
+{
+	const json_t *problems = json_object_get(status, "attention");
+
+	for (size_t i = 0; i < json_array_size(problems); i++)
+		if (names_include(
+			    "rows_no_modem rows_unknown_route rows_other_node rows_route_down "
+			    "rows_paused rows_clock_unset rows_window_closed",
+			    json_text_at(json_array_get(problems, i), "code")))
+			return false;
+	return text_equal(json_text_at(json_object_get(status, "verdict"), "state"), "sending");
+}
+
+static json_t *time_to_drain(struct request *request, int64_t waiting, struct pace pace)
+{
+	struct finish_facts facts = { waiting, pace.parts_each, .now = clock_now(),
+		                      .wall = clock_wall() };
+	msec left = gateway_allowance(request->api->gateway, request->config,
+	                              request->caller.database, &facts)
+	                    ? finish_time_at_pace(&facts, pace.messages_a_minute, pace.silence)
+	                    : NEVER;
+
+	return left == NEVER ? json_null() : json_integer((left + SECOND - 1) / SECOND);
+}
+
+static json_t *describe_queue(struct request *request, const json_t *status, struct pace pace)
 {
 	struct queue_count size;
 
-	queue_sizes_want(sizes);
+	queue_sizes_want(request->api->queue_sizes);
 
-	bool fresh = queue_sizes_get(sizes, database, &size);
-	json_t *drain = !size.waiting ? json_integer(0) : json_null();
-	if (size.waiting && messages_a_second > 0)
-		drain = json_integer((json_int_t)ceil((double)size.waiting / messages_a_second));
-	return json_pack("{sI sI sI sI sb so so sb}", "waiting", (json_int_t)size.waiting,
-	                 "scheduled", (json_int_t)size.scheduled, "sending",
-	                 (json_int_t)size.sending, "unknown", (json_int_t)size.unknown, "capped",
-	                 size.capped, "oldest_wait_seconds",
-	                 size.waiting ? json_integer(size.oldest_wait / SECOND) : json_null(),
-	                 "drain_seconds", drain, "stale", !fresh);
+	enum queue_knowledge known = queue_sizes_get(request->api->queue_sizes, request->config,
+	                                             request->caller.database, &size);
+	json_t *queue = json_pack("{sn sn sn sn sb sn sn sb}", "waiting", "scheduled", "sending",
+	                          "unknown", "capped", size.capped, "oldest_wait_seconds",
+	                          "drain_seconds", "stale", known != QUEUE_KNOWN);
+
+	if (known == QUEUE_NOT_KNOWN)
+		return queue;
+	json_object_update_new(
+		queue, json_pack("{sI sI sI sI}", "waiting", (json_int_t)size.waiting, "scheduled",
+	                         (json_int_t)size.scheduled, "sending", (json_int_t)size.sending,
+	                         "unknown", (json_int_t)size.unknown));
+	if (size.waiting)
+		json_object_set_new(queue, "oldest_wait_seconds",
+		                    json_integer(size.oldest_wait / SECOND));
+	if (known == QUEUE_KNOWN && (!size.waiting || all_rows_move(status)))
+		json_object_set_new(queue, "drain_seconds",
+		                    size.waiting ? time_to_drain(request, size.waiting, pace)
+		                                 : json_integer(0));
+	return queue;
 }
 
 static json_t *list_routes(const struct request *request)
@@ -115,14 +112,13 @@ static void get_overview(struct request *request)
 	}
 
 	struct pace pace = stats_pace(stats, own);
-	json_t *overview = status_for(request);
-	json_object_update_new(
-		overview,
-		json_pack("{so so sI so so si}", "now", json_stamp(clock_wall()), "queue",
-	                  describe_queue(request->api->queue_sizes, own, pace.messages_a_second),
-	                  "parts_per_minute", (json_int_t)llround(pace.parts_a_minute), "series",
-	                  series, "routes", list_routes(request), "max_parts",
-	                  request->config->sending.max_parts));
+	json_t *overview = gateway_status_of(request->api->gateway, own);
+	json_object_update_new(overview,
+	                       json_pack("{so so sI so so si}", "now", json_stamp(clock_wall()),
+	                                 "queue", describe_queue(request, overview, pace),
+	                                 "parts_per_minute", (json_int_t)pace.parts_in_last_minute,
+	                                 "series", series, "routes", list_routes(request),
+	                                 "max_parts", request->config->sending.max_parts));
 	answer(request, 200, overview);
 }
 
@@ -130,7 +126,10 @@ static void post_reload(struct request *request)
 {
 	struct fault why;
 
-	answer_outcome(request, gateway_reload(request->api->gateway, &why), &why);
+	answer_outcome(request,
+	               gateway_reload(request->api->gateway, &why) &&
+	                       certificate_follow_reload(&why),
+	               &why);
 }
 
 static void post_pause(struct request *request)

@@ -29,7 +29,7 @@ def test_each_route_has_its_reason_until_it_moves(make_site):
     assert "5 row(s)" in found["rows_window_closed"]["text"]
     assert "(route daytime)" in found["rows_window_closed"]["text"]
 
-    gateway.command("resume")
+    gateway.command("resume", "m2")
     assert "rows_paused" not in stalls(gateway.status())
     database.execute("UPDATE sms_outbox SET status = 'cancelled' WHERE status = 'queued'")
     wait_stalls(gateway)
