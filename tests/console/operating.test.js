@@ -41,8 +41,9 @@ check('a queue that stands still is not called healthy', async () => {
   await see(page, 'Modem office is paused.');
   rig.insert('+15555550', 1, { route: "'office'", created_at: "datetime('now', '-1 hour')" });
   await go(page, 'overview');
-  await verdict(page, 'Messages are waiting, and none is going out');
-  await see(page, 'The oldest message has waited 1 h 0 min');
+  await verdict(page, 'Some messages are due, and are not going out');
+  await see(page, 'Messages in database main are not moving (1): their modems are paused');
+  await see(page, '1 h 0 min');
   rig.sql('DELETE FROM sms_outbox');
   await verdict(page, 'Ready to send');
   await go(page, 'modems');
@@ -53,12 +54,14 @@ check('a queue that stands still is not called healthy', async () => {
 check('the overview follows traffic, and its charts add up', async () => {
   const page = await rig.open('overview');
   await verdict(page, 'Ready to send');
+  await rig.simulate('set', { send_ms: 200 });
   rig.insert('+15555551', 12);
   rig.insert('+15555552', 3, { send_at: "'2099-01-01 00:00:00'" });
   await verdict(page, 'Messages are flowing');
   await see(page, 'and 3 scheduled for later');
   await see(page, 'Parts sent 12');
   await see(page, 'Delivered 12');
+  await rig.simulate('set', { send_ms: 0 });
 
   // What the bars show against the scale is what the legend says.
   const outcomes = page.getByRole('img', { name: /^Outcomes/ });
@@ -137,7 +140,7 @@ check('a USSD menu says that it is open, and takes letters as its answer', async
   await press(page.getByRole('region', { name: 'office' }), 'USSD');
   await page.keyboard.type('*100#\n');
   await see(dialogOf(page), 'A menu is open');
-  assert.equal(await page.getByLabel('Code').inputValue(), '');
+  assert.equal(await page.getByLabel('Your answer').inputValue(), '');
 
   await page.keyboard.type('yes');
   await press(dialogOf(page), 'Answer');

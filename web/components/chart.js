@@ -101,9 +101,12 @@ function lines(layers, y, from) {
       return h(
         'g',
         { class: name },
-        h('polygon.area', { points: `${from + 0.5},${HEIGHT} ${full} ${count - 1.5},${HEIGHT}` }),
+        points.length > 2 &&
+          h('polygon.area', { points: `${from + 0.5},${HEIGHT} ${full} ${count - 1.5},${HEIGHT}` }),
         h('polyline.line', { points: full }),
         h('polyline.line.filling', { points: points.slice(-2).join(' ') }),
+        // A line needs two points, so the newest ones are marked by lines of no length.
+        points.length <= 2 && points.map((at) => h('polyline.line.dot', { points: `${at} ${at}` })),
       );
     }),
   );

@@ -41,7 +41,7 @@ export const statusBadge = (message) =>
         { title: fullTime(message.send_at ?? '') },
         t('scheduledFor', { time: shortTime(message.send_at ?? '') }),
       )
-    : badge(message.status);
+    : h('span.badges', null, badge(message.status), message.replaced && badge('replaced'));
 
 /** @param {Received} message @param {string} style */
 export const receivedText = ({ body, data, complete }, style) => [
@@ -117,6 +117,7 @@ function messageFacts(message) {
 const messageView = (message, changed) => [
   h('div.addressee', null, phoneLink(message.recipient), statusBadge(message)),
   messageText(message.body, 'bubble'),
+  message.replaced && notice('info', t('replaced.text')),
   (message.error_code || message.error_text) &&
     notice(
       ['failed', 'undelivered'].includes(message.status) ? 'bad' : 'warn',

@@ -31,6 +31,7 @@ const TONES = {
   going: 'info',
   accepted: 'info',
   starting: 'info',
+  connecting: 'info',
   unknown: 'warn',
   doubtful: 'warn',
   paused: 'warn',
@@ -43,6 +44,8 @@ const TONES = {
   unregistered: 'bad',
   silent: 'bad',
   failing: 'bad',
+  refused: 'bad',
+  erring: 'bad',
   away: 'bad',
   disconnected: 'bad',
 };

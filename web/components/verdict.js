@@ -1,8 +1,8 @@
-/* Whether messages are flowing, and if not, why and what to do. */
+/* The service's verdict and problems, in the reader's words. Nothing is worked out here. */
 /** @import { Problem } from '#api' */
 /** @import { Tone } from './ui.js' */
-import { known } from '../api.js';
-import { duration, sentence, t, term } from '../i18n/words.js';
+import { known, may } from '../api.js';
+import { sentence, t, term } from '../i18n/words.js';
 
 /**
  * @typedef {object} Concern
@@ -13,104 +13,81 @@ import { duration, sentence, t, term } from '../i18n/words.js';
  * @property {string} [href] Where to act on it.
  */
 
-const STALLED_SECONDS = 120;
-const RECENT_SECONDS = 300;
-const FAILING = { share: 0.25, fewest: 5 };
-const ORDER = ['bad', 'warn', 'info'];
+const TONES = /** @type {const} */ ({ ok: 'good', warning: 'warn', error: 'bad' });
+/** Their words cannot say all that the detail does. */
+const NEED_DETAIL = /^(port_|recovering|sim_locked|sim_foreign|store_|link_)/;
 
 /** @param {number[]} values */
 export const sum = (values) => values.reduce((total, value) => total + value, 0);
 
+/** @param {Problem} problem */
+function placeOf({ code, modem, database }) {
+  if (code === 'messages_failing')
+    return `#/messages?database=${encodeURIComponent(database ?? '')}`;
+  if (code === 'no_modem' && may('admin')) return '#/setup';
+  return (modem && '#/modems') ?? (database && '#/databases');
+}
+
 /** @param {Problem} problem @returns {Concern} */
-function reported({ code, severity, text, detail, modem, database, webhook, count }) {
-  const values = { name: modem ?? database ?? webhook, n: count };
-  const title = term('problem', code, values);
+export function concern(problem) {
+  const { code, severity, text, detail, cause, count } = problem;
+  const [name] = Object.entries(problem)
+    .filter(([key]) => !['code', 'severity', 'text', 'detail', 'cause', 'count'].includes(key))
+    .map(([, value]) => String(value));
+  const values = { name, n: count };
+  const isLink = known.overview.modems.some(
+    (each) => each.name === problem.modem && each.kind === 'smpp',
+  );
+  const title = (isLink && term('linkProblem', code, values)) || term('problem', code, values);
+  const ofCause = term('cause', cause, values);
   return {
-    tone: severity === 'error' ? 'bad' : 'warn',
+    tone: TONES[severity],
     title: title ?? sentence(text),
-    advice: term('advice', code),
-    detail: title && code !== 'modem_paused' ? detail : undefined,
-    href: (modem && '#/modems') ?? (database && '#/databases'),
+    advice: ofCause ?? ((isLink && term('linkAdvice', code)) || term('advice', code)),
+    detail:
+      title && (!ofCause || isLink || NEED_DETAIL.test(cause ?? '')) && cause !== 'paused'
+        ? detail
+        : undefined,
+    href: placeOf(problem),
   };
 }
 
-const standsBy = () => known.overview.databases.every((database) => database.standing_by_for);
+/** The banner says that the whole node is paused, so each modem need not. */
+const shownProblems = () => known.overview.attention.filter(({ cause }) => cause !== 'node_paused');
 
-function isStalled() {
-  const { healthy, queue, parts_per_minute: pace } = known.overview;
-  return healthy && !pace && !standsBy() && (queue.oldest_wait_seconds ?? 0) >= STALLED_SECONDS;
-}
+/** @param {'modem' | 'database'} kind @param {string} name */
+export const concernsOf = (kind, name) =>
+  shownProblems()
+    .filter((problem) => problem[kind] === name)
+    .map(concern);
 
-/** @returns {Concern | false} */
-function manyFailures() {
-  const { series } = known.overview;
-  const points = Math.ceil(RECENT_SECONDS / series.step_seconds) + 1;
-  const [sent, failed, undelivered] = [series.sent, series.failed, series.undelivered].map(
-    (values) => sum(values.slice(-points)),
-  );
-  const n = failed + undelivered;
-  return (
-    n >= FAILING.fewest &&
-    n >= FAILING.share * (sent + failed) && {
-      tone: 'warn',
-      title: t('problem.failures', { n }),
-      advice: t('advice.failures'),
-      href: `#/messages?status=${failed >= undelivered ? 'failed' : 'undelivered'}`,
-    }
-  );
-}
+/** The worst first. */
+export const concerns = () =>
+  shownProblems()
+    .map(concern)
+    .sort((a, b) => Number(b.tone === 'bad') - Number(a.tone === 'bad'));
 
-/** What the server reports, and what its figures show; the worst first. */
-export function concerns() {
-  const { attention, databases, paused, queue } = known.overview;
-  /** @type {(Concern | false)[]} */
-  const found = [
-    ...attention.filter(({ code }) => !paused || code !== 'modem_paused').map(reported),
-    isStalled() && {
-      tone: 'warn',
-      advice: t('advice.stalled'),
-      href: '#/messages?status=queued',
-      title: t('problem.stalled', { time: duration(queue.oldest_wait_seconds ?? 0) }),
-    },
-    manyFailures(),
-    ...databases.flatMap(({ name: database, connected, hosts }) =>
-      hosts.map(
-        ({ name, state, last_failure: detail }) =>
-          connected &&
-          state === 'away' && {
-            tone: /** @type {Tone} */ ('warn'),
-            title: t('problem.host', { name, database }),
-            advice: t('advice.host'),
-            detail,
-            href: '#/databases',
-          },
-      ),
-    ),
-    queue.unknown > 0 && {
-      tone: 'info',
-      title: t('problem.unknown', { n: queue.unknown }),
-      advice: t('advice.unknown'),
-      href: '#/messages?status=unknown',
-    },
-  ];
-  return found
-    .filter((each) => each !== false)
-    .sort((a, b) => ORDER.indexOf(a.tone) - ORDER.indexOf(b.tone));
-}
-
-/** @returns {['lost' | 'paused' | 'stopped' | 'stalled' | 'standby' | 'flowing' | 'idle', Tone]} */
-function judge() {
-  const { healthy, paused, parts_per_minute: pace } = known.overview;
-  if (known.lost) return ['lost', 'bad'];
-  if (paused) return ['paused', 'warn'];
-  if (!healthy) return ['stopped', 'bad'];
-  if (isStalled()) return ['stalled', 'warn'];
-  const tone = concerns().some((concern) => concern.tone !== 'info') ? 'warn' : 'good';
-  if (pace) return ['flowing', tone];
-  return [standsBy() ? 'standby' : 'idle', tone];
-}
-
+/** @returns {{ state: string, tone: Tone, title: string, short: string, why?: string }} */
 export function verdict() {
-  const [state, tone] = judge();
-  return { state, tone, title: t(`verdict.${state}`), short: t(`verdictShort.${state}`) };
+  if (known.lost)
+    return {
+      state: 'lost',
+      tone: 'bad',
+      title: t('verdict.lost'),
+      short: t('verdictShort.lost'),
+      why: t('verdict.lost.text'),
+    };
+  const { state, severity, cause, text, other_nodes: others } = known.overview.verdict;
+  const why = [
+    known.overview.paused && t('verdict.paused.text'),
+    term('verdictCause', cause),
+    others > 0 && !known.overview.healthy && t('verdict.otherNodes', { n: others }),
+  ];
+  return {
+    state,
+    tone: TONES[severity],
+    title: (others > 0 && term('verdictHere', state)) || (term('verdict', state) ?? sentence(text)),
+    short: term('verdictShort', state) ?? state,
+    why: why.filter(Boolean).join(' '),
+  };
 }

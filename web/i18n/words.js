@@ -32,6 +32,13 @@ export function switchLanguage() {
 /** @param {number} value */
 export const number = (value) => value.toLocaleString(locale, { maximumFractionDigits: 1 });
 
+/** A sum of money. @param {number} value */
+export const amount = (value) =>
+  value.toLocaleString(locale, {
+    minimumFractionDigits: Number.isInteger(value) ? 0 : 2,
+    maximumFractionDigits: 4,
+  });
+
 /** @param {string} phrase `singular|plural` goes by the value `n`. @param {Values} values */
 function fill(phrase, values) {
   const [one, many = one] = phrase.split('|');

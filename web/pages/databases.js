@@ -2,8 +2,9 @@
 /** @import { Page } from '../components/ui.js' */
 import { known } from '../api.js';
 import { h } from '../components/dom.js';
-import { badge, facts, gauge, grid, heading, notice } from '../components/ui.js';
-import { number, t } from '../i18n/words.js';
+import { problemNotices } from '../components/problems.js';
+import { badge, facts, gauge, grid, heading } from '../components/ui.js';
+import { number, shortTime, t } from '../i18n/words.js';
 
 /** @type {Record<string, string>} */
 const ENGINES = {
@@ -14,12 +15,12 @@ const ENGINES = {
 };
 
 /** @param {Database} database */
-const work = ({ held, unwritten, listening, standing_by_for: leader }) =>
+const work = ({ connected, held, unwritten, listening, standing_by_for: leader }) =>
   facts([
     [t('db.standby'), leader],
     [t('db.held'), number(held)],
-    [t('db.unwritten'), number(unwritten)],
-    [t('db.newRows'), listening ? t('db.listening') : t('db.polling')],
+    [t('db.unwritten'), unwritten === null ? t('db.notKnown') : number(unwritten)],
+    [t('db.newRows'), connected && t(listening ? 'db.listening' : 'db.polling')],
   ]);
 
 /** @param {Database['pool']} pool */
@@ -69,7 +70,16 @@ const hostTable = (hosts) =>
       {
         title: t('db.lastFailure'),
         style: 'wide',
-        cell: (host) => h('span.detail', null, host.last_failure),
+        cell: (host) =>
+          h(
+            'span.detail',
+            null,
+            host.last_failure_at && [
+              t('db.failedAt', { time: shortTime(host.last_failure_at) }),
+              ' ',
+              h('span', { lang: 'en' }, host.last_failure),
+            ],
+          ),
       },
     ],
     hosts,
@@ -94,8 +104,14 @@ const nodeTable = (nodes) =>
   );
 
 /** @param {Database} database */
+function stateOf({ connected, reason }) {
+  if (connected) return reason ? 'erring' : 'connected';
+  return reason ? 'disconnected' : 'connecting';
+}
+
+/** @param {Database} database */
 function databaseCard(database) {
-  const { name, engine, connected, reason, nodes } = database;
+  const { name, engine, nodes } = database;
   return h(
     'section.card.database',
     { key: name, 'aria-label': name },
@@ -103,17 +119,12 @@ function databaseCard(database) {
       'header',
       null,
       h('h2', null, name, h('span.tag', null, ENGINES[engine] ?? engine)),
-      badge(connected ? 'connected' : 'disconnected'),
+      badge(stateOf(database)),
     ),
     h(
       'div.padded',
       null,
-      (!connected || reason) &&
-        notice(
-          'bad',
-          t(connected ? 'advice.database_error' : 'advice.database_down'),
-          h('p.detail', { lang: 'en' }, reason),
-        ),
+      problemNotices('database', name),
       h(
         'div.pair',
         null,

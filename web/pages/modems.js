@@ -1,32 +1,37 @@
 /** @import { Modem } from '#api' */
+/** @import { Child } from '../components/dom.js' */
 /** @import { Page } from '../components/ui.js' */
 import { Latest, address, get, known, may, post, refreshOverview } from '../api.js';
 import { composeDialog } from '../components/compose.js';
-import { Submission, ask, openDialog, report } from '../components/dialogs.js';
+import { ask, openDialog, report } from '../components/dialogs.js';
 import { drawNow, h } from '../components/dom.js';
+import { problemNotices } from '../components/problems.js';
 import {
   NONE,
   badge,
-  bind,
   button,
   empty,
   facts,
   failureNotice,
-  field,
   foreign,
-  form,
   gauge,
   heading,
   loading,
   notice,
+  time,
 } from '../components/ui.js';
-import { clock, number, t, term } from '../i18n/words.js';
+import { creditDialog, modemAddress, ussdDialog } from '../components/ussd.js';
+import { amount, clock, fullTime, number, shortTime, t, term } from '../i18n/words.js';
 
 const SPANS = /** @type {const} */ (['minute', 'hour', 'day', 'month']);
 const BAR_DBM = [-110, -95, -85, -75];
 
-/** @param {Modem} modem @param {string} action */
-const addressOf = (modem, action) => address(`modems/${encodeURIComponent(modem.name)}/${action}`);
+/** On its network, or bound. @param {Modem} modem */
+const isOnline = ({ state }) => ['ready', 'paused', 'limited', 'failing'].includes(state);
+
+/** A pause shows also while the modem has a worse state. @param {Modem} modem */
+export const stateBadges = ({ state, paused }) =>
+  h('span.badges', null, badge(state), paused && state !== 'paused' && badge('paused'));
 
 /** @param {Modem} modem */
 export function signal({ signal_dbm: dbm }) {
@@ -78,8 +83,8 @@ function quotas(modem) {
 /** @param {Modem} modem @param {'pause' | 'resume'} action */
 const pauseOrResume = (modem, action) =>
   report(
-    post(addressOf(modem, action)).then(refreshOverview),
-    t(`modem.${action}.done`, { name: modem.name }),
+    post(modemAddress(modem, action)).then(refreshOverview),
+    t(`${modem.kind === 'smpp' ? 'link' : 'modem'}.${action}.done`, { name: modem.name }),
   );
 
 /** @param {Modem} modem */
@@ -90,59 +95,10 @@ const reset = (modem) =>
     danger: true,
     view: () => [h('p', null, t('modem.reset.text'))],
     action: () =>
-      post(addressOf(modem, 'reset')).then(() => t('modem.reset.done', { name: modem.name })),
+      post(modemAddress(modem, 'reset'))
+        .then(refreshOverview)
+        .then(() => t('modem.reset.done', { name: modem.name })),
   });
-
-/** @param {Modem} modem */
-function ussd(modem) {
-  const typed = { code: '' };
-  const submission = new Submission();
-  /** @type {{ reply?: string, menu?: boolean, garbled?: boolean }} */
-  let result = {};
-  const dial = () =>
-    submission.run(async () => {
-      result = {};
-      result = await post(addressOf(modem, 'ussd'), { code: typed.code.trim() });
-      if (result.menu) typed.code = '';
-    });
-  openDialog({
-    title: t('ussd.title', { name: modem.name }),
-    view: () =>
-      form(
-        dial,
-        field(
-          t('ussd.code'),
-          h('input', {
-            ...bind(typed, 'code'),
-            autocapitalize: 'none',
-            required: true,
-            autofocus: true,
-          }),
-          t('ussd.hint'),
-        ),
-        h(
-          'div',
-          { role: 'status' },
-          submission.busy
-            ? h('span.muted', null, t('ussd.waiting'))
-            : [
-                result.reply && foreign(result.reply, 'bubble'),
-                result.garbled && h('p.muted', null, t('ussd.garbled')),
-                result.menu && h('p', null, t('ussd.menu')),
-              ],
-        ),
-        failureNotice(submission.failure),
-        h(
-          'footer.actions',
-          null,
-          button(t(result.menu ? 'ussd.answer' : 'ussd.dial'), null, {
-            class: 'primary',
-            disabled: submission.busy,
-          }),
-        ),
-      ),
-  });
-}
 
 /** @param {Modem} modem */
 function dialogue(modem) {
@@ -153,7 +109,7 @@ function dialogue(modem) {
   // Old lines drop off the top, so it stands still for someone who is reading or copying them.
   async function refresh() {
     if (answer.busy || !atEnd() || getSelection()?.toString()) return;
-    await answer.ask(() => get(addressOf(modem, 'dialogue')));
+    await answer.ask(() => get(modemAddress(modem, 'dialogue')));
     drawNow();
     log()?.scrollTo(0, Number.MAX_SAFE_INTEGER);
   }
@@ -187,68 +143,128 @@ function dialogue(modem) {
 
 /** @param {Modem} modem */
 function actions(modem) {
-  const action = modem.state === 'paused' ? 'resume' : 'pause';
+  const action = modem.paused ? 'resume' : 'pause';
   const test = () =>
     composeDialog(t('modem.test.title', { name: modem.name }), {
       route: modem.name,
       body: t('modem.test.body', { name: modem.name }),
       priority: '1',
     });
+  const offline = { disabled: !isOnline(modem) };
   return h(
     'footer.actions',
     null,
     may('admin') &&
-      !known.overview.paused &&
       button(t(`modem.${action}`), () => pauseOrResume(modem, action), {
         icon: action === 'pause' ? 'pause' : 'play',
       }),
     button(t('modem.test'), test),
-    may('admin') && [
-      button('USSD', () => ussd(modem)),
-      button(t('dialogue'), () => dialogue(modem)),
-      button(t('modem.reset'), () => reset(modem)),
-    ],
+    may('admin') &&
+      modem.kind === 'modem' && [
+        modem.credit && button(t('credit.check'), () => creditDialog(modem), offline),
+        button('USSD', () => ussdDialog(modem), offline),
+        button(t('dialogue'), () => dialogue(modem)),
+        button(t('modem.reset'), () => reset(modem), { disabled: modem.state === 'absent' }),
+      ],
   );
 }
 
 /** @param {Modem} modem */
-function modemCard(modem) {
-  const { name, state } = modem;
+function creditView({ credit }) {
+  if (!credit) return null;
+  if (credit.amount === null || !credit.checked_at)
+    return h('span.muted', null, t('credit.unknown'));
+  return [
+    h('strong.credit', { class: credit.low && 'warn' }, amount(credit.amount)),
+    ' ',
+    h(
+      'span.muted',
+      { title: fullTime(credit.checked_at) },
+      t('credit.at', { time: shortTime(credit.checked_at) }),
+    ),
+  ];
+}
+
+/** What modems and links share. @param {Modem} modem @returns {[string, Child][]} */
+const workFacts = (modem) => [
+  [t('modem.since'), !isOnline(modem) && time(modem.since)],
+  [t('modem.quota'), quotas(modem)],
+  [
+    t('modem.parts'),
+    t('modem.counts', {
+      sent: number(modem.parts_sent),
+      failed: number(modem.parts_failed),
+      received: number(modem.parts_received),
+    }),
+  ],
+];
+
+/** @param {Modem} link */
+const linkFacts = (link) =>
+  facts([
+    [t('link.host'), link.device && h('code', null, link.device)],
+    [
+      t('link.bind'),
+      isOnline(link) ? t('link.bound', { mode: term('bind', link.bind) }) : t('link.unbound'),
+    ],
+    [t('link.window'), t('link.inFlight', { used: link.in_flight, most: link.window })],
+    ...workFacts(link),
+  ]);
+
+/** @param {Modem} modem */
+function modemFacts(modem) {
   const network = [modem.operator, modem.technology, modem.roaming && t('modem.roaming')];
-  const mild = state === 'paused' || state === 'limited' || state === 'starting';
+  const isAway = ['absent', 'silent'].includes(modem.state);
+  return [
+    facts([
+      [t('modem.signal'), signal(modem)],
+      [t('modem.operator'), network.filter(Boolean).join(' · ')],
+      [t('credit'), creditView(modem)],
+      ...workFacts(modem),
+      [t('modem.device'), modem.device && h('code', null, modem.device)],
+    ]),
+    isAway && modem.imei && h('h3', null, t('modem.lastSeen')),
+    facts([
+      [t('number'), modem.number],
+      [t('modem.sim'), modem.iccid],
+      [t('modem.model'), modem.model || modem.family],
+      ['IMEI', modem.imei],
+    ]),
+  ];
+}
+
+/** @param {Modem} modem */
+function modemCard(modem) {
+  const { name, kind } = modem;
   return h(
     'section.card.modem',
     { key: name, 'aria-label': name },
-    h('header', null, h('h2', null, name), badge(state)),
+    h(
+      'header',
+      null,
+      h('h2', null, name, kind === 'smpp' && h('span.tag', null, 'SMPP')),
+      stateBadges(modem),
+    ),
     h(
       'div.padded',
       null,
-      state !== 'ready' &&
-        notice(
-          mild ? 'warn' : 'bad',
-          term('advice', `modem_${state}`),
-          state !== 'paused' && h('p.detail', { lang: 'en' }, modem.reason),
-        ),
-      facts([
-        [t('modem.signal'), signal(modem)],
-        [t('modem.operator'), network.filter(Boolean).join(' · ')],
-        [t('modem.quota'), quotas(modem)],
-        [
-          t('modem.parts'),
-          t('modem.counts', {
-            sent: number(modem.parts_sent),
-            failed: number(modem.parts_failed),
-            received: number(modem.parts_received),
-          }),
-        ],
-        [t('number'), modem.number],
-        [t('modem.sim'), modem.iccid],
-        [t('modem.model'), modem.model || modem.family],
-        ['IMEI', modem.imei],
-        [t('modem.device'), modem.device && h('code', null, modem.device)],
-      ]),
+      problemNotices('modem', name),
+      kind === 'smpp' ? linkFacts(modem) : modemFacts(modem),
     ),
     may('sender') && actions(modem),
+  );
+}
+
+/** An account of one database is not told of the modems, which others may share. */
+function noModems() {
+  const { modems: n, modems_ready: ready } = known.overview.verdict;
+  if (known.session.database && n)
+    return empty('modems', t('verdict.modems', { ready, n }), t('modem.hidden'));
+  if (known.session.database) return empty('modems', t('verdictCause.no_modem'));
+  return empty(
+    'modems',
+    t('problem.no_modem'),
+    may('admin') ? h('a.button', { href: '#/setup' }, t('modem.add')) : t('advice.no_modem'),
   );
 }
 
@@ -273,6 +289,6 @@ export const modemsPage = () => ({
       ),
     known.overview.modems.length
       ? h('div.cards', null, known.overview.modems.map(modemCard))
-      : h('div.card', null, empty('modems', t('problem.no_modem'), t('advice.no_modem'))),
+      : h('div.card', null, noModems()),
   ],
 });

@@ -6,8 +6,8 @@ import { Chart } from '../components/chart.js';
 import { ask, report } from '../components/dialogs.js';
 import { h } from '../components/dom.js';
 import { icon } from '../components/icons.js';
-import { quotaSummary, signal } from './modems.js';
-import { NONE, badge, button, card, grid, heading } from '../components/ui.js';
+import { quotaSummary, signal, stateBadges } from './modems.js';
+import { NONE, button, card, grid, heading } from '../components/ui.js';
 import { concerns, sum, verdict } from '../components/verdict.js';
 import { duration, number, t, term } from '../i18n/words.js';
 
@@ -50,24 +50,33 @@ const concernView = ({ tone, title, advice, detail, href }) =>
     href && h('a.button', { href }, t('review')),
   );
 
+/** They are for somebody to decide on, and say nothing of whether messages flow.
+ * @returns {Concern[]} */
+function unknownMessages() {
+  const { unknown: n } = known.overview.queue;
+  const href = '#/messages?status=unknown';
+  return n
+    ? [{ tone: 'info', title: t('problem.unknown', { n }), advice: t('advice.unknown'), href }]
+    : [];
+}
+
+/** @param {number} concernCount */
+function summary(concernCount) {
+  const { modems, modems_ready, databases, databases_ready } = known.overview.verdict;
+  return [
+    modems > 0 && t('verdict.modems', { ready: modems_ready, n: modems }),
+    t('verdict.databases', { ready: databases_ready, n: databases }),
+    concernCount > 0 && t('verdict.concerns', { n: concernCount }),
+    !concernCount && verdict().tone === 'good' && t('verdict.noConcerns'),
+  ]
+    .filter(Boolean)
+    .join(' · ');
+}
+
 function verdictView() {
-  const { state, tone, title } = verdict();
-  const { modems, databases, paused } = known.overview;
-  const found = state === 'lost' ? [] : concerns();
-  const summary =
-    state === 'lost' || state === 'paused'
-      ? t(`verdict.${state}.text`)
-      : [
-          t('verdict.modems', {
-            ready: modems.filter((m) => m.state === 'ready').length,
-            n: modems.length,
-          }),
-          t('verdict.databases', {
-            ready: databases.filter((d) => d.connected).length,
-            n: databases.length,
-          }),
-          found.length ? t('verdict.concerns', { n: found.length }) : t('verdict.noConcerns'),
-        ].join(' · ');
+  const { state, tone, title, why } = verdict();
+  const { paused } = known.overview;
+  const found = state === 'lost' ? [] : [...concerns(), ...unknownMessages()];
   return h(
     'section.card.verdict',
     null,
@@ -75,7 +84,13 @@ function verdictView() {
       'header',
       { class: tone },
       icon(tone),
-      h('div', null, h('h2', null, title), h('p', null, summary)),
+      h(
+        'div',
+        null,
+        h('h2', null, title),
+        why && h('p', null, why),
+        state !== 'lost' && h('p', null, summary(found.length)),
+      ),
       may('admin') &&
         state !== 'lost' &&
         (paused
@@ -101,33 +116,54 @@ function verdictView() {
 const figure = (label, value, note) =>
   h('div', null, h('dt', null, label), h('dd.figure', null, value), h('dd.muted', null, note));
 
-function figures() {
-  const { queue, series, parts_per_minute: pace } = known.overview;
-  const { waiting, oldest_wait_seconds: oldest, drain_seconds: drain } = queue;
-  const atLeast = queue.capped ? '≥ ' : '';
-  const laterNote = t(queue.scheduled ? 'figure.scheduled' : 'figure.due', { n: queue.scheduled });
-  const drainNote = drain === null ? t('figure.drainNever') : t('figure.drainPace');
-  return h(
-    'dl.card.figures',
-    null,
+function drainNote() {
+  const {
+    queue,
+    verdict: { state, other_nodes: others },
+  } = known.overview;
+  if (queue.stale) return t('figure.partly');
+  if (!queue.waiting) return t('figure.nothingWaits');
+  if (queue.drain_seconds !== null) return t(others ? 'figure.drainHere' : 'figure.drainPace');
+  return t(['sending', 'ready'].includes(state) ? 'figure.drainSoon' : 'figure.drainUntold');
+}
+
+function queueFigures() {
+  const { queue } = known.overview;
+  const { waiting, scheduled, stale, oldest_wait_seconds: oldest, drain_seconds: drain } = queue;
+  if (waiting === null)
+    return [t('figure.waiting'), t('figure.oldest'), t('figure.drain')].map((label) =>
+      figure(label, t('figure.notKnown'), t('figure.noAnswer')),
+    );
+  const atLeast = queue.capped || stale ? '≥ ' : '';
+  const noted = (/** @type {string} */ note) => (stale ? t('figure.partly') : note);
+  return [
     figure(
       t('figure.waiting'),
       atLeast + number(waiting),
-      queue.stale ? t('figure.stale') : laterNote,
+      noted(t(scheduled ? 'figure.scheduled' : 'figure.due', { n: scheduled })),
     ),
     figure(
       t('figure.oldest'),
       oldest === null ? NONE : duration(oldest),
-      waiting ? t('figure.oldestNote') : t('figure.nothingWaits'),
+      noted(t(waiting ? 'figure.oldestNote' : 'figure.nothingWaits')),
     ),
     figure(
       t('figure.drain'),
-      !waiting || drain === null ? NONE : atLeast + duration(drain),
-      waiting ? drainNote : t('figure.nothingWaits'),
+      waiting && drain !== null ? atLeast + duration(drain) : NONE,
+      drainNote(),
     ),
+  ];
+}
+
+function figures() {
+  const { series, parts_per_minute: pace } = known.overview;
+  return h(
+    'dl.card.figures',
+    null,
+    queueFigures(),
     figure(
       t('figure.pace'),
-      number(Math.round(pace)),
+      number(pace),
       t('figure.sent', { n: sum(series.sent), range: term('range', known.range) }),
     ),
   );
@@ -154,7 +190,7 @@ const modemTable = () =>
     t('nav.modems'),
     [
       { title: t('modem'), style: 'lead', cell: (modem) => h('strong', null, modem.name) },
-      { title: t('state'), style: 'end', cell: (modem) => badge(modem.state) },
+      { title: t('state'), style: 'end', cell: stateBadges },
       { title: t('modem.signal'), style: 'bare', cell: signal },
       { title: t('modem.operator'), style: 'minor', cell: (modem) => modem.operator || NONE },
       { title: t('modem.quota'), style: 'minor', cell: quotaSummary },

@@ -1,0 +1,108 @@
+/* The overview and the modems' cards in trouble, on the smallest phone, and the SIM's credit. */
+import assert from 'node:assert/strict';
+import { readFileSync, readdirSync } from 'node:fs';
+import { test } from 'node:test';
+import { en } from '../../web/i18n/index.js';
+import { Rig, dialogOf, go, press, see, testsOn, until } from './rig.js';
+
+const SMALL = { width: 320, height: 640 };
+const LONG = 'w'.repeat(50);
+const rig = new Rig(
+  'credit_ussd = *100#\ncredit_pattern = is (\\S+)\ncredit_low = 20\ncheck_interval = 300ms\n' +
+    `[modem ${LONG}]\ndevice = /nonexistent/modem\n`,
+);
+const check = await testsOn(rig, ['admin']);
+const cardOf = (page, name) => page.getByRole('region', { name });
+
+async function assertFits(page) {
+  assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));
+  assert.ok(await page.locator('.health').evaluate((it) => it.scrollWidth <= it.clientWidth));
+}
+
+test('every verdict and cause has words', () => {
+  const { Verdict, Modem } = JSON.parse(readFileSync('docs/openapi.json', 'utf8')).components
+    .schemas;
+  const lacking = (group, codes) => codes.filter((code) => !(`${group}.${code}` in en));
+  assert.deepEqual(lacking('verdict', Verdict.properties.state.enum), []);
+  assert.deepEqual(lacking('verdictShort', Verdict.properties.state.enum), []);
+  assert.deepEqual(lacking('verdictCause', Verdict.properties.cause.examples), []);
+  assert.deepEqual(lacking('cause', Modem.properties.cause.examples), ['node_paused']);
+  const source = readdirSync('src/modem').map((name) => readFileSync(`src/modem/${name}`, 'utf8'));
+  const named = source.join().matchAll(/(?:CHANNEL_\w+,\s*|\[SIM_\w+\] = |\treturn )"([a-z_]+)"/g);
+  const causes = [...named].map(([, cause]) => cause);
+  assert.ok(causes.length > 15);
+  assert.deepEqual(lacking('cause', causes), []);
+});
+
+check('the first message is a point on the chart', async () => {
+  const page = await rig.open('overview');
+  await press(page, '24 hours');
+  rig.insert('+15555550', 1);
+  await see(page, 'Parts sent 1');
+  assert.ok(await page.locator('.plot .parts .dot').count());
+});
+
+check('a low credit is shown with its time, and a top-up ends the problem', async () => {
+  const page = await rig.open('modems');
+  const depot = cardOf(page, 'depot');
+  await see(depot, 'Modem depot is low on credit');
+  await see(depot, /12\.34\s+checked \d\d:\d\d/);
+  await rig.simulate('set', { ussd_reply: 'Your balance is 1.250,50' });
+  await press(depot, 'Check credit');
+  await see(dialogOf(page), 'The credit is 1,250.50.');
+  assert.doesNotMatch(await depot.innerText(), /low on credit/);
+});
+
+check('a menu keeps its steps, and is closed with its dialog', async () => {
+  await rig.simulate('set', { ussd_menu: '1 Balance' });
+  const page = await rig.open('modems');
+  const isOpen = async () => (await rig.simulate('state', { modem: 0 }))[0].ussd_open;
+  await press(cardOf(page, 'office'), 'USSD');
+  await page.keyboard.type('*100#\n');
+  await see(dialogOf(page), 'A menu is open');
+  await page.keyboard.type('1\n');
+  await see(dialogOf(page), 'Your balance is');
+  await see(dialogOf(page), '1 Balance');
+  await page.keyboard.type('*100#\n');
+  await see(dialogOf(page), 'A menu is open');
+  assert.ok(await isOpen());
+  await page.keyboard.press('Escape');
+  await until(async () => !(await isOpen()));
+});
+
+check('a modem that is not there shows its pause, and cannot be reset', async () => {
+  const page = await rig.open('modems');
+  const card = cardOf(page, LONG);
+  assert.ok(await card.getByRole('button', { name: 'Reset' }).isDisabled());
+  await press(card, 'Pause');
+  await see(card.locator('header'), 'Paused');
+  await see(card.locator('header'), 'Not found');
+  await press(card, 'Resume');
+  await card.getByRole('button', { name: 'Pause' }).waitFor();
+});
+
+check('a missing table shows on both pages, and the queue is not known', async () => {
+  rig.sql('ALTER TABLE sms_outbox RENAME TO elsewhere');
+  const page = await rig.open('overview', { viewport: SMALL });
+  await see(page, 'No message can go out');
+  await see(page, 'Not known');
+  assert.equal(await page.getByText('Database main answers with errors').count(), 1);
+  assert.doesNotMatch(await page.locator('.figures').innerText(), /nothing is waiting/);
+  await assertFits(page);
+  await go(page, 'databases');
+  await see(cardOf(page, 'main'), 'Database main answers with errors');
+  await see(cardOf(page, 'main').locator('header'), 'Errors');
+  await assertFits(page);
+  rig.sql('ALTER TABLE elsewhere RENAME TO sms_outbox');
+});
+
+check('a modem’s reason is in the reader’s language, and fits', async () => {
+  await rig.simulate('set', { modem: 1, registration: 3 });
+  const page = await rig.open('modems', { viewport: SMALL });
+  await see(cardOf(page, 'depot'), 'The network denies registration');
+  await assertFits(page);
+  await press(page, '中文');
+  await see(cardOf(page, 'depot'), '网络拒绝注册');
+  assert.doesNotMatch(await cardOf(page, 'depot').innerText(), /denies|Simulated/);
+  await assertFits(page);
+});
