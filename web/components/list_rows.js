@@ -66,6 +66,7 @@ const SKIPPED_CODES = [
   'error_value',
   'no_result',
   'bad_recipient',
+  'not_allowed',
   'empty_body',
   'too_long',
   'bad_encoding',

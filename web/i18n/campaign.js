@@ -78,6 +78,7 @@ export const en = {
   'row.no_result':
     'The formula’s result was not saved. Open the file in a spreadsheet, calculate it, and save it.',
   'row.bad_recipient': 'This is not a phone number.',
+  'row.not_allowed': 'The number is outside the allowed prefixes.',
   'row.empty_field': 'The column “{column}” is empty.',
   'row.empty_body': 'The text is empty, or only spaces.',
   'row.too_long': 'The text is too long.',
@@ -184,6 +185,7 @@ export const zh = {
   'row.error_value': '单元格中是错误值。',
   'row.no_result': '公式的结果没有保存。请用表格软件打开，重新计算后保存。',
   'row.bad_recipient': '不是有效的电话号码。',
+  'row.not_allowed': '号码不在允许的号段内。',
   'row.empty_field': '“{column}”列为空。',
   'row.empty_body': '短信内容为空或只有空格。',
   'row.too_long': '短信内容过长。',
