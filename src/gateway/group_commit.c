@@ -9,6 +9,8 @@
 #include "database/layout_traits.h"
 #include "store/quota.h"
 
+#include <errno.h>
+#include <semaphore.h>
 #include <string.h>
 
 enum {
@@ -22,7 +24,10 @@ static const msec PATIENCE = 250;
 enum member_state {
 	WAITING,
 	LEADING,
-	TAKEN,
+	TAKEN
+};
+
+enum outcome {
 	QUEUED,
 	FAILED,
 	LEFT_ALONE
@@ -34,7 +39,8 @@ struct member {
 	struct queueing *queueing;
 	struct commit_failure *failure;
 	enum member_state state;
-	pthread_cond_t changed;
+	enum outcome outcome;
+	sem_t told; /* posted once; unlike a condition, it wakes no thread into a held lock */
 	struct member *next;
 };
 
@@ -166,7 +172,7 @@ static void hand_out(const struct queueing *all, size_t first, struct queueing *
 	}
 }
 
-static enum member_state commit_together(struct shared_session *shared, const struct group *group)
+static enum outcome commit_together(struct shared_session *shared, const struct group *group)
 {
 	struct queueing all = join_messages(group);
 	bool queued = commit(shared, &all);
@@ -193,19 +199,19 @@ static void hand_over_lead(struct member *leader)
 	*link_to(leader) = leader->next;
 
 	struct member *next = first_beside(leader, WAITING);
-	if (next) {
+	if (next)
 		next->state = LEADING;
-		pthread_cond_signal(&next->changed);
-	}
 	pthread_mutex_unlock(&lock);
+	if (next)
+		sem_post(&next->told);
 }
 
-static enum member_state lead(struct member *leader)
+static enum outcome lead(struct member *leader)
 {
 	struct shared_session shared;
 	struct group group;
 	bool borrowed = borrow(leader, &shared);
-	enum member_state outcome = FAILED;
+	enum outcome outcome = FAILED;
 
 	gather(leader, &group);
 	if (borrowed && group.count > 1)
@@ -215,32 +221,40 @@ static enum member_state lead(struct member *leader)
 	hand_over_lead(leader);
 	for (size_t i = 0; outcome == FAILED && i < group.count; i++)
 		fail(group.members[i], &shared.session);
-	pthread_mutex_lock(&lock);
 	for (size_t i = 1; i < group.count; i++) {
-		group.members[i]->state = outcome;
-		pthread_cond_signal(&group.members[i]->changed);
+		group.members[i]->outcome = outcome;
+		sem_post(&group.members[i]->told);
 	}
-	pthread_mutex_unlock(&lock);
 	return outcome;
 }
 
 /* Until it is to lead, or another has dealt with it. */
-static enum member_state wait_in_line(struct member *member)
+static void wait_in_line(struct member *member)
 {
-	struct deadline by = deadline_after(PATIENCE);
+	msec end = clock_wall() + PATIENCE;
+	struct timespec until = { (time_t)(end / SECOND), (long)(end % SECOND * 1000000) };
 
+	if (sem_timedwait(&member->told, &until) == 0)
+		return;
 	pthread_mutex_lock(&lock);
-	member->state = first_beside(member, LEADING) ? WAITING : LEADING;
-	*link_to(NULL) = member;
-	while (member->state == WAITING || member->state == TAKEN)
-		if (member->state == TAKEN)
-			pthread_cond_wait(&member->changed, &lock);
-		else if (!condition_wait(&member->changed, &lock, by) && member->state == WAITING)
-			member->state = LEADING;
-
-	enum member_state state = member->state;
+	bool waits = member->state == WAITING;
+	if (waits)
+		member->state = LEADING;
 	pthread_mutex_unlock(&lock);
-	return state;
+	while (!waits && sem_wait(&member->told) != 0 && errno == EINTR)
+		continue;
+}
+
+static enum outcome take_part(struct member *member)
+{
+	pthread_mutex_lock(&lock);
+	bool waits = first_beside(member, LEADING);
+	member->state = waits ? WAITING : LEADING;
+	*link_to(NULL) = member;
+	pthread_mutex_unlock(&lock);
+	if (waits)
+		wait_in_line(member);
+	return member->state == LEADING ? lead(member) : member->outcome;
 }
 
 bool group_commit(struct gateway *gateway, const struct database_config *database,
@@ -252,11 +266,9 @@ bool group_commit(struct gateway *gateway, const struct database_config *databas
 	if (!layout_traits(database)->owns_tables || queueing->count > LARGEST_MEMBER ||
 	    queueing->replaced_count || queueing->repeats)
 		return commit_alone(&member);
-	condition_init(&member.changed);
+	sem_init(&member.told, 0, 0);
 
-	enum member_state state = wait_in_line(&member);
-	if (state == LEADING)
-		state = lead(&member);
-	pthread_cond_destroy(&member.changed);
-	return state == LEFT_ALONE ? commit_alone(&member) : state == QUEUED;
+	enum outcome outcome = take_part(&member);
+	sem_destroy(&member.told);
+	return outcome == LEFT_ALONE ? commit_alone(&member) : outcome == QUEUED;
 }

@@ -8,8 +8,8 @@ struct limited_connection {
 	struct connection_limit *limit;
 	struct limited_connection *next;
 	io_handle socket;
-	msec deadline;
-	bool authenticated;
+	_Atomic msec deadline;
+	_Atomic bool authenticated;
 	bool closed;
 };
 
@@ -105,16 +105,12 @@ struct limited_connection *connection_limit_add(struct connection_limit *limit, 
 
 void connection_set_timeout(struct limited_connection *connection, msec timeout)
 {
-	pthread_mutex_lock(&connection->limit->lock);
 	connection->deadline = clock_now() + timeout;
-	pthread_mutex_unlock(&connection->limit->lock);
 }
 
 void connection_set_authenticated(struct limited_connection *connection)
 {
-	pthread_mutex_lock(&connection->limit->lock);
 	connection->authenticated = true;
-	pthread_mutex_unlock(&connection->limit->lock);
 }
 
 void connection_remove(struct limited_connection *connection)
