@@ -15,10 +15,6 @@ enum {
 	TYPE_INTERMEDIATE = 0x20
 };
 
-enum {
-	CODING_OCTETS = 4
-};
-
 /* The standard says ASCII. Names come in UTF-8 or Latin-1 as well. */
 static void take_address(struct smpp_bytes *in, char address[static PDU_ADDRESS_SIZE])
 {
@@ -110,7 +106,7 @@ void smpp_read_delivery(const struct smpp_pdu *pdu, struct smpp_delivery *delive
 	read_fields(in, delivery);
 	if (in.cut_short) {
 		delivery->esm_class = delivery->protocol = 0;
-		delivery->data_coding = CODING_OCTETS;
+		delivery->data_coding = SMPP_CODING_OCTETS;
 		delivery->content = pdu->body;
 	}
 }

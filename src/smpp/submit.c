@@ -87,13 +87,19 @@ static int class_of(const struct channel_part *part)
 	return part->message_class ? part->message_class : -1;
 }
 
+/* 5.2.19. It has no code for UCS-2 with a class, for which carriers take that of TP-DCS. */
 static uint32_t coding_of(const struct smpp_config *config, const struct channel_part *part)
 {
-	if (part->body.coding != SMS_LATIN1)
-		return scheme_encode(part->body.coding, class_of(part));
-	return config->default_alphabet == SMS_ALPHABET_LATIN1
-	               ? scheme_encode(SMS_GSM7, class_of(part))
-	               : SMPP_CODING_LATIN1;
+	enum sms_coding coding = part->body.coding;
+
+	if (coding == SMS_LATIN1 && config->default_alphabet != SMS_ALPHABET_LATIN1)
+		return SMPP_CODING_LATIN1;
+	if (coding == SMS_UCS2)
+		return scheme_encode(coding, class_of(part));
+
+	uint32_t plain = coding == SMS_BINARY ? SMPP_CODING_OCTETS : SMPP_CODING_DEFAULT;
+	return class_of(part) < 0 ? plain
+	                          : SMPP_CODING_WITH_CLASS | plain | (uint32_t)class_of(part);
 }
 
 static void put_content(struct buffer *out, const struct sms_body *body)

@@ -164,3 +164,17 @@ def make_site(make_database, make_simulator, make_gateway):
         return make_gateway(database, simulator.devices).migrate(), database, simulator
 
     return make
+
+
+@pytest.fixture
+def make_link(sqlite, make_centre, make_gateway):
+    """
+    make_link({centre's settings}, **link's settings) gives (gateway, database, centre), migrated.
+    The link is [smpp carrier].
+    """
+    def make(centre_settings=None, **settings):
+        centre = make_centre(**centre_settings or {})
+        link = {**centre.link, "reconnect_delay": "20ms", **settings}
+        return make_gateway(sqlite).set("smpp carrier", **link).migrate(), sqlite, centre
+
+    return make
