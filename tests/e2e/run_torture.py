@@ -29,6 +29,7 @@ def parse(arguments=None):
     parser.add_argument("--faults", type=int, default=100, help="how many; at least one of a kind")
     parser.add_argument("--nodes", type=int, choices=[1, 2], default=2, help="on SQLite always 1")
     parser.add_argument("--modems", type=int, default=4, help="on each node")
+    parser.add_argument("--links", type=int, choices=[0, 1], default=1, help="SMPP, on each node")
     parser.add_argument("--customers", type=int, choices=[1, 2], default=2,
                         help="each with a database of its own")
     parser.add_argument("--only", nargs="+", choices=KINDS, metavar="FAULT",

@@ -71,7 +71,7 @@ def _interruptions_that_fit(record, message):
         if each.orderly or each.ended + CLOCK_SLACK < since or each.began > since + DEADLINE + NEAR:
             continue
         in_flight = last and last.modem == modem and each.began <= last.at + NEAR \
-            and not record.submits_between(modem, last.at, each.began)
+            and record.submits_between(modem, last.at, each.began) < record.windows.get(modem, 1)
         if in_flight or parts_remain and _shortly_before(each.began, message):
             yield each
 

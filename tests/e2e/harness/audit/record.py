@@ -1,6 +1,6 @@
 """What happened in a run. Times are seconds of the monotonic clock, as the simulator's are."""
 import re
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left, bisect_right, insort
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
@@ -130,7 +130,8 @@ class Record:
         self.epoch = epoch  # the wall clock's time at the monotonic clock's 0
         self.messages = []
         self.incoming = []
-        self.interruptions = defaultdict(list)  # by modem
+        self.interruptions = defaultdict(list)  # by modem; one for each part that it may hit
+        self.windows = {}  # {link: its parts in flight}; elsewhere, a link counts as a modem
         self.planned = []  # kinds of fault
         self.struck = Counter()
         self.figures = Counter()
@@ -172,7 +173,7 @@ class Record:
                 self.prompt_refusals.append(event["us"] / 1e6)
             return
         tried = Try(event["pdu_us"] / 1e6, modem, event["piece_number"], on_air, event)
-        self.messages[number].tries.append(tried)
+        insort(self.messages[number].tries, tried, key=lambda each: each.at)
         self._submits[modem].append(tried.at)
         self.reached = max(self.reached, number)
         if on_air:

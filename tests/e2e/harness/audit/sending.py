@@ -68,6 +68,8 @@ def _judge_joining(message, events):
 
 def _may_be_lost(record, tried, report):
     """A node has saved a report by the time that it writes the second part after it."""
+    if tried.modem in record.windows:  # A centre repeats a receipt until it is acknowledged.
+        return False
     return any(each.began - READING <= report.at <= each.ended + CLOCK_SLACK
                and record.submits_between(tried.modem, report.at, each.began) < 2
                for each in record.interruptions[tried.modem])

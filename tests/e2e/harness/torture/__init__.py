@@ -68,6 +68,7 @@ def torture(folder, databases, options):
     dice = random.Random(f"faults {options.seed}")
     names = [name for name, kind in KINDS.items() if options.layout in kind.layouts
              and (databases[0].server or not kind.needs_server)
+             and (options.links or kind.scope != "centre")
              and name in (options.only or KINDS) and name not in options.without]
     with ExitStack() as stack:
         rig = Rig(stack, folder, databases, options, fake_clocks="step_clock" in names)
@@ -83,6 +84,8 @@ def torture(folder, databases, options):
         findings = audit.findings(record)
         if findings:
             shutil.copy(rig.simulator.air_path, folder)
+            for link in rig.links:
+                shutil.copy(link.air_path, folder / f"air-{link.name}.jsonl")
     waits = sorted(each.tries[-1].at - each.due_at for each in record.messages
                    if each.outcome.status == "delivered" and each.tries) or [0]
     tallies = {"faults": record.struck, "air": record.figures, "rows": Counter(

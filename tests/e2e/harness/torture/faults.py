@@ -17,7 +17,9 @@ import pymysql
 from .. import dumps
 from ..api import port_of
 from ..audit.record import ANSWERS, DEADLINE
+from ..centre import QUEUE_FULL, THROTTLED
 from ..outboxes import OUTBOXES
+from .links import BAD_RECIPIENT
 from .rig import CUSTOMERS, NODE_TIMEOUT
 
 HOUR, DAY = 3600, 86400
@@ -90,7 +92,7 @@ def until(condition, seconds):
 def kill(rig, fault, seconds=None):
     began = time.monotonic()
     rig.nodes[fault.node].kill()
-    rig.interrupt(rig.modems_of(fault.node), began)
+    rig.interrupt(rig.channels_of(fault.node), began)
     yield seconds or fault.dice.uniform(0, 0.2)
     rig.nodes[fault.node].start(wait=False)
     yield fault.dice.uniform(0, 0.3)
@@ -109,7 +111,7 @@ def stop(rig, fault):
     yield from until(lambda: not node.running, DEADLINE)
     caught = node.process.returncode != -signal.SIGTERM  # It may have been too young for that.
     node.wait_exit(0 if caught else -signal.SIGTERM)
-    rig.interrupt(rig.modems_of(fault.node), began, orderly=True)
+    rig.interrupt(rig.channels_of(fault.node), began, orderly=True)
     node.start(wait=False)
     return caught
 
@@ -368,3 +370,55 @@ def barred_numbers(rig, fault):
     messages = rig.traffic.queue_barred(rig.applications[fault.customer], BARRED_NUMBERS)
     rig.traffic.queue(BARRED_NUMBERS)
     return (yield from until(lambda: any(message.tries for message in messages), 5))
+
+
+# A node's SMPP centre
+
+@fault(8, "centre")
+def cut_centre(rig, fault):
+    link = rig.links[fault.node]
+    yield from until(lambda: link.state()["in_flight"], 2)
+    began, used = time.monotonic(), link.state()["transmitters"]
+    link.cut()
+    rig.interrupt([link.number], began)
+    yield 0
+    return used
+
+
+@fault(2, "centre")
+def centre_goes_silent(rig, fault):
+    """It takes a part or not, and ends the connection in place of an answer."""
+    link = rig.links[fault.node]
+    key = link.name, None
+    before = rig.record.answers[key]
+    link.go_silent(on_air=fault.dice.random() < 0.5, cut=True)
+    return (yield from until(lambda: rig.record.answers[key] > before, 2))
+
+
+def _centre_refuses(link):
+    before = link.state()["refused"]
+    return (yield from until(lambda: link.state()["refused"] > before, 2))
+
+
+@fault(4, "centre")
+def centre_refuses(rig, fault):
+    link, status = rig.links[fault.node], fault.dice.choice([THROTTLED, QUEUE_FULL, BAD_RECIPIENT])
+    link.fail(status, count=1 if status == BAD_RECIPIENT else 6)
+    return (yield from _centre_refuses(link))
+
+
+@fault(1, "centre", lingers=True)
+def empty_account(rig, fault):
+    link = rig.links[fault.node]
+    link.set(credit=0)
+    struck = yield from _centre_refuses(link)
+    link.set(credit=-1)
+    return struck
+
+
+@fault(2, "centre")
+def centre_reports_badly(rig, fault):
+    link = rig.links[fault.node]
+    before = link.state()["sent"]
+    link.report_as("UNDELIV", count=2)
+    return (yield from until(lambda: link.state()["sent"] > before, 2))

@@ -1,4 +1,4 @@
-"""The nodes, their links and their modems, and the record that is kept of them."""
+"""The nodes, their databases, modems and links, and the record that is kept of them."""
 import time
 from pathlib import Path
 
@@ -8,6 +8,7 @@ from ..gateway import Gateway
 from ..outboxes import OUTBOXES
 from ..proxy import Proxy
 from ..simulator import Simulator
+from .links import IN_FLIGHT, Link
 from .traffic import Application, Traffic
 
 NODE_TIMEOUT = 3
@@ -26,24 +27,32 @@ class Rig:
         self.applications = [Application(name, OUTBOXES[options.layout](database).create())
                              for name, database in zip(CUSTOMERS, databases)]
         names = [each.name for each in self.applications]
+        modems = options.nodes * options.modems
+        self.links = [stack.enter_context(Link(folder, node, modems + node))
+                      for node in nodes if options.links]
         self.record = Record(
             {name: Customer({f"m{modem}" for node in nodes
-                             for modem in self._modems_open_to(name, node)}) for name in names},
+                             for modem in self._modems_open_to(name, node)}
+                            | {link.name for link in self.links}) for name in names},
             {f"m{modem}": names[modem % options.modems * len(names) // options.modems]
-             for modem in range(options.nodes * options.modems)},
+             for modem in range(modems + len(self.links))},
             MAX_ATTEMPTS, time.time() - time.monotonic())
+        self.record.windows = {link.name: IN_FLIGHT for link in self.links}
         self.simulator = stack.enter_context(Simulator(
-            folder, modems=len(self.record.inboxes), send_ms=5, keep_reports=True, reset_ms=100))
+            folder, modems=modems, send_ms=5, keep_reports=True, reset_ms=100))
         self.proxies = [stack.enter_context(Proxy(self.server.port)) for _ in nodes if self.server]
         self.nodes = [stack.enter_context(Gateway(folder / f"node{node}")) for node in nodes]
         for node in nodes:
             self._configure(node)
             if fake_clocks:
                 self._fake_clock(node)
-        self.traffic = Traffic(self.record, self.applications, self.simulator, options)
+        self.traffic = Traffic(self.record, self.applications, self.simulator, self.links, options)
 
     def modems_of(self, node):
         return range(node * self.options.modems, (node + 1) * self.options.modems)
+
+    def channels_of(self, node):
+        return [*self.modems_of(node), *(link.number for link in self.links[node:node + 1])]
 
     def _modems_open_to(self, customer, node):
         """Of each node's modems, the first is the shop's, the last the clinic's, others shared."""
@@ -61,8 +70,12 @@ class Rig:
             gateway.set(f"modem m{modem}", device=self.simulator.devices[modem],
                         inbox=self.record.inboxes[f"m{modem}"], send_timeout="3s",
                         command_timeout="2s", check_interval="1s", reset_interval="0s")
+        links = self.links[node:node + 1]
+        for link in links:
+            gateway.set(f"smpp {link.name}", **link.settings, inbox=self.record.inboxes[link.name])
         for each in self.applications:
             modems = [f"m{modem}" for modem in self._modems_open_to(each.name, node)]
+            modems += [link.name for link in links]
             gateway.set(f"database {each.name}", timeout="2s", **each.outbox.settings(),
                         url=self._url(each.database, node),
                         modems=modems if self.applications[1:] else None)
@@ -103,18 +116,30 @@ class Rig:
     def wait_together(self):
         wait_until(self.together, lambda: f"the nodes: {[node.status() for node in self.nodes]}")
 
-    def interrupt(self, modems, began, orderly=False):
-        ended = time.monotonic()
-        for modem in modems:
-            self.record.interruptions[f"m{modem}"].append(Interruption(began, ended, orderly))
+    def interrupt(self, modems, began, orderly=False, ended=None):
+        ended = ended or time.monotonic()
+        for name in (f"m{modem}" for modem in modems):
+            self.record.interruptions[name] += [Interruption(began, ended, orderly)
+                                                for _ in range(self.record.windows.get(name, 1))]
+
+    def _read_air(self):
+        events = self.simulator.take_events()
+        for link in self.links:
+            events += link.take_as_modem()
+            # A centre that ends the connection at a part takes the others in flight with it.
+            for at in link.take_cuts():
+                self.interrupt([link.number], at, ended=at)
+        self.record.see(events)
 
     def attend(self):
         """Keeps the record up to date, and the traffic going."""
-        self.record.see(self.simulator.take_events())
+        self._read_air()
         self.traffic.watch()
         self.traffic.go_on()
 
     def _quiet(self):
+        if any(each["waiting"] or each["unacknowledged"] for each in map(Link.state, self.links)):
+            return False
         modems = self.simulator.control("state")
         return all(each.rows[id].may_wait for each in self.applications
                    for id in each.outbox.unfinished()) and not any(
@@ -124,7 +149,7 @@ class Rig:
         """Whatever is still unfinished after this shows among the findings."""
         end = time.monotonic() + SETTLING_SECONDS
         while not self._quiet() and time.monotonic() < end:
-            self.record.see(self.simulator.take_events())
+            self._read_air()
             self.traffic.watch()
             time.sleep(0.2)
         self.wait_together()
@@ -134,5 +159,5 @@ class Rig:
                                                 for each in status["databases"]), "its results")
         for node in self.nodes:
             node.stop()
-        self.record.see(self.simulator.take_events())
+        self._read_air()
         self.traffic.read_tables()

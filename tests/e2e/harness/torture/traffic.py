@@ -4,6 +4,7 @@ import time
 
 from ..audit.record import Incoming, Message
 from ..simulator import ALL
+from .links import BARRED
 
 PHONES = 5000
 BARRED_PREFIX = "+1557"
@@ -36,14 +37,17 @@ class Application:
 
 
 class Traffic:
-    def __init__(self, record, applications, simulator, options):
+    def __init__(self, record, applications, simulator, links, options):
         self._record, self._applications, self._simulator = record, applications, simulator
         self._timed = options.layout == "native"
         self._dice = random.Random(f"messages {options.seed}")
-        self._modems = len(simulator.devices)
+        self._links = {link.number: link for link in links}
+        self._modems = len(simulator.devices) + len(links)
         self._opted_out = []
         self._queued_at = self._watched_at = 0
         simulator.fail(21, ALL, prefix=BARRED_PREFIX)
+        for link in links:
+            link.fail(BARRED, ALL, prefix=BARRED_PREFIX)
 
     def _recipient(self):
         """Some phones hear from both customers, and some are written to after they opted out."""
@@ -98,7 +102,11 @@ class Traffic:
             body, parts = "STOP", 1
             self._opted_out.append(sender)
         record.incoming.append(Incoming(sender, body, f"m{modem}", time.monotonic()))
-        self._simulator.receive(body, sender, modem, order=dice.sample(range(1, parts + 1), parts))
+        order = dice.sample(range(1, parts + 1), parts)
+        if modem in self._links:
+            self._links[modem].receive(body, sender, order=order)
+        else:
+            self._simulator.receive(body, sender, modem, order=order)
 
     def go_on(self):
         record = self._record
