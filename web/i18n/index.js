@@ -6,6 +6,7 @@ import * as accounts from './accounts.js';
 import * as blocklist from './blocklist.js';
 import * as campaign from './campaign.js';
 import * as campaigns from './campaigns.js';
+import * as causes from './causes.js';
 import * as common from './common.js';
 import * as databases from './databases.js';
 import * as errors from './errors.js';
@@ -32,6 +33,7 @@ export const en = {
   ...blocklist.en,
   ...campaign.en,
   ...campaigns.en,
+  ...causes.en,
   ...common.en,
   ...databases.en,
   ...errors.en,
@@ -59,6 +61,7 @@ export const zh = {
   ...blocklist.zh,
   ...campaign.zh,
   ...campaigns.zh,
+  ...causes.zh,
   ...common.zh,
   ...databases.zh,
   ...errors.zh,

@@ -72,14 +72,6 @@ export const en = {
   'problem.webhook_failing': 'Webhook {name} cannot be delivered',
   'advice.webhook_failing':
     'Check the receiving server. Events are tried again, and sending is not affected.',
-  'problem.stalled': 'The oldest message has waited {time}',
-  'advice.stalled':
-    'Its sending window may be closed, no modem on its route may be ready, or it may be waiting' +
-    ' for a retry.',
-  'problem.failures': '{n} messages have recently failed or not arrived',
-  'advice.failures': 'That is a quarter or more of what was tried. Each message gives its reason.',
-  'problem.host': 'Host {name} of database {database} is unreachable',
-  'advice.host': 'Another host is doing the work. Bring this one back, so that there is a spare.',
   'problem.unknown': '{n} message may or may not have left|{n} messages may or may not have left',
   'advice.unknown': 'Such messages are not sent again unless you ask.',
 };
@@ -137,12 +129,6 @@ export const zh = {
   'advice.inbox_orphans': '请在配置中恢复该数据库的名称，然后重新加载。',
   'problem.webhook_failing': 'Webhook {name} 推送失败',
   'advice.webhook_failing': '请检查接收端服务。事件会自动重试，不影响短信发送。',
-  'problem.stalled': '最早的一条短信已等待 {time}',
-  'advice.stalled': '可能是当前不在发送时段内、其路由上没有就绪的模块，或正在等待重试。',
-  'problem.failures': '近期有 {n} 条短信发送失败或未送达',
-  'advice.failures': '已达同期发送量的四分之一或以上，请查看各条短信的失败原因。',
-  'problem.host': '数据库 {database} 的主机 {name} 无法连接',
-  'advice.host': '已由其他主机接管。请尽快恢复该主机，以保持冗余。',
   'problem.unknown': '{n} 条短信无法确认是否已发出',
   'advice.unknown': '这类短信不会自动重发，需由您决定。',
 };
