@@ -59,12 +59,12 @@ def test_every_described_route_has_its_role_parameters_and_fields(gateway):
             described = [resolved(each) for each in operation.get("parameters", [])]
             assert set(error.partition("there are: ")[2].split()) \
                 == {each["name"] for each in described if each["in"] == "query"}, path
-        if "requestBody" in operation and "alertmanager" not in path:
+        if "requestBody" in operation and not path.endswith(("alertmanager", "notify")):
             error = client.ask(method, path, {"strange": 1}, expect=400)["error"]
             schema = resolved(operation["requestBody"]["content"]["application/json"]["schema"])
             assert set(error.partition("there are: ")[2].split()) == set(schema["properties"])
         client.ask(method, path, expect=0)
-        assert client.status in (200, 400, 409) or path == "/healthz", path
+        assert client.status in (200, 400, 409) or path in ("/healthz", "/cgi-bin/sendsms"), path
 
 
 def test_the_overview_follows_the_work(gateway, database, simulator):
