@@ -1,6 +1,7 @@
 #include "cli/command.h"
 
 #include "base/path.h"
+#include "base/service_user.h"
 #include "base/text.h"
 #include "config/duration.h"
 
@@ -8,6 +9,9 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
+
+/* Those that connect to what the configuration names, unless they go through the API. */
+#define CONNECTING_COMMANDS "check migrate send status"
 
 enum {
 	MAX_OPTIONS = 64,
@@ -180,6 +184,12 @@ static enum exit_status run_call(const struct invocation *call)
 	if (call->operand_count > command->most_operands)
 		return command_misused(call, "%s takes only %s; quote what has spaces in it",
 		                       command->name, command->operands);
+
+	struct fault why;
+	if (names_include(CONNECTING_COMMANDS, command->name) &&
+	    !option_given(call, "token-file") &&
+	    !service_user_assume(command_config_path(call), &why))
+		return command_fail("%s", why.text);
 	return command->run(call);
 }
 

@@ -2,8 +2,10 @@
 `make test-linux`: the packages, and the service under real systemd. The container needs root. It
 has no network and none of this machine's serial ports, and its writes to /usr are discarded.
 """
+import json
 import os
 import re
+import shlex
 import shutil
 import signal
 import subprocess
@@ -163,6 +165,86 @@ def test_the_service_under_systemd(machine, tmp_path):
     assert (machine.service("Result"), machine.service("ExecMainStatus")) == ("success", "0")
     machine.shell("dpkg --remove smsbridge; test -s /etc/smsbridge/smsbridge.conf")
     machine.shell("dpkg --purge smsbridge; test -s /var/lib/smsbridge/smsbridge.db")
+
+
+ASK = """
+import json, sys, urllib.error, urllib.request
+token, path, body = sys.argv[1:]
+request = urllib.request.Request(f"http://127.0.0.1:8160/api/v1/{path}", body.encode() or None,
+                                 {"Authorization": f"Bearer {token}"})
+try:
+    print(urllib.request.urlopen(request).read().decode())
+except urllib.error.HTTPError as refusal:
+    print(refusal.read().decode())
+"""
+
+
+def test_the_console_changes_the_configuration_under_systemd(machine):
+    machine.install(newest("smsbridge_*.deb"))
+    token = machine.shell("smsbridge token add console --role admin")
+    conf = "/etc/smsbridge/smsbridge.conf"
+
+    def ask(path, body=""):
+        return json.loads(machine.shell(shlex.join(["python3", "-c", ASK, token, path, body])))
+
+    def change(kind, **body):
+        return ask(f"settings/{kind}", json.dumps({"version": ask("settings")["version"], **body}))
+
+    machine.shell("systemd-run smsbridge simulate --tcp --air /root/air")
+    device = wait_until(lambda: re.search(r"tcp://\S+", machine.shell("journalctl -o cat")))[0]
+    [found] = ask("scan", json.dumps({"ports": [device]}))["modems"]
+    before = machine.shell(f"cat {conf}")
+    assert change("modem", name="first", add=True, values=found["values"])["applied"]
+    machine.send("edited")
+    assert machine.shell(f"cat {conf}.previous") == before
+    assert machine.shell(f"stat -c '%U %G %a' {conf} {conf}.previous").splitlines() \
+        == ["smsbridge smsbridge 640"] * 2
+
+    machine.shell(f"sed -i s/first/second/ {conf}; echo '# by hand' >>{conf}")
+    assert change("sending", values={"max_parts": "3"})["applied"]
+    machine.shell(f"chown root {conf}")
+    assert change("sending", values={"max_parts": "4"})["reason"] == "not_writable"
+
+    # A file that the service could have written does not get root's rights.
+    machine.shell("echo word >/root/word; "
+                  f"printf '[database main]\\nurl = sqlite:/var/lib/smsbridge/a.db\\n"
+                  f"password_file = /root/word\\n' >>{conf}; chmod 700 /root; smsbridge config")
+    assert "Permission denied" in machine.shell("smsbridge check 2>&1 || true")
+
+
+def test_hooks_and_spool_folders_under_systemd(machine):
+    machine.install(newest("smsbridge_*.deb"))
+    machine.shell("install -d -m 2770 -o nobody -g smsbridge /var/spool/sms/out /var/spool/sms/sent"
+                  " /srv/hook; chmod 755 /var/spool /var/spool/sms /srv")
+    machine.shell("install /dev/stdin /srv/hook/run", input="""#!/usr/bin/python3
+import mmap, os
+try:
+    mmap.mmap(-1, 4096, prot=mmap.PROT_WRITE | mmap.PROT_EXEC), os.nice(1)
+    open("/srv/hook/free", "w")
+except OSError:
+    open("/srv/hook/confined", "w")
+""")
+    machine.plug_in_a_modem()
+    machine.shell("cat >>/etc/smsbridge/smsbridge.conf; systemctl reload smsbridge", input="""
+[modem first]
+device = /run/modems/modem0
+[spool files]
+outgoing = /var/spool/sms/out
+sent = /var/spool/sms/sent
+[hook probe]
+command = /srv/hook/run
+events = status
+""")
+    as_application = "setpriv --reuid 65534 --regid 65534 --clear-groups sh -ec"
+    machine.shell(f"{as_application} 'echo spooled >/var/spool/sms/out/OUT{PHONE}.txt'")
+    wait_until(lambda: machine.succeeds(f"{as_application} 'grep spooled /var/spool/sms/sent/*'"))
+    wait_until(lambda: machine.succeeds("test -e /srv/hook/confined"))
+
+    machine.shell("install -D -m 644 -t /etc/systemd/system/smsbridge.service.d "
+                  "/usr/share/smsbridge/systemd/hooks.conf; "
+                  "systemctl daemon-reload; systemctl restart smsbridge")
+    machine.send("again")
+    wait_until(lambda: machine.succeeds("test -e /srv/hook/free"))
 
 
 def from_a_clone(folder):
