@@ -98,25 +98,30 @@ static bool reads_as(const struct setting *setting, enum value_source source, co
 	return same;
 }
 
+/* Moves both offsets inwards, past spaces of any script. */
+static void narrow(const char *text, size_t *start, size_t *end)
+{
+	char *trimmed = syntax_trim(text + *start, *end - *start);
+
+	*start = (size_t)(strstr(text + *start, trimmed) - text);
+	*end = *start + strlen(trimmed);
+	free(trimmed);
+}
+
 static struct line_parts parts_of(const char *text, const struct outline_entry *entry)
 {
-	const char *line = text + entry->place.start;
+	size_t start = entry->place.start;
 	size_t end = entry->place.end;
-	size_t sign = strcspn(line, "=:");
-	char *name = syntax_trim(line, sign);
-	struct line_parts parts = { .name = (size_t)(strstr(line, name) - text) };
+	size_t sign = start + strcspn(text + start, "=:");
+	struct line_parts parts = { start, sign, sign + 1, sign + 1 + strlen(entry->value) };
 
-	parts.separator = parts.name + strlen(name);
-	parts.value = entry->place.start + sign + 1 + strspn(line + sign + 1, BLANKS);
-	free(name);
 	/* The comment starts at the first sign before which the whole value has been said. */
-	parts.tail = (size_t)least((int64_t)(parts.value + strlen(entry->value)), (int64_t)end);
 	while (parts.tail < end && !(syntax_starts_comment(text[parts.tail]) &&
 	                             reads_as(entry->setting, entry->source, text + parts.value,
 	                                      parts.tail - parts.value, entry->value)))
 		parts.tail++;
-	while (parts.tail > parts.value && strchr(BLANKS, text[parts.tail - 1]))
-		parts.tail--;
+	narrow(text, &parts.name, &parts.separator);
+	narrow(text, &parts.value, &parts.tail);
 	return parts;
 }
 
@@ -147,7 +152,7 @@ static bool add_value(struct buffer *made, const struct setting *setting, const 
 	if (!is_one_line(value, why))
 		return false;
 	for (size_t i = 0; !fits && i < COUNT_OF(quotes); i++) {
-		bool needs_blank = *quotes[i] && syntax_starts_comment(*tail);
+		bool needs_blank = *quotes[i] && *tail && !strchr(BLANKS, *tail);
 		char *raw = text_format("%s%s%s%s%s", quotes[i], value, quotes[i],
 		                        needs_blank ? " " : "", tail);
 
