@@ -113,7 +113,7 @@ static void set_received(json_t *variables, const json_t *event)
 		            as_text(member(event, "message", "sender")));
 		set_of_part(variables, count, "TEXT", as_text(body));
 	}
-	json_object_set_new(variables, "SMS_MESSAGES", json_sprintf("%zu", count));
+	json_object_set_new(variables, "SMS_MESSAGES", json_sprintf("%d", (int)count));
 	json_object_set_new(variables, "DECODED_PARTS", json_string(decoded ? "1" : "0"));
 	if (decoded)
 		json_object_set(variables, "DECODED_1_TEXT", body);
