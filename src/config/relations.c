@@ -152,6 +152,15 @@ static bool relate_port(struct draft *draft, const struct modem_config *modem, s
 }
 
 /* `values` is the struct of a [modem] or an [smpp] section. */
+static bool relate_credit(struct draft *draft, const struct modem_config *modem, struct fault *why)
+{
+	const char *missing = credit_missing_setting(&modem->credit);
+
+	return !missing ||
+	       refuse(draft, modem, missing, why, "[modem %s] needs %s too, to check its credit",
+	              modem->name, missing);
+}
+
 static bool relate_inbox(struct draft *draft, const void *values, char **inbox, struct fault *why)
 {
 	const struct config *config = draft->config;
@@ -304,6 +313,7 @@ bool draft_relate(struct draft *draft, struct fault *why)
 	for (size_t i = 0; valid && i < config->modem_count; i++)
 		valid = relate_port(draft, &config->modems[i], why) &&
 		        relate_inbox(draft, &config->modems[i], &config->modems[i].inbox, why) &&
+		        relate_credit(draft, &config->modems[i], why) &&
 		        relate_phone_id(draft, &config->modems[i], config->modems[i].phone_id, why);
 	for (size_t i = 0; valid && i < config->smpp_count; i++)
 		valid = relate_link(draft, &config->smpps[i], why) &&

@@ -6,6 +6,7 @@
 #include "base/watchdog.h"
 #include "config/reload.h"
 #include "feeder/feeder.h"
+#include "gateway/credit.h"
 #include "gateway/node.h"
 #include "gateway/worker.h"
 #include "journal/history.h"
@@ -194,6 +195,7 @@ struct gateway *gateway_start(struct config *config, struct fault *why)
 	pthread_mutex_init(&gateway->reloading, NULL);
 	pthread_rwlock_init(&gateway->threads_lock, NULL);
 	scheduler_pause(gateway->scheduler, NULL, is_paused(gateway, NULL));
+	gateway->credit = credit_start(gateway);
 	gateway->ticker = thread_start("ticker", tick, gateway);
 	if (apply(gateway, config, why)) {
 		log_info("smsbridge %s runs as node %s, with %zu modem(s) and %zu database(s)",
@@ -207,6 +209,7 @@ struct gateway *gateway_start(struct config *config, struct fault *why)
 
 void gateway_stop(struct gateway *gateway)
 {
+	credit_stop(gateway->credit);
 	if (gateway->threads.config)
 		thread_set_stop(&gateway->threads);
 	waker_wake(gateway->stop_ticking);

@@ -405,6 +405,7 @@ void channel_slot_finish(struct channel_slot *slot, const struct assignment *ass
 	TEXT_COPY(database, assignment->database);
 	if (verdict.state == ATTEMPT_ACCEPTED) {
 		note_pace(slot, assignment, now);
+		assignment->source->last_sent_at = now;
 		dispatch_remember(slot, job);
 	}
 	if (tried)

@@ -93,6 +93,7 @@ struct source {
 	struct waker *waker;
 	_Atomic unsigned signals;
 	struct deadline send_until; /* no part starts after this */
+	msec last_sent_at;
 	bool shared;
 	bool backlog;
 	bool retiring;
