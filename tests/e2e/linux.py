@@ -214,8 +214,9 @@ def test_the_console_changes_the_configuration_under_systemd(machine):
 
 def test_hooks_and_spool_folders_under_systemd(machine):
     machine.install(newest("smsbridge_*.deb"))
-    machine.shell("install -d -m 2770 -o nobody -g smsbridge /var/spool/sms/out /var/spool/sms/sent"
-                  " /srv/hook; chmod 755 /var/spool /var/spool/sms /srv")
+    machine.shell("systemd-sysusers --inline 'u app -' 'm smsbridge app'; "
+                  "install -d -m 2770 -g app /var/spool/sms/out /var/spool/sms/sent /srv/hook; "
+                  "systemctl restart smsbridge")
     machine.shell("install /dev/stdin /srv/hook/run", input="""#!/usr/bin/python3
 import mmap, os
 try:
@@ -235,7 +236,7 @@ sent = /var/spool/sms/sent
 command = /srv/hook/run
 events = status
 """)
-    as_application = "setpriv --reuid 65534 --regid 65534 --clear-groups sh -ec"
+    as_application = "setpriv --reuid app --regid app --clear-groups sh -ec"
     machine.shell(f"{as_application} 'echo spooled >/var/spool/sms/out/OUT{PHONE}.txt'")
     wait_until(lambda: machine.succeeds(f"{as_application} 'grep spooled /var/spool/sms/sent/*'"))
     wait_until(lambda: machine.succeeds("test -e /srv/hook/confined"))
