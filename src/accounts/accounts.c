@@ -17,6 +17,7 @@
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._@-"
 
 enum {
+	FRESH_MICROS = 2000, /* a change waits longer than this, so that it works at once */
 	MOST_ACCOUNTS = 1000 /* of each kind */
 };
 
@@ -287,6 +288,7 @@ static bool write_all(const char *path, const json_t *all, struct fault *why)
 	                    : fault_set(why, "there is not enough memory to write %s", path);
 
 	free(text);
+	clock_sleep(FRESH_MICROS / 1000 + 1);
 	return written;
 }
 
@@ -336,13 +338,15 @@ bool accounts_change(const char *state_dir, enum account_change change,
 	return accounts_change_if(state_dir, ACCOUNTS_ANY, change, account, why) == ACCOUNT_CHANGED;
 }
 
-/* The file is read for each request, but parsed only when its bytes differ. */
+/* The file is read for each request, unless that was just done, and parsed only when its bytes
+ * differ. */
 struct account_cache {
 	char *path;
 	pthread_mutex_t lock;
 	struct buffer text;
 	json_t *all;         /* NULL while it cannot be read */
 	json_t *token_names; /* by hash */
+	int64_t read_at;     /* by clock_micros */
 	msec logged_at;
 };
 
@@ -384,8 +388,13 @@ static void account_cache_refresh(struct account_cache *account_cache)
 {
 	struct buffer text = { 0 };
 	struct fault why;
-	bool read = read_text(account_cache->path, &text, &why);
+	int64_t now = clock_micros();
 
+	if (account_cache->all && now - account_cache->read_at < FRESH_MICROS)
+		return;
+	account_cache->read_at = now;
+
+	bool read = read_text(account_cache->path, &text, &why);
 	if (!read || !account_cache->all || !text_equal(text.bytes, account_cache->text.bytes))
 		account_cache_replace(account_cache,
 		                      read ? parse(account_cache->path, &text, &why) : NULL);
