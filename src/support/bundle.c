@@ -25,7 +25,7 @@
 
 /* The status's fields whose values the program or the modem's maker chose. */
 static const char product_fields[] =
-	"code severity state family model engine version technology operator_code";
+	"code severity state cause verdict family model engine version technology operator_code";
 
 static json_t *versions(void)
 {
@@ -65,7 +65,8 @@ static void make_safe(const struct safe_text *safe, const char *key, json_t *val
 	json_array_foreach (value, i, member)
 		make_safe(safe, key, member);
 	json_object_foreach_safe (value, next, name, member) {
-		if (is_product_name(name))
+		/* A balance was cut out of the network's text, and could be any number in it. */
+		if (is_product_name(name) && !text_equal(name, "amount"))
 			make_safe(safe, name, member);
 		else
 			json_object_del(value, name);

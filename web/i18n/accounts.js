@@ -43,7 +43,7 @@ export const en = {
   'reason.too_many_accounts': 'There are 1,000 already, which is the most.',
   'reason.no_such_database': 'This database is not configured any more.',
   'reason.admin_with_database': 'An administrator cannot be limited to one database.',
-  'reason.account_limit': 'Write a whole number of at most nine digits, or nothing.',
+  'reason.account_limit': 'Write a whole number up to 1,000,000,000, or nothing.',
 };
 
 export const zh = {
@@ -90,5 +90,5 @@ export const zh = {
   'reason.too_many_accounts': '数量已达上限 1000 个。',
   'reason.no_such_database': '配置中已没有该数据库。',
   'reason.admin_with_database': '管理员不能限定于单个数据库。',
-  'reason.account_limit': '请输入不超过九位的整数，或留空。',
+  'reason.account_limit': '请输入不超过 10 亿的整数，或留空。',
 };

@@ -6,6 +6,7 @@ export const en = {
   'setup.modem.text':
     'Put a SIM into the modem and plug it in. Close any program that came with it.',
   'setup.pin': 'The SIM needs its PIN. A PIN that it refuses is not tried again.',
+  'setup.pin.refused': 'The SIM refused this PIN. Check it well: three wrong ones block the SIM.',
   'setup.pin.enter': 'Enter the PIN',
   'setup.database': 'Connect the database',
   'setup.sqlite':
@@ -35,9 +36,10 @@ export const en = {
 export const zh = {
   'setup.title': '初始设置',
   'setup.done': '已完成',
-  'setup.modem': '查找短信猫',
-  'setup.modem.text': '请将 SIM 卡装入短信猫并接到电脑上，同时关闭短信猫自带的程序。',
+  'setup.modem': '查找短信模块',
+  'setup.modem.text': '请将 SIM 卡装入短信模块并接到电脑上，同时关闭短信模块自带的程序。',
   'setup.pin': 'SIM 卡需要 PIN 码。被拒绝的 PIN 码不会再次尝试。',
+  'setup.pin.refused': 'SIM 卡拒绝了该 PIN 码。请仔细核对：连续输错三次会锁卡。',
   'setup.pin.enter': '输入 PIN 码',
   'setup.database': '连接数据库',
   'setup.sqlite': '短信目前保存在本机的 SQLite 文件中。如果只使用控制台和 HTTP API，这样就够了。',
@@ -47,8 +49,8 @@ export const zh = {
   'setup.test.number': '你的手机号',
   'setup.test.hint': '请带上 + 和国家代码，例如 +86。',
   'setup.test.body': '来自 smsbridge 的测试短信',
-  'setupTest.queued': '正在等待就绪的短信猫。',
-  'setupTest.sending': '短信猫就绪后立即发出。',
+  'setupTest.queued': '正在等待就绪的短信模块。',
+  'setupTest.sending': '短信模块就绪后立即发出。',
   'setupTest.sent': '运营商已接收。请查看手机，有些运营商不发送送达报告。',
   'setupTest.delivered': '短信已送达手机，smsbridge 工作正常。',
   'setup.insert': '从应用程序发送',

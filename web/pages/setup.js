@@ -10,6 +10,7 @@ import { icon } from '../components/icons.js';
 import { reason, statusBadge } from '../components/message.js';
 import { ModemScan } from '../components/modem_scan.js';
 import { postOnce } from '../components/once.js';
+import { problemNotices } from '../components/problems.js';
 import { SectionForm, editSection } from '../components/settings_form.js';
 import { badge, button, failureNotice, foreign, form, heading, notice } from '../components/ui.js';
 import { t, term } from '../i18n/words.js';
@@ -33,17 +34,14 @@ const step = (number, title, done, ...content) =>
   );
 
 /** @param {Modem} modem @returns {Child} */
-function modemAdvice({ name, state, reason: detail }) {
-  if (state === 'ready' || state === 'starting') return null;
-  const wantsPin = state === 'sim_trouble' && /\bPIN\b/.test(detail) && !/\bPUK/.test(detail);
+function modemAdvice({ name, cause }) {
+  if (cause !== 'pin_needed' && cause !== 'pin_refused') return problemNotices('modem', name);
   return notice(
     'warn',
-    h('p', null, wantsPin ? t('setup.pin') : term('advice', `modem_${state}`, { name })),
-    foreign(detail, 'detail'),
-    wantsPin &&
-      button(t('setup.pin.enter'), () => editSection('modem', name, { only: ['pin'] }), {
-        class: 'primary',
-      }),
+    h('p', null, cause === 'pin_needed' ? t('setup.pin') : t('setup.pin.refused')),
+    button(t('setup.pin.enter'), () => editSection('modem', name, { only: ['pin'] }), {
+      class: 'primary',
+    }),
   );
 }
 
@@ -74,8 +72,8 @@ function modemStep(scan) {
   );
 }
 
-/** @param {SectionForm} settings */
-function databaseStep(settings) {
+/** @param {SectionForm | null} settings @param {() => unknown} toggled */
+function databaseStep(settings, toggled) {
   const database = known.overview.databases.find(({ name }) => name === known.database);
   const connected = !!database?.connected;
   return step(
@@ -89,9 +87,14 @@ function databaseStep(settings) {
       badge(connected ? 'connected' : 'disconnected'),
       h('span.muted', null, database?.engine),
     ),
-    !connected && database?.reason && notice('warn', foreign(database.reason)),
+    problemNotices('database', known.database),
     h('p', null, database?.engine === 'sqlite' ? t('setup.sqlite') : t('setup.server')),
-    h('details', null, h('summary', null, t('setup.database.change')), settings.view()),
+    h(
+      'details',
+      { ontoggle: toggled },
+      h('summary', null, t('setup.database.change')),
+      settings?.view(),
+    ),
   );
 }
 
@@ -170,14 +173,16 @@ export function setupPage() {
   const example = new Latest();
   const loadExample = () => example.ask(() => get(table('insert-example')));
   const scan = new ModemScan({ added: refreshOverview });
-  const settings = new SectionForm('database', known.database, {
-    only: ['url', 'password', 'layout'],
-    saved() {
-      test.message = null;
-      refreshOverview();
-      loadExample();
-    },
-  });
+  /** @type {SectionForm | null} Made when it is opened, since adding a modem changes the file. */
+  let settings = null;
+  function saved() {
+    test.message = null;
+    loadExample();
+  }
+  function toggled() {
+    const only = ['url', 'password', 'layout'];
+    settings = settings ? null : new SectionForm('database', known.database, { only, saved });
+  }
   loadExample();
   return {
     refresh() {
@@ -190,7 +195,7 @@ export function setupPage() {
         null,
         heading(t('setup.title')),
         modemStep(scan),
-        databaseStep(settings),
+        databaseStep(settings, toggled),
         test.view(),
         insertStep(example),
       ),

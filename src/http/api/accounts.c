@@ -5,7 +5,6 @@
 #include "http/routes.h"
 
 #include <ctype.h>
-#include <stdio.h>
 #include <string.h>
 
 #define RIGHTS "role database limit_per_day limit_per_month"
@@ -157,11 +156,16 @@ static bool take_rights(struct request *request, struct account *account)
 
 static void answer_with(struct request *request, unsigned status, const struct account *account)
 {
-	snprintf(request->reply.note, sizeof request->reply.note,
-	         "%s as %s%s%s, limits %lld a day and %lld a month", account->name,
-	         role_name(account->role), *account->database ? " of " : "", account->database,
-	         (long long)account->limits.per[PERIOD_DAY],
-	         (long long)account->limits.per[PERIOD_MONTH]);
+	struct buffer note = { 0 };
+
+	buffer_format(&note, "%s as %s%s%s", account->name, role_name(account->role),
+	              *account->database ? " of " : "", account->database);
+	for (enum period period = 0; period < PERIOD_COUNT; period++)
+		if (account->limits.per[period])
+			buffer_format(&note, ", %lld a %s", (long long)account->limits.per[period],
+			              period_name(period));
+	TEXT_COPY(request->reply.note, buffer_text(&note));
+	buffer_free(&note);
 	answer(request, status, describe(account));
 }
 

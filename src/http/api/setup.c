@@ -7,6 +7,8 @@
 #include "http/setup_link.h"
 #include "store/example.h"
 
+#include <string.h>
+
 static void post_setup_link(struct request *request)
 {
 	struct setup_link *link = request->api->setup_link;
@@ -68,7 +70,7 @@ static void get_insert_example(struct request *request)
 		return;
 
 	char *sql = example_insert(request->database, shared.session.dialect);
-	answer(request, 200, json_pack("{so}", "sql", json_text("%s", sql)));
+	answer(request, 200, json_pack("{so}", "sql", json_content(sql, strlen(sql))));
 	free(sql);
 	request_return(request, &shared, true);
 }

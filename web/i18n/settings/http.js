@@ -9,7 +9,11 @@ export default {
       '控制台、API 和监控指标的地址。端口为 0 时自动选择。端口被占用时，服务会记录日志并继续发送。非本机地址需要 `certificate` 或 `allow_plain`。',
       '请填写“主机:端口”或 off。非本机地址需要证书，或者允许不加密。',
     ],
-    certificate: ['Certificate', '证书', '包含证书及证书链的 PEM 文件。设置后使用 HTTPS。'],
+    certificate: [
+      'Certificate',
+      '证书',
+      '包含证书及证书链的 PEM 文件。设置后使用 HTTPS。重新加载配置时会再次读取证书和私钥。',
+    ],
     key: ['Private key', '私钥', '证书私钥的 PEM 文件。'],
     allow_plain: [
       'Allow without TLS',
