@@ -154,6 +154,8 @@ static void report_node(struct node_report *report)
 		else
 			report_reopening(report, name);
 	}
+	credit_describe(gateway->credit, threads->config, json_object_get(report->status, "modems"),
+	                report->problems);
 	receive_describe_orphans(gateway->journal, threads->config, report->problems);
 	pthread_rwlock_unlock(&gateway->threads_lock);
 }

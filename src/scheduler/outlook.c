@@ -4,6 +4,7 @@
 
 /* A start that does not end is a fault. */
 static const msec LONGEST_START = 2 * MINUTE;
+static const msec LATELY = 5 * SECOND;
 
 enum ability outlook_of_slot(const struct channel_slot *slot)
 {
@@ -70,6 +71,7 @@ static void look_at(struct source *source, struct outlook *outlook)
 			modem_set_add(&outlook->ready, i);
 	outlook->confirmed_once = source->send_until.at;
 	outlook->confirmed = !source->retiring && !deadline_passed(source->send_until);
+	outlook->sent_lately = clock_now() - source->last_sent_at < LATELY;
 	if (outlook->confirmed)
 		outlook->rows = stalls_flow(source);
 }

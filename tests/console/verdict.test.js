@@ -40,6 +40,7 @@ check('the first message is a point on the chart', async () => {
   rig.insert('+15555550', 1);
   await see(page, 'Parts sent 1');
   assert.ok(await page.locator('.plot .parts .dot').count());
+  await assertFits(page);
 });
 
 check('a low credit is shown with its time, and a top-up ends the problem', async () => {
