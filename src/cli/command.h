@@ -83,6 +83,7 @@ enum exit_status command_invoke(const struct command *command, int count, char *
 
 extern const struct command run_command;
 extern const struct command init_command;
+extern const struct command import_command;
 extern const struct command setup_command;
 extern const struct command support_command;
 extern const struct command demo_command;

@@ -4,6 +4,7 @@
 const struct command *const commands[] = {
 	&init_command,
 	&setup_command,
+	&import_command,
 	&run_command,
 	&demo_command,
 	&check_command,
