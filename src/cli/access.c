@@ -34,11 +34,6 @@ bool access_check_url(const char *text, struct fault *why)
 	return valid;
 }
 
-const char *access_missing_file(const struct database_config *settings)
-{
-	return database_missing_file(settings);
-}
-
 struct database *access_open(const struct database_config *settings, struct fault *why)
 {
 	/* A command reports failures itself, and the pool's log would only repeat them. */

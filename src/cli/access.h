@@ -11,9 +11,6 @@ const struct database_config *access_choose(const struct invocation *call,
 /* Whether the store could use it. `why` quotes no secret. */
 MUST_USE bool access_check_url(const char *text, struct fault *why);
 
-/* The path of a SQLite file that is not there yet, and that connecting would create; or NULL. */
-const char *access_missing_file(const struct database_config *settings);
-
 /* Does not connect. NULL on failure. */
 struct database *access_open(const struct database_config *settings, struct fault *why);
 

@@ -1,4 +1,5 @@
 #include "cli/access.h"
+#include "gateway/database_check.h"
 #include "store/layout/layout.h"
 #include "store/schema.h"
 
@@ -46,7 +47,7 @@ static int version_in(struct database *database, const struct database_config *s
 	struct session session = { 0 };
 	int version = 0;
 
-	if (access_missing_file(settings))
+	if (database_missing_file(settings))
 		return 0;
 
 	bool known = session_borrow(&session, database);

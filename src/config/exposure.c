@@ -9,7 +9,8 @@ static const char *const harmless[SECTION_COUNT] = {
 		"max_uses lazy_start layout request_reports national_senders",
 	[SECTION_MODEM] = "family baud flow_control slow_writes smsc number init cnmi keep_link "
 			  "receive ussd_form inbox reserved limit_per_minute limit_per_hour "
-			  "limit_per_day limit_per_month",
+			  "limit_per_day limit_per_month credit_ussd credit_answers "
+			  "credit_decimal_mark credit_low credit_after_parts",
 	[SECTION_SMPP] =
 		"sender in_flight rate system_type service_type sender_ton "
 		"sender_npi "

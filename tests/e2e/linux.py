@@ -219,8 +219,9 @@ def test_hooks_and_spool_folders_under_systemd(machine):
                   "systemctl restart smsbridge")
     machine.shell("install /dev/stdin /srv/hook/run", input="""#!/usr/bin/python3
 import mmap, os
+mmap.mmap(-1, 4096, prot=mmap.PROT_WRITE | mmap.PROT_EXEC)  # as PHP and Node.js do
 try:
-    mmap.mmap(-1, 4096, prot=mmap.PROT_WRITE | mmap.PROT_EXEC), os.nice(1)
+    os.nice(1)
     open("/srv/hook/free", "w")
 except OSError:
     open("/srv/hook/confined", "w")

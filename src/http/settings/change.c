@@ -239,23 +239,21 @@ static bool write_down(struct change *change, enum section_id id, const char *na
 /* With one database the file may leave things unsaid, which a second would change or make wrong. */
 static bool spell_out_only_database(struct change *change)
 {
-	const struct config *config = change->file->config;
-	const struct database_config *only = config->databases;
+	static const struct {
+		enum section_id id;
+		const char *key;
+	} users[] = { { SECTION_MODEM, "inbox" },
+		      { SECTION_SMPP, "inbox" },
+		      { SECTION_SPOOL, "database" } };
+	const struct database_config *only = change->file->config->databases;
+	const struct outline *outline = &change->file->outline;
 	bool good = write_down(change, SECTION_DATABASE, only->name, "url", only->url);
 
-	for (const struct section *section = sections;
-	     change->kind == CHANGE_ADD && section < sections + SECTION_COUNT; section++) {
-		const struct setting *inbox =
-			section->most ? section_setting(section, "inbox") : NULL;
-
-		if (!inbox || inbox->form != &form_name)
-			continue;
-		for (size_t i = 0; good && i < section_count(section, config); i++)
-			good = write_down(
-				change, (enum section_id)(section - sections),
-				section_label(section, section_values(section, config, i)),
-				inbox->name, only->name);
-	}
+	for (size_t i = 0; change->kind == CHANGE_ADD && i < outline->count; i++)
+		for (size_t j = 0; good && j < COUNT_OF(users); j++)
+			if (outline->blocks[i].section == &sections[users[j].id])
+				good = write_down(change, users[j].id, outline->blocks[i].name,
+				                  users[j].key, only->name);
 	return good;
 }
 

@@ -90,7 +90,7 @@ def test_the_overview_follows_the_work(gateway, database, simulator):
     assert paused["queue"]["waiting"] == 3 and paused["queue"]["drain_seconds"] is None
     assert 600 <= paused["queue"]["oldest_wait_seconds"] < 700
 
-    api.post("modems/m0/resume")
+    api.post("resume")
     simulator.receive("hello")
     expected = dict(parts=3, sent=2, delivered=1, undelivered=1, failed=1, received=1, unknown=0)
     done = overview(lambda found: not found["queue"]["waiting"] and expected
