@@ -11,7 +11,8 @@ MINGW_CPPFLAGS = -D_GNU_SOURCE -D_POSIX_THREAD_SAFE_FUNCTIONS -D_WIN32_WINNT=0x0
 	-DWIN32_LEAN_AND_MEAN -DZIP_STATIC -DXML_STATIC -DPCRE2_STATIC -Isrc -Idrivers
 MINGW_LIBS = -L$(WINDOWS_PREFIX)/lib -lpq -lmariadb -l:sqlite3.lib -l:libsodium.lib -lserialport \
 	-ljansson -lmicrohttpd -lgnutls -lpcre2-8 -l:libcurl.lib -lunistring -lcsv -lodbc32 -lws2_32 \
-	-lxlsxwriter -lzip -lexpat -l:zlib.lib -lsetupapi -lshlwapi -lshell32 -lole32 -Wl,-Bstatic -lpthread -lssp
+	-lxlsxwriter -lzip -lexpat -l:zlib.lib -l:iconv.lib -lsetupapi -lshlwapi -lshell32 -lole32 \
+	-Wl,-Bstatic -lpthread -lssp
 CROSS = BUILD=$(WINDOWS) OTHER_SYSTEM='$(POSIX_ONLY)' CC=$(MINGW_CC) AR=$(MINGW)-ar \
 	CFLAGS='-O2 -g -fstack-protector-strong' LDFLAGS=-static-libgcc ALL_LIBS='$(MINGW_LIBS)' \
 	ALL_CPPFLAGS='$(MINGW_CPPFLAGS) $(addprefix -isystem $(WINDOWS_PREFIX)/,include include/mariadb)' \
@@ -57,8 +58,12 @@ $(BUILD)/resources.o: $(addprefix packaging/windows/,smsbridge.rc smsbridge.mani
 
 HOST_HEADERS = $(BUILD)/host-headers
 LIBRARY_HEADERS = cmocka.h csv.h jansson*.h libserialport.h microhttpd.h sodium sodium.h sqlite3.h \
-	uni[cntw]*.h unistr.h unistring */curl curl postgresql/*.h mariadb/* \
-	zip.h zipconf.h expat*.h */expat_config.h xlsxwriter.h xlsxwriter pcre2.h
+	unicase.h unictype.h uninorm.h unitypes.h unistr.h unistring */curl curl \
+	postgresql/*.h mariadb/* zip.h zipconf.h expat*.h */expat_config.h xlsxwriter.h xlsxwriter \
+	pcre2.h
+# Here iconv is part of the C library.
+ICONV_HEADER = typedef void *iconv_t; iconv_t iconv_open(const char *, const char *); \
+	size_t iconv(iconv_t, char **, size_t *, char **, size_t *); int iconv_close(iconv_t);
 CROSS_CHECKS = $(patsubst %.c,$(BUILD)/cross-check/%.o,$(filter-out $(POSIX_ONLY), \
 	$(ALL_SOURCES) $(UNIT_SOURCES) $(UNIT_HELPERS)))
 
@@ -67,6 +72,7 @@ check-windows:
 	$(INSTALL_PACKAGES) windows test
 	@rm -rf $(HOST_HEADERS) && mkdir -p $(HOST_HEADERS)
 	@ln -sf $(wildcard $(LIBRARY_HEADERS:%=/usr/include/%)) $(HOST_HEADERS)
+	@echo '$(ICONV_HEADER)' >$(HOST_HEADERS)/iconv.h
 	@$(MAKE) $(QUICKLY) --keep-going --output-sync $(CROSS_CHECKS)
 	@$(MINGW)-ld -r --allow-multiple-definition -o $(BUILD)/cross-check/all.o $(CROSS_CHECKS)
 	@! $(MINGW)-nm -u $(BUILD)/cross-check/all.o | sed 's/.* \(.*\)/^[a-zA-Z].*[ *]\1(/' | \
