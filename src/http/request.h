@@ -21,7 +21,6 @@ struct api {
 	struct campaign_cache *campaigns;
 	struct stats *stats;
 	struct queue_sizes *queue_sizes;
-	struct webhooks *webhooks;
 	struct events *events;
 	struct alert_history *alerts;
 	_Atomic bool healthy;

@@ -1,10 +1,12 @@
 #include "base/net.h"
 #include "base/text.h"
-#include "config/declare.h"
 #include "config/draft.h"
 
 #include <curl/curl.h>
 #include <string.h>
+
+#undef TEXT /* Windows has one too */
+#include "config/declare.h"
 
 /* The slash ends the host, so that no other host's URL can begin with it. */
 static bool read_url_start(const char *text, const char *folder, struct buffer *kept,

@@ -5,8 +5,11 @@
 #include "events/dlr_url.h"
 
 #include <string.h>
-#include <uniconv.h>
 #include <unistr.h>
+
+#ifndef _WIN32
+#include <uniconv.h>
+#endif
 
 enum {
 	UNSET = -1,
@@ -103,6 +106,9 @@ static char *decode(const char *charset, const char *bytes, size_t *length)
 		                                                 : memory_copy(bytes, *length);
 	if (text_alike(charset, "UTF-16BE"))
 		return utf16_to_utf8(bytes, length, true);
+#ifdef _WIN32 /* which has no iconv */
+	return NULL;
+#else
 	/* After a slash, iconv would take orders such as to leave characters out. */
 	if (strchr(charset, '/'))
 		return NULL;
@@ -110,6 +116,7 @@ static char *decode(const char *charset, const char *bytes, size_t *length)
 	size_t given = *length;
 	return (char *)u8_conv_from_encoding(charset, iconveh_error, bytes, given, NULL, NULL,
 	                                     length);
+#endif
 }
 
 static bool read_text(const json_t *fields, int64_t coding, struct buffer *body, struct fault *why)
