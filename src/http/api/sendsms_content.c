@@ -1,15 +1,12 @@
 #include "http/api/sendsms_content.h"
 
+#include "base/charset.h"
 #include "base/utf16.h"
 #include "database/layout_traits.h"
 #include "events/dlr_url.h"
 
 #include <string.h>
 #include <unistr.h>
-
-#ifndef _WIN32
-#include <uniconv.h>
-#endif
 
 enum {
 	UNSET = -1,
@@ -106,17 +103,7 @@ static char *decode(const char *charset, const char *bytes, size_t *length)
 		                                                 : memory_copy(bytes, *length);
 	if (text_alike(charset, "UTF-16BE"))
 		return utf16_to_utf8(bytes, length, true);
-#ifdef _WIN32 /* which has no iconv */
-	return NULL;
-#else
-	/* After a slash, iconv would take orders such as to leave characters out. */
-	if (strchr(charset, '/'))
-		return NULL;
-
-	size_t given = *length;
-	return (char *)u8_conv_from_encoding(charset, iconveh_error, bytes, given, NULL, NULL,
-	                                     length);
-#endif
+	return charset_to_utf8(charset, bytes, length);
 }
 
 static bool read_text(const json_t *fields, int64_t coding, struct buffer *body, struct fault *why)
