@@ -103,6 +103,25 @@ static void show(const struct traced_line *line, char shown[static LINE_KEPT])
 		at_mask(line->start, shown, LINE_KEPT);
 }
 
+static _Thread_local bool concealing;
+
+void at_trace_conceal(bool conceal)
+{
+	concealing = conceal;
+}
+
+/* Keeps the command's name, and how it ended. */
+static void conceal_line(struct traced_line *line, const char *text)
+{
+	int name = (int)strcspn(text, "=\"");
+
+	if (line->kind == TRACE_SENT && text[name])
+		snprintf(line->start, sizeof line->start, "%.*s=***", name, text);
+	else if (line->kind == TRACE_RECEIVED && !text_equal(text, "OK") &&
+	         !text_equal(text, "ERROR") && !text_starts_with(text, "+CME ERROR"))
+		line->kind = TRACE_RECEIVED_CONTENT;
+}
+
 void at_trace(const char *modem, enum trace_kind kind, const char *text)
 {
 	struct traced_line line = { clock_wall(), kind, .length = strlen(text) };
@@ -111,6 +130,8 @@ void at_trace(const char *modem, enum trace_kind kind, const char *text)
 
 	if (!is_content(&line))
 		TEXT_COPY(line.start, text);
+	if (concealing)
+		conceal_line(&line, text);
 	pthread_mutex_lock(&dialogue->lock);
 	if (kind == TRACE_SENT && text_equal(text, FIRST_OF_START_UP))
 		dialogue->start_up_from = dialogue->count;

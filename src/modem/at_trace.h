@@ -13,6 +13,9 @@ enum trace_kind {
 /* Every line in either direction passes through here. */
 void at_trace(const char *modem, enum trace_kind kind, const char *text);
 
+/* While on, this thread's lines lose their arguments and replies, which may be anyone's secrets. */
+void at_trace_conceal(bool conceal);
+
 typedef void trace_reader(void *context, msec at, bool sent, const char *text);
 
 /* The modem's latest lines, oldest first. These three are for any thread. */
