@@ -84,6 +84,8 @@ bool session_note(struct session *session, enum db_status status)
 	session->status = status;
 	link->lost_conflict = status == DB_BUSY && link->driver->lost_conflict &&
 	                      link->driver->lost_conflict(link->connection);
+	if (link->loan)
+		link->loan->worked_at = clock_coarse();
 	note_ruin(link, status, &session->why);
 	return status == DB_OK;
 }

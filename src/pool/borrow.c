@@ -218,6 +218,7 @@ static void discard(struct slot *slot, enum pool_verdict verdict, const struct f
 
 static inline struct pool_loan *lend(struct slot *slot, msec now)
 {
+	slot->loan.worked_at = now;
 	STORE_RELAXED(slot->borrowed_at, now);
 	STORE_RELAXED(slot->borrows, LOAD_RELAXED(slot->borrows) + 1);
 	return &slot->loan;
@@ -250,13 +251,12 @@ static struct slot *slot_of(const struct pool_loan *loan)
 
 static inline void put_back(struct pool *pool, struct slot *slot, bool was_kept)
 {
-	msec now = clock_coarse();
 	bool crowded = pool->settings.shares_hosts && share_is_crowded(pool, slot->host);
 
 	/* A kept connection may never have been used, so it is not known to work. */
 	if (!was_kept) {
-		STORE_RELAXED(slot->good_at, now);
-		STORE_RELAXED(slot->used_at, now);
+		STORE_RELAXED(slot->good_at, slot->loan.worked_at);
+		STORE_RELAXED(slot->used_at, slot->loan.worked_at);
 	}
 	atomic_store_explicit(&slot->state, SLOT_IDLE, memory_order_release);
 	if (slot->suspect || was_kept || crowded) {

@@ -35,7 +35,7 @@ bool slot_fill(struct pool *pool, const struct connection *connection, bool susp
 
 		if (slot->host)
 			continue;
-		slot->loan = (struct pool_loan){ connection->item };
+		slot->loan = (struct pool_loan){ .item = connection->item };
 		slot->host = connection->host;
 		slot->expires = connection->expires;
 		slot->used_at = connection->used_at;

@@ -81,6 +81,8 @@ void pool_close(struct pool *pool);
 /* The pool's own; valid until it is returned. The borrower may put an equal item in its place. */
 struct pool_loan {
 	void *item;
+	/* The borrow's clock_coarse. A long borrower moves it on, to spare the next one a probe. */
+	msec worked_at;
 };
 
 /* A connection to a host that takes writes. NULL after `timeout`, or at once if all are away. */

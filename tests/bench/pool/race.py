@@ -64,9 +64,10 @@ def race(engine, timers, rounds, duration):
     print(f"p99 wait, 32 threads holding 4 connections for 1 ms each: smsbridge {our:.1f} ms, "
           f"HikariCP {their:.1f} ms, ratio {their / our:.1f}")
     measure(timers[1], 8, 4, 0, 1, 4 * duration)
-    our, their = compare(timers, rounds, 8, 4, 0, 1, duration)
-    print(f"8/4 with SELECT 1 in each cycle: smsbridge {our:,.0f} a second, "
-          f"HikariCP {their:,.0f}, ratio {our / their:.2f}", flush=True)
+    for threads in (4, 8):
+        our, their = compare(timers, rounds, threads, 4, 0, 1, duration)
+        print(f"{threads}/4 with SELECT 1 in each cycle: smsbridge {our:,.0f} a second, "
+              f"HikariCP {their:,.0f}, ratio {our / their:.2f}", flush=True)
     return ratios
 
 
