@@ -91,6 +91,7 @@ const char *db_site_option(const struct db_site *site, const char *name);
  * it happens only while some connection is armed.
  */
 struct db_announcer {
+	bool needs_no_trigger; /* so it serves other people's tables too */
 	/*
 	 * Subscribes; when called again, checks that the subscription still works. DB_MISSING if
 	 * nothing would be announced. The server drops a subscriber that makes no call for

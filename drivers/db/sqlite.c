@@ -1,24 +1,13 @@
 /* SQLite, in write-ahead mode with a sync at each commit. */
 #include "base/memory.h"
 #include "base/text.h"
-#include "db/driver.h"
-#include "db/statement_cache.h"
+#include "db/sqlite_link.h"
 
 #include <pthread.h>
-#include <sqlite3.h>
 
 enum {
 	STEPS_BETWEEN_CLOCK_READS = 4000,
 	BUSY_RETRY = 1 /* ms; SQLite's own waits grow to 100 ms, and so miss short gaps */
-};
-
-struct lite {
-	sqlite3 *db;
-	struct deadline by; /* of the call in progress */
-	bool in_transaction;
-	struct db_value *cells;
-	size_t cell_capacity;
-	struct statement_cache cache;
 };
 
 static int wait_while_busy(void *connection, int tries)
@@ -247,6 +236,9 @@ static void lite_close(void *connection)
 	while ((statement = statement_cache_remove_any(&lite->cache)))
 		sqlite3_finalize(statement);
 	sqlite3_close(lite->db);
+#ifndef _WIN32
+	sqlite_announcer.unlisten(lite, lite->by, NULL);
+#endif
 	free(lite->cells);
 	free(lite);
 }
@@ -346,4 +338,7 @@ const struct db_driver sqlite_driver = {
 	.script = lite_script,
 	.begin = lite_begin,
 	.end = lite_end,
+#ifndef _WIN32
+	.announcer = &sqlite_announcer,
+#endif
 };

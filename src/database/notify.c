@@ -28,14 +28,18 @@ enum {
 	LONGEST_DENIED_PAUSE = 250,
 	/* Each arming makes a few of the application's commits take turns. */
 	ARM_INTERVAL = 20,
-	ARM_BURST = 25
+	ARM_BURST = 25,
+	/* Where one row came, others tend to follow. */
+	FLOW_LASTS = 10000,
+	FLOW_SPEED_UP = 6
 };
 
 struct notifier {
 	struct database *database;
 	const struct db_announcer *announcer;
 	msec poll_interval;
-	msec looked_at; /* the caller's own */
+	msec looked_at; /* these two are the caller's own */
+	msec found_at;
 	struct waker *spare_waker;
 
 	pthread_t listener;
@@ -238,11 +242,12 @@ static void *run_listener(void *argument)
 struct notifier *notify_new(struct database *database, msec poll_interval)
 {
 	struct notifier *notifier = memory_new(1, sizeof *notifier);
+	const struct db_announcer *announcer = database->driver->announcer;
 
 	notifier->database = database;
-	notifier->announcer = layout_traits(database->config)->announces_rows
-	                              ? database->driver->announcer
-	                              : NULL;
+	if (announcer &&
+	    (announcer->needs_no_trigger || layout_traits(database->config)->announces_rows))
+		notifier->announcer = announcer;
 	notifier->poll_interval = poll_interval;
 	notifier->spare_waker = waker_new();
 	pthread_mutex_init(&notifier->mutex, NULL);
@@ -267,7 +272,9 @@ void notify_free(struct notifier *notifier)
 /* With the mutex held. */
 static msec next_look(const struct notifier *notifier)
 {
-	msec polled = notifier->looked_at + notifier->poll_interval;
+	bool flowing = notifier->looked_at < notifier->found_at + FLOW_LASTS;
+	msec polled = notifier->looked_at +
+	              greatest(notifier->poll_interval / (flowing ? FLOW_SPEED_UP : 1), 1);
 
 	if (notifier->rung)
 		return 0;
@@ -310,6 +317,11 @@ bool notify_wait(struct notifier *notifier, struct waker *waker, struct deadline
 	if (look)
 		notifier->looked_at = clock_now();
 	return look;
+}
+
+void notify_note_found(struct notifier *notifier)
+{
+	notifier->found_at = clock_now();
 }
 
 bool notify_listens(const struct notifier *notifier)

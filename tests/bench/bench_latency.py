@@ -7,15 +7,16 @@ from frame import heading, messages, percentile, report, rig, scaled, smsbridge_
 from harness.servers import ENGINES
 from peers import gammu_on
 
-SHARE_OF_GAMMU = {"postgres": 1 / 200, "mysql": 1 / 10, "sqlite": 1 / 10}
+SHARE_OF_GAMMU = {"postgres": 1 / 250, "mysql": 1 / 60, "sqlite": 1 / 150}
+QUIET_SPELL = 10.2
 
 
-def journeys(sender_on, engine, count, longest_pause):
+def journeys(sender_on, engine, count, longest_pause, shortest_pause=0.1):
     """Milliseconds until the INSERT returns, and until the PDU. Random pauses outwit any poll."""
     pauses = random.Random(1)
     with rig(sender_on, engine) as (sender, simulator):
         for recipient, body in messages(count):
-            time.sleep(0.1 + pauses.uniform(0, longest_pause))
+            time.sleep(shortest_pause + pauses.uniform(0, longest_pause))
             before = len(simulator.air())
             began = time.monotonic()
             sender.send(recipient, body)
@@ -39,6 +40,8 @@ def main():
         report(f"{engine}: p99", percentile(ours, 99), "ms", ("its median", median(ours)),
                at_most=4)
         report(f"{engine}: the INSERT alone", median(inserts), "ms")
+    first = latencies(smsbridge_on, "mysql", scaled(9, least=2), 0.2, QUIET_SPELL)
+    report("mysql: median after a quiet spell", median(first), "ms", ("Gammu", median(theirs)))
 
 
 if __name__ == "__main__":

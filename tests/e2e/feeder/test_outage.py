@@ -71,7 +71,7 @@ def test_the_server_restarts_under_a_backlog(gateway, database, simulator, how):
     queue(database, 5, first=100)
     assert_sent_once(database, simulator)
     wait_database(gateway, connected=True,
-                  listening=database.engine == "postgres" and not database.through_odbc)
+                  listening=database.engine != "mysql" and not database.through_odbc)
 
 
 def test_connections_are_dropped_again_and_again(node, proxy, database, simulator):

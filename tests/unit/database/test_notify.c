@@ -2,6 +2,7 @@
  * schema. */
 #include "../database_fixture.h"
 
+#include "database/link.h"
 #include "database/notify.h"
 
 #define INSERT "INSERT INTO sms_outbox (recipient, body) VALUES ('1', 'a')"
@@ -22,6 +23,22 @@ static int hang_bell(void **state)
 {
 	(void)state;
 	notifier = notify_new(fixture.database, POLL);
+	return 0;
+}
+
+/* As on MySQL. */
+static struct notifier *polling_notifier(msec interval)
+{
+	static const struct db_driver announces_nothing = { 0 };
+	static struct database database = { .driver = &announces_nothing };
+
+	return notify_new(&database, interval);
+}
+
+static int hang_polling_bell(void **state)
+{
+	(void)state;
+	notifier = polling_notifier(POLL);
 	return 0;
 }
 
@@ -73,7 +90,7 @@ static void await_armed(void)
 
 static void it_polls_and_heeds_waker_and_deadline(void **state)
 {
-	struct notifier *slow = notify_new(fixture.database, HOUR);
+	struct notifier *slow = polling_notifier(HOUR);
 	struct waker *waker = waker_new();
 	msec start = clock_now();
 
@@ -89,6 +106,37 @@ static void it_polls_and_heeds_waker_and_deadline(void **state)
 	notify_free(slow);
 	waker_free(waker);
 }
+
+static void polling_is_quicker_after_a_find(void **state)
+{
+	struct notifier *slow = polling_notifier(6 * SECOND);
+
+	(void)state;
+	assert_true(notify_wait(slow, NULL, deadline_after(0)));
+	assert_false(notify_wait(slow, NULL, deadline_after(SECOND + 100)));
+	notify_note_found(slow);
+	assert_true(notify_wait(slow, NULL, deadline_after(0)));
+	notify_free(slow);
+}
+
+#ifndef _WIN32
+static void a_commit_to_sqlite_rings(void **state)
+{
+	(void)state;
+	if (!engine_is("sqlite"))
+		skip();
+	script(theirs, "CREATE TABLE written (at int)");
+	for (int tries = 0;; tries++) {
+		assert_true(tries < 40);
+		if (await_ring() < SAFETY_POLL / 2)
+			continue;
+		script(theirs, "INSERT INTO written VALUES (1)");
+		if (await_ring() < SAFETY_POLL / 2)
+			break;
+	}
+	assert_true(notify_listens(notifier));
+}
+#endif
 
 static void an_insert_rings_and_a_busy_caller_holds_no_lock(void **state)
 {
@@ -138,7 +186,14 @@ static void it_polls_while_the_trigger_is_disabled(void **state)
 int main(int count, char **arguments)
 {
 #define WITH_BELL(test) cmocka_unit_test_setup_teardown(test, hang_bell, remove_bell)
-	const struct CMUnitTest anywhere[] = { WITH_BELL(it_polls_and_heeds_waker_and_deadline) };
+	const struct CMUnitTest anywhere[] = {
+		cmocka_unit_test_setup_teardown(it_polls_and_heeds_waker_and_deadline,
+		                                hang_polling_bell, remove_bell),
+		cmocka_unit_test(polling_is_quicker_after_a_find),
+#ifndef _WIN32
+		WITH_BELL(a_commit_to_sqlite_rings),
+#endif
+	};
 	const struct CMUnitTest announced[] = {
 		WITH_BELL(an_insert_rings_and_a_busy_caller_holds_no_lock),
 		WITH_BELL(it_polls_while_an_inserting_transaction_is_open),
