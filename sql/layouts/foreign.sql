@@ -96,6 +96,9 @@ SELECT {priority} FROM {table} {passing}
 WHERE {is_queued} {and_in_range} [[AND {priority} < :below]]
 ORDER BY {by_priority} {limit 1}
 
+-- statement: next_priority_in_tail
+{next_priority}
+
 -- statement: unscheduled
 SELECT {row} FROM {table} {passing}
 WHERE {is_queued} {and_in_range} AND {priority} = :priority [[AND {key_column} > :after_key]]
@@ -105,9 +108,21 @@ ORDER BY {key_column} {limit :limit}
 SELECT {text {key_column}} FROM {table} WHERE {key_fits} [[AND {key_column} >= :first_key]]
 ORDER BY {key_column} {limit :limit}
 
+-- statement: waiting_keys
+SELECT {text {key_column}} FROM {table} {passing}
+WHERE {is_waiting} AND {key_fits} [[AND {key_column} >= :first_key]]
+ORDER BY {key_column} {limit :limit}
+
+-- piece: live_rows
+{table} WHERE ({is_waiting} OR ({is_in_flight} AND {is_ours})) AND {key_fits} {and_in_range}
+
 -- piece: live_keys
-SELECT {text {key_column}} FROM {table}
-WHERE ({is_waiting} OR ({is_in_flight} AND {is_ours})) AND {key_fits} {and_in_range}
+SELECT {text {key_column}} FROM {live_rows}
+
+-- statement: live_priorities
+SELECT row_priority, count(*), max(row_due)
+FROM (SELECT {priority} row_priority, {flag {is_in_flight} OR ({is_due})} row_due FROM {live_rows}) live
+GROUP BY row_priority
 
 -- statement: first_live
 {live_keys} ORDER BY {key_column} {limit 1}

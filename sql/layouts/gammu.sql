@@ -43,8 +43,9 @@ COALESCE("SendingTimeOut", "UpdatedInDB") >= '2037-12-01 00:00:00'
         AND (COALESCE(m."UDH", '') = ''
             OR substr(m."UDH", length(m."UDH") - 3, 2) = substr(m."UDH", length(m."UDH") - 1, 2))))
 
+-- With a plain test of the times, a server reads all of their index, however few keys are asked for.
 -- piece: is_due
-{time_has_come} AND {is_within_hours} AND {has_all_parts}
+{flag {time_has_come}} = 1 AND {is_within_hours} AND {has_all_parts}
 
 -- piece: from_row
 FROM {table} WHERE {key_column} = {number c.row_key}

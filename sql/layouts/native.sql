@@ -62,6 +62,21 @@ status IN ('sending', 'unknown')
 SELECT priority FROM {queued_rows} [[AND priority < :below]]
 ORDER BY priority DESC {limit 1}
 
+-- piece: has_fallen_due
+({time send_at} IS NULL OR {time send_at} <= {now})
+
+-- statement: next_due_priority
+SELECT priority FROM {queued_rows} [[AND priority < :below]] AND {has_fallen_due}
+ORDER BY priority DESC {limit 1}
+
+-- statement: next_priority_in_tail
+SELECT priority FROM {own}outbox {passing}
+WHERE id >= :first_key AND {unindexed_status} = 'queued' [[AND priority < :below]] AND {has_fallen_due}
+ORDER BY priority DESC {limit 1}
+
+-- statement: last_key
+SELECT id FROM {own}outbox {passing} ORDER BY id DESC {limit 1}
+
 -- statement: unscheduled
 SELECT {row} FROM {queued_rows} AND priority = :priority {and_not_skipped} AND {is_unchanged}
     AND {time send_at} IS NULL [[AND id > :after_key]]

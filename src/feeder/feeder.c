@@ -55,6 +55,7 @@ struct feeder {
 	struct blocklist_review blocklist;
 	struct retention_walks retention;
 	struct foreign_tasks foreign;
+	struct surveyor surveyor;
 	struct phone_indexing phones;
 };
 
@@ -86,7 +87,7 @@ static bool run(struct feeder *feeder, enum task task, struct task_error *error)
 	case TASK_HEARTBEAT:
 		return heartbeat_send(&feeder->heartbeat, error);
 	case TASK_SURVEY:
-		return foreign_survey(&feeder->foreign, error);
+		return surveyor_step(&feeder->surveyor, error);
 	case TASK_CLAIM:
 		return search_and_claim(feeder->search, error);
 	case TASK_RECEIVE:
@@ -158,9 +159,8 @@ static msec time_of(struct feeder *feeder, enum task task)
 {
 	if (!feeder->heartbeat.joined)
 		return task == TASK_HEARTBEAT ? feeder->env.not_before[task] : NEVER;
-	if (task == TASK_CLAIM &&
-	    (!feeder->env.reconciled || !feeder->heartbeat.leads ||
-	     (feeder->env.outbox.ranges && !feeder->env.outbox.ranges->count)))
+	if (task == TASK_CLAIM && (!feeder->env.reconciled || !feeder->heartbeat.leads ||
+	                           !feeder->env.outbox.ranges->count))
 		return NEVER;
 	if ((task == TASK_CLAIM || task == TASK_REVIEW || task == TASK_RECONCILE ||
 	     task == TASK_PHONES) &&
@@ -313,7 +313,8 @@ static void connect_tasks(struct feeder *feeder)
 	struct heartbeat *heartbeat = &feeder->heartbeat;
 	struct recovery *recovery = &feeder->recovery;
 	struct claimer *claimer = &feeder->claimer;
-	struct search *search = search_new(env, heartbeat, claimer, &feeder->fencing);
+	struct search *search =
+		search_new(env, heartbeat, claimer, &feeder->fencing, &feeder->surveyor);
 
 	feeder->search = search;
 	*heartbeat = (struct heartbeat){ env, recovery, .search = search };
@@ -354,15 +355,15 @@ struct feeder *feeder_start(struct scheduler *scheduler, struct journal *journal
 	feeder->env.settings = settings;
 	feeder->database = database;
 	feeder->notifier = notify_new(database, settings->poll_interval);
+	feeder->env.notifier = feeder->notifier;
 	feeder->waker = waker_new();
 	feeder->env.source = source_open(scheduler, settings->name, feeder->waker);
 	feeder->share = session_share_new(database, settings, &feeder->status, feeder->env.source);
 	feeder->env.started_at = clock_now();
+	feeder->surveyor.env = &feeder->env;
 	feeder->env.outbox = (struct outbox){ &feeder->env.session,
 		                              journal_node(journal),
-		                              .ranges = layout_traits(settings)->uses_key_ranges
-		                                                ? &feeder->foreign.survey.ranges
-		                                                : NULL,
+		                              .ranges = surveyor_ranges(&feeder->surveyor),
 		                              .clock = &feeder->env.time.clock,
 		                              .findings = &feeder->env.findings,
 		                              .campaigns = &feeder->env.campaigns };

@@ -2,58 +2,11 @@
 
 #include "base/log.h"
 
-#include <inttypes.h>
-
 enum {
-	ESCAPED_SIZE = 512,
-	SURVEY_REST_FACTOR = 50 /* surveying takes a fiftieth of the time */
+	ESCAPED_SIZE = 512
 };
 
-/* Or a distant server would make each lap take hours. */
-static const msec LONGEST_STEP_REST = 250;
 static const msec ANNOUNCE_PERIOD = 5 * SECOND;
-
-static void note_abandoned(struct foreign_tasks *foreign)
-{
-	int64_t abandoned = foreign->survey.abandoned;
-
-	if (abandoned > foreign->env->status->abandoned)
-		log_warning("database %s: %" PRId64
-		            " row(s) were left in flight by another gateway, and are not sent; see "
-		            "`smsbridge check`",
-		            foreign->env->settings->name, abandoned);
-	pthread_mutex_lock(&foreign->env->status->lock);
-	foreign->env->status->abandoned = abandoned;
-	pthread_mutex_unlock(&foreign->env->status->lock);
-}
-
-/* The first lap runs at full speed, because claiming waits for it. */
-bool foreign_survey(struct foreign_tasks *foreign, struct task_error *error)
-{
-	const struct layout *layout = foreign->env->session.layout;
-	bool first_lap = !foreign->survey.ranges.count;
-	int64_t began = clock_micros();
-	bool lap_ended = false;
-
-	if (!layout_traits(foreign->env->settings)->uses_key_ranges)
-		return true;
-	if (!task_check(foreign->env,
-	                survey_step(&foreign->env->session, &foreign->survey, &lap_ended), error))
-		return false;
-	msec rest = first_lap && !lap_ended
-	                    ? 0
-	                    : least(SURVEY_REST_FACTOR * (clock_micros() - began) / 1000,
-	                            layout->unindexed ? LONGEST_STEP_REST : HOUR);
-	if (lap_ended) {
-		note_abandoned(foreign);
-		task_schedule(foreign->env, TASK_CLAIM, 0);
-	}
-	task_schedule(foreign->env, TASK_SURVEY,
-	              rest + (!lap_ended          ? 0
-	                      : layout->unindexed ? SECOND
-	                                          : 10 * SECOND));
-	return true;
-}
 
 /* What a modem says of itself may be any bytes, so it is escaped as in the status. */
 static bool announce_modem(struct task_env *env, const struct working_modem *modem,

@@ -14,6 +14,7 @@
  */
 #include "feeder/search.h"
 
+#include "database/notify.h"
 #include "feeder/campaigns.h"
 #include "feeder/stall_scan.h"
 #include "scheduler/routes.h"
@@ -24,13 +25,14 @@ enum {
 	SMALL_PAGE = 32,
 	PAGES_A_TURN = 4, /* then the other tasks get theirs */
 	LEVELS_REMEMBERED = 64,
-	REST_FACTOR = 20, /* passing over rows takes at most a twentieth of the time */
-	IDLE_FACTOR = 10  /* and looking in vain a tenth */
+	REST_FACTOR = 60,   /* passing over rows takes at most a sixtieth of the time */
+	SWEEP_FACTOR = 120, /* sweeping half of that */
+	IDLE_FACTOR = 10    /* and looking in vain a tenth */
 };
 
 /* A row that is older than this is not expected to have uncommitted ones before it. */
 static const msec COMMIT_LAG = 2 * SECOND;
-/* Between the pages that are read only to find expired and bad rows. */
+/* The least between the pages that are read only to find expired and bad rows. */
 static const msec SWEEP_PAUSE = 100;
 
 struct cursor {
@@ -79,6 +81,7 @@ struct search {
 	const struct heartbeat *heartbeat;
 	struct claimer *claimer;
 	struct fencing *fencing;
+	struct surveyor *surveyor;
 
 	struct level levels[LEVELS_REMEMBERED];
 	size_t level_count;
@@ -103,6 +106,7 @@ struct turn {
 	int pages_left;
 	size_t page_size;
 	bool sweeping;
+	int64_t sweep_micros; /* of the page at which the sweep paused */
 	bool claimed;
 	bool moved_on; /* past rows that later turns need not read again */
 	bool backlog;
@@ -111,7 +115,8 @@ struct turn {
 };
 
 struct search *search_new(struct task_env *env, const struct heartbeat *heartbeat,
-                          struct claimer *claimer, struct fencing *fencing)
+                          struct claimer *claimer, struct fencing *fencing,
+                          struct surveyor *surveyor)
 {
 	struct search *search = memory_new(1, sizeof *search);
 
@@ -119,6 +124,7 @@ struct search *search_new(struct task_env *env, const struct heartbeat *heartbea
 	search->heartbeat = heartbeat;
 	search->claimer = claimer;
 	search->fencing = fencing;
+	search->surveyor = surveyor;
 	search->stall_scan = stall_scan_new(env, heartbeat);
 	return search;
 }
@@ -556,8 +562,10 @@ static bool claim_from_page(struct turn *turn, struct level *level, bool *exhaus
 		if (!choice.got[i])
 			stall_scan_note_locked(search->stall_scan, &choice.rows[i].key);
 	}
-	if (!got && !*exhausted && began_at(search, &level->cursors[turn->sweep]))
+	if (!got && !*exhausted && began_at(search, &level->cursors[turn->sweep])) {
 		turn->sweeping = false;
+		turn->sweep_micros = reading;
+	}
 	size_t passed = move_cursors(turn, level, merged, choice.judged, *exhausted);
 	if (passed)
 		put_off_rewind(search, level, passed, REST_FACTOR * reading / (int64_t)merged);
@@ -659,17 +667,23 @@ static bool claim_level(struct turn *turn, int priority, bool *exhausted, struct
 static bool claim_levels(struct turn *turn, struct task_error *error)
 {
 	int64_t priority = NEVER;
+	int64_t asking = 0;
+	int tried = 0;
 
-	for (bool exhausted = true; exhausted;) {
+	for (bool exhausted = true; exhausted; tried++) {
+		int64_t began = clock_micros();
+
 		if (!task_check(turn->search->env,
 		                outbox_next_priority(&turn->search->env->outbox, &priority), error))
 			return false;
+		asking += clock_micros() - began;
 		turn->finished = priority == -NEVER;
 		if (turn->finished)
 			break;
 		if (!claim_level(turn, (int)priority, &exhausted, error))
 			return false;
 	}
+	surveyor_note_search(turn->search->surveyor, tried, asking);
 	return true;
 }
 
@@ -712,9 +726,14 @@ bool search_and_claim(struct search *search, struct task_error *error)
 	if (turn.rewinds != search->rewinds)
 		search_rewind(search, NO_LANE);
 	search->rewinds = turn.rewinds;
+	if (turn.claimed)
+		notify_note_found(search->env->notifier);
 	if (sweep_due && !turn.sweeping) {
-		search->next_sweep = clock_now() + SWEEP_PAUSE;
-		task_schedule(search->env, TASK_CLAIM, SWEEP_PAUSE);
+		msec pause = greatest(SWEEP_PAUSE,
+		                      least(SWEEP_FACTOR * turn.sweep_micros / 1000, SECOND));
+
+		search->next_sweep = clock_now() + pause;
+		task_schedule(search->env, TASK_CLAIM, pause);
 	} else if (sweep_due && !turn.cut_short) {
 		search->next_sweep = clock_now() + SECOND;
 	}

@@ -36,6 +36,7 @@ struct task_env {
 	struct config *config; /* the current one */
 	struct journal *journal;
 	struct source *source;
+	struct notifier *notifier;
 	struct feeder_status *status;
 	msec started_at;
 

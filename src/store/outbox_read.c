@@ -178,14 +178,18 @@ int outbox_position_compare(const struct outbox_position *a, const struct outbox
 bool outbox_next_priority(const struct outbox *outbox, int64_t *priority)
 {
 	const struct key_ranges *ranges = ranges_of(outbox);
+	const struct layout *layout = outbox->session->layout;
 	struct db_value below = *priority == NEVER ? db_text(NULL) : db_number(*priority);
+	bool listed = ranges_next_priority(ranges, *priority, priority);
+	const char *text = listed ? layout->next_priority_in_tail : layout->next_priority;
 
-	*priority = -NEVER;
-	for (const struct key_range *range = ranges->items; range < ranges->items + ranges->count;
-	     range++) {
+	if (!listed)
+		*priority = -NEVER;
+	for (const struct key_range *range = &ranges->items[listed ? ranges->count - 1 : 0];
+	     range < ranges->items + ranges->count; range++) {
 		int64_t highest = -NEVER;
 
-		if (!sql_number(outbox->session, outbox->session->layout->next_priority,
+		if (!sql_number(outbox->session, text,
 		                SQL_ARGUMENTS({ "below", below },
 		                              { "first_key", sql_text_or_null(range->first.text) },
 		                              { "last_key", sql_text_or_null(range->last.text) }),
@@ -196,27 +200,68 @@ bool outbox_next_priority(const struct outbox *outbox, int64_t *priority)
 	return true;
 }
 
-static bool scan_with(const struct outbox *outbox, const char *text, int priority,
-                      const struct outbox_position *after, size_t limit,
-                      struct row_reading *reading)
+struct scan {
+	const char *text;
+	int priority;
+	const struct outbox_position *after;
+	size_t limit;
+	struct row_reading *reading;
+};
+
+static bool scan_range(const struct scan *scan, const struct key_range *range)
 {
-	const struct key_ranges *ranges = ranges_of(outbox);
+	const struct outbox *outbox = scan->reading->outbox;
+	const struct sql_argument *arguments = SQL_ARGUMENTS(
+		{ "priority", db_number(scan->priority) },
+		{ "skipped", db_text(campaign_states_skipped(outbox->campaigns)) },
+		{ "after_key", sql_text_or_null(scan->after->key.text) },
+		{ "after_time", sql_text_or_null(scan->after->schedule) },
+		{ "first_key", sql_text_or_null(range->first.text) },
+		{ "last_key", sql_text_or_null(range->last.text) },
+		{ "limit", db_number((int64_t)(scan->limit - scan->reading->count)) });
 
-	for (size_t i = 0; text && i < ranges->count && reading->count < limit; i++) {
-		const struct sql_argument *arguments = SQL_ARGUMENTS(
-			{ "priority", db_number(priority) },
-			{ "skipped", db_text(campaign_states_skipped(outbox->campaigns)) },
-			{ "after_key", sql_text_or_null(after->key.text) },
-			{ "after_time", sql_text_or_null(after->schedule) },
-			{ "first_key", sql_text_or_null(ranges->items[i].first.text) },
-			{ "last_key", sql_text_or_null(ranges->items[i].last.text) },
-			{ "limit", db_number((int64_t)(limit - reading->count)) });
+	return sql_run(outbox->session,
+	               &(struct sql_call){ scan->text, arguments, .on_row = read_row,
+	                                   .context = scan->reading });
+}
 
-		if (!sql_run(outbox->session,
-		             &(struct sql_call){ text, arguments, .on_row = read_row,
-		                                 .context = reading }))
-			return false;
+/* A planner may sort a whole range for the sake of one page, so it is given growing parts. */
+static bool scan_in_parts(const struct scan *scan, const struct key_range *range)
+{
+	struct key_range part = *range;
+	int64_t last = row_key_number(&range->last);
+	int64_t passed =
+		range->first.text[0] ? row_key_number(&range->first) - 1 : least(last - 1, 0);
+
+	if (scan->after->key.text[0] &&
+	    (!range->first.text[0] || row_key_number(&scan->after->key) > passed)) {
+		passed = row_key_number(&scan->after->key);
+		part.first = scan->after->key;
 	}
+	for (uint64_t width = 2 * scan->limit; passed < last && scan->reading->count < scan->limit;
+	     width *= 4) {
+		passed = width && width < (uint64_t)last - (uint64_t)passed
+		                 ? (int64_t)((uint64_t)passed + width)
+		                 : last;
+		part.last = row_key_of(passed);
+		if (!scan_range(scan, &part))
+			return false;
+		part.first = row_key_of(passed + (passed < last));
+	}
+	return true;
+}
+
+static bool scan_with(const char *text, struct scan scan)
+{
+	const struct key_ranges *ranges = ranges_of(scan.reading->outbox);
+	struct key_range range;
+
+	scan.text = text;
+	for (size_t i = 0; text && i < ranges->count && scan.reading->count < scan.limit; i++)
+		if (ranges_narrow(ranges, i, scan.priority, &range) &&
+		    !(ranges->lists_priorities && range.last.text[0] ? scan_in_parts
+		                                                     : scan_range)(&scan, &range))
+			return false;
 	return true;
 }
 
@@ -225,14 +270,14 @@ bool outbox_scan(const struct outbox *outbox, int priority, enum outbox_stream s
 {
 	const struct layout *layout = outbox->session->layout;
 	struct row_reading reading = { outbox, .reader = reader };
+	struct scan scan = { NULL, priority, after, limit, &reading };
 
 	if (stream == STREAM_UNSCHEDULED)
-		return scan_with(outbox, layout->unscheduled, priority, after, limit, &reading);
+		return scan_with(layout->unscheduled, scan);
 	/* Two ranges, because no one spelling of "after this pair" uses the index on all engines.
 	 */
-	return (!after->key.text[0] ||
-	        scan_with(outbox, layout->scheduled_same_time, priority, after, limit, &reading)) &&
-	       scan_with(outbox, layout->scheduled_later, priority, after, limit, &reading);
+	return (!after->key.text[0] || scan_with(layout->scheduled_same_time, scan)) &&
+	       scan_with(layout->scheduled_later, scan);
 }
 
 bool outbox_read_whole(const struct outbox *outbox, const char *text, const struct key_list *keys,

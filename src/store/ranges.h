@@ -1,14 +1,14 @@
 /*
- * Where the queued rows are, in a table that has no index for them. A survey walks its keys a
- * thousand at a time and notes the stretches that hold any; polls then read only those, and the
- * table's tail. A row that is queued again elsewhere is found on the survey's next lap.
+ * Where the search has to look for queued rows. A survey (survey.h) finds that out now and then.
+ * Rows that are inserted afterwards lie in the tail, the last range, which every search reads.
  */
 #pragma once
 
 #include "store/layout/layout.h"
 
 enum {
-	RANGES_MOST = 32
+	RANGES_MOST = 32,
+	PRIORITIES_MOST = 64
 };
 
 /* Both ends count. An empty key is no bound. */
@@ -17,21 +17,35 @@ struct key_range {
 	struct row_key last;
 };
 
+/* Before the tail, this priority has due rows only between these keys, in these ranges. */
+struct due_priority {
+	int priority;
+	struct key_range keys;
+	size_t first_range;
+	size_t last_range;
+};
+
 struct key_ranges {
 	struct key_range items[RANGES_MOST + 1]; /* in order; the last is the tail */
 	size_t count;
+
+	/* So many rows wait that only the tail is asked which priorities are due. */
+	bool lists_priorities;
+	struct due_priority due[PRIORITIES_MOST]; /* the highest, in falling order */
+	size_t due_count;
 };
 
-/* Starts from `{ 0 }`. */
-struct survey {
-	struct key_ranges ranges; /* of the last whole lap; none before that */
-	int64_t abandoned;        /* rows that another gateway left in flight, in that lap */
+/* For keys that are whole numbers, as they are wherever priorities are listed. */
+int64_t row_key_number(const struct row_key *key);
+struct row_key row_key_of(int64_t number);
 
-	struct key_ranges found;
-	int64_t found_abandoned;
-	struct row_key next;
-	bool last_was_live;
-};
+/* Notes due rows in `keys`, which lie in the range with that index and after all noted so far. */
+void ranges_note_due(struct key_ranges *ranges, int priority, const struct key_range *keys,
+                     size_t index);
 
-/* Takes one step. A table that has the index is done in one. */
-MUST_USE bool survey_step(struct session *session, struct survey *survey, bool *lap_ended);
+/* The highest listed priority below `below`, or -NEVER. False if the list cannot say. */
+bool ranges_next_priority(const struct key_ranges *ranges, int64_t below, int64_t *priority);
+
+/* The part of the range with that index that may have rows of this priority. False if none. */
+bool ranges_narrow(const struct key_ranges *ranges, size_t index, int priority,
+                   struct key_range *range);

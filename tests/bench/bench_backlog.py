@@ -5,10 +5,9 @@ from statistics import median
 
 from frame import TEXT, heading, report, rig, scaled, sending_rate, smsbridge_on
 from harness.servers import ENGINES
+from harness.waiting import THOUSAND
 
 ROUNDS = 7
-THOUSAND = " UNION ALL ".join(f"SELECT {digit} AS d" for digit in range(10)).join("()")
-THOUSAND = f"(SELECT a.d * 100 + b.d * 10 + c.d AS n FROM {THOUSAND} a, {THOUSAND} b, {THOUSAND} c)"
 
 
 def fill(database, thousands, **columns):

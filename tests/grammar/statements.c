@@ -12,6 +12,7 @@
 #include "store/campaign_replies.h"
 #include "store/check/findings.h"
 #include "store/check/rights.h"
+#include "store/dlr.h"
 #include "store/inbox_upkeep.h"
 #include "store/kept.h"
 #include "store/labels.h"
@@ -23,6 +24,7 @@
 #include "store/refs.h"
 #include "store/reservations.h"
 #include "store/schema.h"
+#include "store/survey.h"
 #include "store/usage.h"
 
 #include <stdio.h>
@@ -92,7 +94,11 @@ bool __wrap_session_run(struct session *session, struct db_query *query)
 		cells[2] = cells[3] = db_text(status);
 	}
 	query->changed = 1;
-	if (query->on_row)
+	/* A survey goes on only with many keys. */
+	for (int rows = query->value_count && query->values[query->value_count - 1].number == 1200
+	                        ? 400
+	                        : 1;
+	     query->on_row && rows > 0; rows--)
 		query->on_row(query->context, cells);
 	return true;
 }
@@ -172,7 +178,7 @@ static void search(const struct outbox *outbox, bool from_the_start)
 
 static void send_rows(struct session *session)
 {
-	struct key_ranges ranges = { { { key, key } }, 1 };
+	struct key_ranges ranges = { { { key, key } }, .count = 1 };
 	struct outbox outbox = { session, "node", .body_limit = 100 };
 	struct part_trace trace = { .parts_done = 1 };
 	struct row_result results[] = {
@@ -183,8 +189,16 @@ static void send_rows(struct session *session)
 	struct held_rows held = { 0 };
 	bool locked = false;
 
+	if (layout_traits(session->config)->owns_tables) {
+		json_t *asked = json_object();
+
+		ignore(dlr_read(session, &key, 1, asked));
+		json_decref(asked);
+	}
 	search(&outbox, true);
 	outbox.ranges = &ranges;
+	search(&outbox, false);
+	ranges.lists_priorities = true;
 	search(&outbox, false);
 	ignore(outbox_claim(&outbox, &key, 1, "1", (struct outbox_reader){ pass_row, NULL }));
 	ignore(outbox_fetch(&outbox, &key, 1, (struct outbox_reader){ pass_row, NULL }));
@@ -260,7 +274,11 @@ static void maintain(struct session *session)
 	if (layout_traits(session->config)->has_claims_table) {
 		ignore(lease_read(session, holder) && lease_take(session, "", "node", &yes));
 		ignore(claims_prune(session, DAY) && refs_prune(session, 2, &yes));
-		ignore(survey_step(session, &(struct survey){ .next = key }, &yes));
+		ignore(survey_step(session,
+		                   &(struct survey){ .found.ranges = { { { key } }, .count = 1 } },
+		                   &yes));
+	} else {
+		ignore(survey_priorities(session, &(struct key_ranges){ 0 }));
 	}
 	node_rows_free(&nodes);
 	buffer_free(&lines);

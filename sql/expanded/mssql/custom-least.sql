@@ -14,6 +14,19 @@ AND (DATALENGTH(CAST("texts"."id" AS nvarchar(100)) COLLATE Latin1_General_100_B
 [[AND 0 < :below]]
 ORDER BY "texts"."id" OFFSET 0 ROWS FETCH NEXT 1 ROWS ONLY;
 
+-- next_priority_in_tail
+SELECT 0
+FROM "texts" WITH (READPAST, READCOMMITTEDLOCK)
+WHERE ("texts"."state" = 'queued')
+AND 1 = 1
+AND (DATALENGTH(CAST("texts"."id" AS nvarchar(100)) COLLATE Latin1_General_100_BIN2) / 2 * CASE WHEN
+      CAST("texts"."id" AS nvarchar(100)) COLLATE Latin1_General_100_BIN2 LIKE '%[^ -~]%' THEN 3
+      ELSE 1 END) < 80
+[[AND "texts"."id" >= :first_key]]
+[[AND "texts"."id" <= :last_key]]
+[[AND 0 < :below]]
+ORDER BY "texts"."id" OFFSET 0 ROWS FETCH NEXT 1 ROWS ONLY;
+
 -- unscheduled
 SELECT CAST("texts"."id" AS nvarchar(max)) row_key, (SELECT c.token FROM smsbridge_claims c WHERE
       c.row_key = CAST("texts"."id" AS nvarchar(100)) COLLATE Latin1_General_100_BIN2 AND c.outbox =
@@ -577,6 +590,29 @@ WHERE (DATALENGTH(CAST("texts"."id" AS nvarchar(100)) COLLATE Latin1_General_100
       3 ELSE 1 END) < 80
 [[AND "texts"."id" >= :first_key]]
 ORDER BY "texts"."id" OFFSET 0 ROWS FETCH NEXT :limit ROWS ONLY;
+
+-- waiting_keys
+SELECT CAST("texts"."id" AS nvarchar(max))
+FROM "texts" WITH (READPAST, READCOMMITTEDLOCK)
+WHERE ("texts"."state" = 'queued')
+AND (DATALENGTH(CAST("texts"."id" AS nvarchar(100)) COLLATE Latin1_General_100_BIN2) / 2 * CASE WHEN
+      CAST("texts"."id" AS nvarchar(100)) COLLATE Latin1_General_100_BIN2 LIKE '%[^ -~]%' THEN 3
+      ELSE 1 END) < 80
+[[AND "texts"."id" >= :first_key]]
+ORDER BY "texts"."id" OFFSET 0 ROWS FETCH NEXT :limit ROWS ONLY;
+
+-- live_priorities
+SELECT row_priority, count(*), max(row_due)
+FROM (SELECT 0 row_priority, CASE WHEN "texts"."state" = 'sending' OR (1 = 1) THEN 1 ELSE 0 END
+      row_due FROM "texts" WHERE (("texts"."state" = 'queued') OR ("texts"."state" = 'sending' AND
+          (COALESCE((SELECT CASE WHEN (c.status = 'sending' OR c.status = 'unknown') THEN 1 ELSE 0
+                END FROM smsbridge_claims c WHERE c.row_key = CAST("texts"."id" AS nvarchar(100))
+                COLLATE Latin1_General_100_BIN2 AND c.outbox = 'texts'), 0) = 1))) AND
+      (DATALENGTH(CAST("texts"."id" AS nvarchar(100)) COLLATE Latin1_General_100_BIN2) / 2 * CASE
+        WHEN CAST("texts"."id" AS nvarchar(100)) COLLATE Latin1_General_100_BIN2 LIKE '%[^ -~]%'
+        THEN 3 ELSE 1 END) < 80 [[AND "texts"."id" >= :first_key]] [[AND "texts"."id" <=
+      :last_key]]) live
+GROUP BY row_priority;
 
 -- first_live
 SELECT CAST("texts"."id" AS nvarchar(max))

@@ -31,6 +31,36 @@ AND (DATALENGTH(CAST("app"."Outgoing Texts"."id" AS nvarchar(100)) COLLATE Latin
 [[AND COALESCE("app"."Outgoing Texts"."rank", 0) < :below]]
 ORDER BY COALESCE("app"."Outgoing Texts"."rank", 0) DESC OFFSET 0 ROWS FETCH NEXT 1 ROWS ONLY;
 
+-- next_priority_in_tail
+SELECT COALESCE("app"."Outgoing Texts"."rank", 0)
+FROM "app"."Outgoing Texts" WITH (READPAST, READCOMMITTEDLOCK)
+WHERE ("app"."Outgoing Texts"."state" IS NULL OR "app"."Outgoing Texts"."state" = '' OR
+      "app"."Outgoing Texts"."state" = N'待发')
+AND ("app"."Outgoing Texts"."not_before" IS NULL OR CASE WHEN
+      SQL_VARIANT_PROPERTY("app"."Outgoing Texts"."not_before", 'BaseType') = 'datetimeoffset' THEN
+      CAST("app"."Outgoing Texts"."not_before" AS datetimeoffset) ELSE
+      TODATETIMEOFFSET(CAST("app"."Outgoing Texts"."not_before" AS datetime2), DATEPART(tzoffset,
+          SYSDATETIMEOFFSET())) END <= SYSDATETIMEOFFSET() OR (CASE WHEN
+        SQL_VARIANT_PROPERTY("app"."Outgoing Texts"."not_before", 'BaseType') = 'datetimeoffset'
+        THEN CAST("app"."Outgoing Texts"."not_before" AS datetimeoffset) ELSE
+        TODATETIMEOFFSET(CAST("app"."Outgoing Texts"."not_before" AS datetime2), DATEPART(tzoffset,
+            SYSDATETIMEOFFSET())) END = CASE WHEN
+        SQL_VARIANT_PROPERTY("app"."Outgoing Texts"."made", 'BaseType') = 'datetimeoffset' THEN
+        CAST("app"."Outgoing Texts"."made" AS datetimeoffset) ELSE
+        TODATETIMEOFFSET(CAST("app"."Outgoing Texts"."made" AS datetime2), DATEPART(tzoffset,
+            SYSDATETIMEOFFSET())) END AND CASE WHEN
+        SQL_VARIANT_PROPERTY("app"."Outgoing Texts"."not_before", 'BaseType') = 'datetimeoffset'
+        THEN CAST("app"."Outgoing Texts"."not_before" AS datetimeoffset) ELSE
+        TODATETIMEOFFSET(CAST("app"."Outgoing Texts"."not_before" AS datetime2), DATEPART(tzoffset,
+            SYSDATETIMEOFFSET())) END <= CAST(SYSDATETIMEOFFSET() AS datetimeoffset(0))))
+AND (DATALENGTH(CAST("app"."Outgoing Texts"."id" AS nvarchar(100)) COLLATE Latin1_General_100_BIN2)
+      / 2 * CASE WHEN CAST("app"."Outgoing Texts"."id" AS nvarchar(100)) COLLATE
+      Latin1_General_100_BIN2 LIKE '%[^ -~]%' THEN 3 ELSE 1 END) < 80
+[[AND "app"."Outgoing Texts"."id" >= :first_key]]
+[[AND "app"."Outgoing Texts"."id" <= :last_key]]
+[[AND COALESCE("app"."Outgoing Texts"."rank", 0) < :below]]
+ORDER BY COALESCE("app"."Outgoing Texts"."rank", 0) DESC OFFSET 0 ROWS FETCH NEXT 1 ROWS ONLY;
+
 -- unscheduled
 SELECT CAST("app"."Outgoing Texts"."id" AS nvarchar(max)) row_key, (SELECT c.token FROM
       smsbridge_claims c WHERE c.row_key = CAST("app"."Outgoing Texts"."id" AS nvarchar(100))
@@ -924,6 +954,50 @@ WHERE (DATALENGTH(CAST("app"."Outgoing Texts"."id" AS nvarchar(100)) COLLATE
       COLLATE Latin1_General_100_BIN2 LIKE '%[^ -~]%' THEN 3 ELSE 1 END) < 80
 [[AND "app"."Outgoing Texts"."id" >= :first_key]]
 ORDER BY "app"."Outgoing Texts"."id" OFFSET 0 ROWS FETCH NEXT :limit ROWS ONLY;
+
+-- waiting_keys
+SELECT CAST("app"."Outgoing Texts"."id" AS nvarchar(max))
+FROM "app"."Outgoing Texts" WITH (READPAST, READCOMMITTEDLOCK)
+WHERE ("app"."Outgoing Texts"."state" IS NULL OR "app"."Outgoing Texts"."state" = '' OR
+      "app"."Outgoing Texts"."state" = N'待发')
+AND (DATALENGTH(CAST("app"."Outgoing Texts"."id" AS nvarchar(100)) COLLATE Latin1_General_100_BIN2)
+      / 2 * CASE WHEN CAST("app"."Outgoing Texts"."id" AS nvarchar(100)) COLLATE
+      Latin1_General_100_BIN2 LIKE '%[^ -~]%' THEN 3 ELSE 1 END) < 80
+[[AND "app"."Outgoing Texts"."id" >= :first_key]]
+ORDER BY "app"."Outgoing Texts"."id" OFFSET 0 ROWS FETCH NEXT :limit ROWS ONLY;
+
+-- live_priorities
+SELECT row_priority, count(*), max(row_due)
+FROM (SELECT COALESCE("app"."Outgoing Texts"."rank", 0) row_priority, CASE WHEN
+      "app"."Outgoing Texts"."state" = '1' OR (("app"."Outgoing Texts"."not_before" IS NULL OR CASE
+          WHEN SQL_VARIANT_PROPERTY("app"."Outgoing Texts"."not_before", 'BaseType') =
+          'datetimeoffset' THEN CAST("app"."Outgoing Texts"."not_before" AS datetimeoffset) ELSE
+          TODATETIMEOFFSET(CAST("app"."Outgoing Texts"."not_before" AS datetime2),
+            DATEPART(tzoffset, SYSDATETIMEOFFSET())) END <= SYSDATETIMEOFFSET() OR (CASE WHEN
+            SQL_VARIANT_PROPERTY("app"."Outgoing Texts"."not_before", 'BaseType') = 'datetimeoffset'
+            THEN CAST("app"."Outgoing Texts"."not_before" AS datetimeoffset) ELSE
+            TODATETIMEOFFSET(CAST("app"."Outgoing Texts"."not_before" AS datetime2),
+              DATEPART(tzoffset, SYSDATETIMEOFFSET())) END = CASE WHEN
+            SQL_VARIANT_PROPERTY("app"."Outgoing Texts"."made", 'BaseType') = 'datetimeoffset' THEN
+            CAST("app"."Outgoing Texts"."made" AS datetimeoffset) ELSE
+            TODATETIMEOFFSET(CAST("app"."Outgoing Texts"."made" AS datetime2), DATEPART(tzoffset,
+                SYSDATETIMEOFFSET())) END AND CASE WHEN
+            SQL_VARIANT_PROPERTY("app"."Outgoing Texts"."not_before", 'BaseType') = 'datetimeoffset'
+            THEN CAST("app"."Outgoing Texts"."not_before" AS datetimeoffset) ELSE
+            TODATETIMEOFFSET(CAST("app"."Outgoing Texts"."not_before" AS datetime2),
+              DATEPART(tzoffset, SYSDATETIMEOFFSET())) END <= CAST(SYSDATETIMEOFFSET() AS
+              datetimeoffset(0))))) THEN 1 ELSE 0 END row_due FROM "app"."Outgoing Texts" WHERE
+      (("app"."Outgoing Texts"."state" IS NULL OR "app"."Outgoing Texts"."state" = '' OR
+          "app"."Outgoing Texts"."state" = N'待发') OR ("app"."Outgoing Texts"."state" = '1' AND
+          (COALESCE((SELECT CASE WHEN (c.status = 'sending' OR c.status = 'unknown') THEN 1 ELSE 0
+                END FROM smsbridge_claims c WHERE c.row_key = CAST("app"."Outgoing Texts"."id" AS
+                  nvarchar(100)) COLLATE Latin1_General_100_BIN2 AND c.outbox =
+                'app.Outgoing Texts'), 0) = 1))) AND (DATALENGTH(CAST("app"."Outgoing Texts"."id" AS
+            nvarchar(100)) COLLATE Latin1_General_100_BIN2) / 2 * CASE WHEN
+        CAST("app"."Outgoing Texts"."id" AS nvarchar(100)) COLLATE Latin1_General_100_BIN2 LIKE
+        '%[^ -~]%' THEN 3 ELSE 1 END) < 80 [[AND "app"."Outgoing Texts"."id" >= :first_key]] [[AND
+      "app"."Outgoing Texts"."id" <= :last_key]]) live
+GROUP BY row_priority;
 
 -- first_live
 SELECT CAST("app"."Outgoing Texts"."id" AS nvarchar(max))

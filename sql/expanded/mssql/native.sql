@@ -8,6 +8,28 @@ WHERE status = 'queued'
 [[AND priority < :below]]
 ORDER BY priority DESC OFFSET 0 ROWS FETCH NEXT 1 ROWS ONLY;
 
+-- next_priority_in_tail
+SELECT priority
+FROM sms_outbox WITH (READPAST, READCOMMITTEDLOCK)
+WHERE id >= :first_key
+AND COALESCE(status, '') = 'queued'
+[[AND priority < :below]]
+AND (send_at IS NULL OR send_at <= SYSDATETIMEOFFSET())
+ORDER BY priority DESC OFFSET 0 ROWS FETCH NEXT 1 ROWS ONLY;
+
+-- next_due_priority
+SELECT priority
+FROM sms_outbox WITH (READPAST, READCOMMITTEDLOCK)
+WHERE status = 'queued'
+[[AND priority < :below]]
+AND (send_at IS NULL OR send_at <= SYSDATETIMEOFFSET())
+ORDER BY priority DESC OFFSET 0 ROWS FETCH NEXT 1 ROWS ONLY;
+
+-- last_key
+SELECT id
+FROM sms_outbox WITH (READPAST, READCOMMITTEDLOCK)
+ORDER BY id DESC OFFSET 0 ROWS FETCH NEXT 1 ROWS ONLY;
+
 -- unscheduled
 SELECT id, claim_token, SUBSTRING(recipient, 1, 255) row_recipient, SUBSTRING(route, 1, 255)
     row_route, priority, DATEDIFF_BIG(millisecond, CAST('1970-01-01 00:00:00 +00:00' AS

@@ -14,6 +14,19 @@ AND (DATALENGTH(CAST("smsserver_out"."id" AS nvarchar(100)) COLLATE Latin1_Gener
 [[AND COALESCE("smsserver_out"."priority", 0) < :below]]
 ORDER BY COALESCE("smsserver_out"."priority", 0) DESC OFFSET 0 ROWS FETCH NEXT 1 ROWS ONLY;
 
+-- next_priority_in_tail
+SELECT COALESCE("smsserver_out"."priority", 0)
+FROM "smsserver_out" WITH (READPAST, READCOMMITTEDLOCK)
+WHERE ("smsserver_out"."status" = 'U')
+AND 1 = 1
+AND (DATALENGTH(CAST("smsserver_out"."id" AS nvarchar(100)) COLLATE Latin1_General_100_BIN2) / 2 *
+      CASE WHEN CAST("smsserver_out"."id" AS nvarchar(100)) COLLATE Latin1_General_100_BIN2 LIKE
+      '%[^ -~]%' THEN 3 ELSE 1 END) < 80
+[[AND "smsserver_out"."id" >= :first_key]]
+[[AND "smsserver_out"."id" <= :last_key]]
+[[AND COALESCE("smsserver_out"."priority", 0) < :below]]
+ORDER BY COALESCE("smsserver_out"."priority", 0) DESC OFFSET 0 ROWS FETCH NEXT 1 ROWS ONLY;
+
 -- unscheduled
 SELECT CAST("smsserver_out"."id" AS nvarchar(max)) row_key, (SELECT c.token FROM smsbridge_claims c
       WHERE c.row_key = CAST("smsserver_out"."id" AS nvarchar(100)) COLLATE Latin1_General_100_BIN2
@@ -748,6 +761,30 @@ WHERE (DATALENGTH(CAST("smsserver_out"."id" AS nvarchar(100)) COLLATE Latin1_Gen
       '%[^ -~]%' THEN 3 ELSE 1 END) < 80
 [[AND "smsserver_out"."id" >= :first_key]]
 ORDER BY "smsserver_out"."id" OFFSET 0 ROWS FETCH NEXT :limit ROWS ONLY;
+
+-- waiting_keys
+SELECT CAST("smsserver_out"."id" AS nvarchar(max))
+FROM "smsserver_out" WITH (READPAST, READCOMMITTEDLOCK)
+WHERE ("smsserver_out"."status" = 'U')
+AND (DATALENGTH(CAST("smsserver_out"."id" AS nvarchar(100)) COLLATE Latin1_General_100_BIN2) / 2 *
+      CASE WHEN CAST("smsserver_out"."id" AS nvarchar(100)) COLLATE Latin1_General_100_BIN2 LIKE
+      '%[^ -~]%' THEN 3 ELSE 1 END) < 80
+[[AND "smsserver_out"."id" >= :first_key]]
+ORDER BY "smsserver_out"."id" OFFSET 0 ROWS FETCH NEXT :limit ROWS ONLY;
+
+-- live_priorities
+SELECT row_priority, count(*), max(row_due)
+FROM (SELECT COALESCE("smsserver_out"."priority", 0) row_priority, CASE WHEN
+      "smsserver_out"."status" = 'Q' OR (1 = 1) THEN 1 ELSE 0 END row_due FROM "smsserver_out" WHERE
+      (("smsserver_out"."status" = 'U') OR ("smsserver_out"."status" = 'Q' AND (COALESCE((SELECT
+                CASE WHEN (c.status = 'sending' OR c.status = 'unknown') THEN 1 ELSE 0 END FROM
+                smsbridge_claims c WHERE c.row_key = CAST("smsserver_out"."id" AS nvarchar(100))
+                COLLATE Latin1_General_100_BIN2 AND c.outbox = 'smsserver_out'), 0) = 1))) AND
+      (DATALENGTH(CAST("smsserver_out"."id" AS nvarchar(100)) COLLATE Latin1_General_100_BIN2) / 2 *
+        CASE WHEN CAST("smsserver_out"."id" AS nvarchar(100)) COLLATE Latin1_General_100_BIN2 LIKE
+        '%[^ -~]%' THEN 3 ELSE 1 END) < 80 [[AND "smsserver_out"."id" >= :first_key]] [[AND
+      "smsserver_out"."id" <= :last_key]]) live
+GROUP BY row_priority;
 
 -- first_live
 SELECT CAST("smsserver_out"."id" AS nvarchar(max))

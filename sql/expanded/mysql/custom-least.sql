@@ -12,6 +12,17 @@ AND LENGTH(CAST(`texts`.`id` AS CHAR)) < 80
 [[AND 0 < :below]]
 ORDER BY `texts`.`id` LIMIT 1;
 
+-- next_priority_in_tail
+SELECT 0
+FROM `texts`
+WHERE (`texts`.`state` = 'queued')
+AND 1 = 1
+AND LENGTH(CAST(`texts`.`id` AS CHAR)) < 80
+[[AND `texts`.`id` >= :first_key]]
+[[AND `texts`.`id` <= :last_key]]
+[[AND 0 < :below]]
+ORDER BY `texts`.`id` LIMIT 1;
+
 -- unscheduled
 SELECT CAST(`texts`.`id` AS CHAR) row_key, (SELECT c.token FROM smsbridge_claims c WHERE c.row_key =
       CAST(`texts`.`id` AS CHAR) AND c.outbox = 'texts') row_token, substr(CAST(`texts`.`phone` AS
@@ -522,6 +533,24 @@ FROM `texts`
 WHERE LENGTH(CAST(`texts`.`id` AS CHAR)) < 80
 [[AND `texts`.`id` >= :first_key]]
 ORDER BY `texts`.`id` LIMIT :limit;
+
+-- waiting_keys
+SELECT CAST(`texts`.`id` AS CHAR)
+FROM `texts`
+WHERE (`texts`.`state` = 'queued')
+AND LENGTH(CAST(`texts`.`id` AS CHAR)) < 80
+[[AND `texts`.`id` >= :first_key]]
+ORDER BY `texts`.`id` LIMIT :limit;
+
+-- live_priorities
+SELECT row_priority, count(*), max(row_due)
+FROM (SELECT 0 row_priority, CASE WHEN `texts`.`state` = 'sending' OR (1 = 1) THEN 1 ELSE 0 END
+      row_due FROM `texts` WHERE ((`texts`.`state` = 'queued') OR (`texts`.`state` = 'sending' AND
+          (COALESCE((SELECT CASE WHEN (c.status = 'sending' OR c.status = 'unknown') THEN 1 ELSE 0
+                END FROM smsbridge_claims c WHERE c.row_key = CAST(`texts`.`id` AS CHAR) AND
+                c.outbox = 'texts'), 0) = 1))) AND LENGTH(CAST(`texts`.`id` AS CHAR)) < 80 [[AND
+      `texts`.`id` >= :first_key]] [[AND `texts`.`id` <= :last_key]]) live
+GROUP BY row_priority;
 
 -- first_live
 SELECT CAST(`texts`.`id` AS CHAR)

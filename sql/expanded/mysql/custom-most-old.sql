@@ -17,6 +17,21 @@ AND LENGTH(CAST(`app`.`Outgoing Texts`.`id` AS CHAR)) < 80
 [[AND `app`.`Outgoing Texts`.`rank` < :below]]
 ORDER BY `app`.`Outgoing Texts`.`rank` DESC LIMIT 1;
 
+-- next_priority_in_tail
+SELECT `app`.`Outgoing Texts`.`rank`
+FROM `app`.`Outgoing Texts`
+WHERE (`app`.`Outgoing Texts`.`state` IS NULL OR `app`.`Outgoing Texts`.`state` = '' OR
+      `app`.`Outgoing Texts`.`state` = '待发')
+AND (`app`.`Outgoing Texts`.`not_before` IS NULL OR `app`.`Outgoing Texts`.`not_before` <= NOW(3) OR
+      (`app`.`Outgoing Texts`.`not_before` = `app`.`Outgoing Texts`.`made` AND
+        `app`.`Outgoing Texts`.`not_before` <= NOW() + INTERVAL (MICROSECOND(NOW(3)) >= 500000)
+        SECOND))
+AND LENGTH(CAST(`app`.`Outgoing Texts`.`id` AS CHAR)) < 80
+[[AND `app`.`Outgoing Texts`.`id` >= :first_key]]
+[[AND `app`.`Outgoing Texts`.`id` <= :last_key]]
+[[AND `app`.`Outgoing Texts`.`rank` < :below]]
+ORDER BY `app`.`Outgoing Texts`.`rank` DESC LIMIT 1;
+
 -- unscheduled
 SELECT CAST(`app`.`Outgoing Texts`.`id` AS CHAR) row_key, (SELECT c.token FROM smsbridge_claims c
       WHERE c.row_key = CAST(`app`.`Outgoing Texts`.`id` AS CHAR) AND c.outbox =
@@ -732,6 +747,31 @@ FROM `app`.`Outgoing Texts`
 WHERE LENGTH(CAST(`app`.`Outgoing Texts`.`id` AS CHAR)) < 80
 [[AND `app`.`Outgoing Texts`.`id` >= :first_key]]
 ORDER BY `app`.`Outgoing Texts`.`id` LIMIT :limit;
+
+-- waiting_keys
+SELECT CAST(`app`.`Outgoing Texts`.`id` AS CHAR)
+FROM `app`.`Outgoing Texts`
+WHERE (`app`.`Outgoing Texts`.`state` IS NULL OR `app`.`Outgoing Texts`.`state` = '' OR
+      `app`.`Outgoing Texts`.`state` = '待发')
+AND LENGTH(CAST(`app`.`Outgoing Texts`.`id` AS CHAR)) < 80
+[[AND `app`.`Outgoing Texts`.`id` >= :first_key]]
+ORDER BY `app`.`Outgoing Texts`.`id` LIMIT :limit;
+
+-- live_priorities
+SELECT row_priority, count(*), max(row_due)
+FROM (SELECT `app`.`Outgoing Texts`.`rank` row_priority, CASE WHEN `app`.`Outgoing Texts`.`state` =
+      '1' OR ((`app`.`Outgoing Texts`.`not_before` IS NULL OR `app`.`Outgoing Texts`.`not_before` <=
+          NOW(3) OR (`app`.`Outgoing Texts`.`not_before` = `app`.`Outgoing Texts`.`made` AND
+            `app`.`Outgoing Texts`.`not_before` <= NOW() + INTERVAL (MICROSECOND(NOW(3)) >= 500000)
+            SECOND))) THEN 1 ELSE 0 END row_due FROM `app`.`Outgoing Texts` WHERE
+      ((`app`.`Outgoing Texts`.`state` IS NULL OR `app`.`Outgoing Texts`.`state` = '' OR
+          `app`.`Outgoing Texts`.`state` = '待发') OR (`app`.`Outgoing Texts`.`state` = '1' AND
+          (COALESCE((SELECT CASE WHEN (c.status = 'sending' OR c.status = 'unknown') THEN 1 ELSE 0
+                END FROM smsbridge_claims c WHERE c.row_key = CAST(`app`.`Outgoing Texts`.`id` AS
+                  CHAR) AND c.outbox = 'app.Outgoing Texts'), 0) = 1))) AND
+      LENGTH(CAST(`app`.`Outgoing Texts`.`id` AS CHAR)) < 80 [[AND `app`.`Outgoing Texts`.`id` >=
+      :first_key]] [[AND `app`.`Outgoing Texts`.`id` <= :last_key]]) live
+GROUP BY row_priority;
 
 -- first_live
 SELECT CAST(`app`.`Outgoing Texts`.`id` AS CHAR)

@@ -10,11 +10,39 @@ WHERE (NOT COALESCE(`SendingTimeOut`, `UpdatedInDB`) >= '2037-12-01 00:00:00' AN
           COALESCE(UNIX_TIMESTAMP(`SendingTimeOut`) * 1000 - UNIX_TIMESTAMP(`UpdatedInDB`) * 1000,
             0) BETWEEN 10000 AND 90000 AND UNIX_TIMESTAMP(`UpdatedInDB`) * 1000 <= 1700000000000 +
           1000)))
-AND (`SendingDateTime` <= FROM_UNIXTIME((UNIX_TIMESTAMP() * 1000 + MICROSECOND(NOW(3)) DIV 1000) DIV
-        1000) OR (`SendingDateTime` = `UpdatedInDB` AND `SendingDateTime` <= NOW() + INTERVAL
-        (MICROSECOND(NOW(3)) >= 500000) SECOND))
+AND CASE WHEN (`SendingDateTime` <= FROM_UNIXTIME((UNIX_TIMESTAMP() * 1000 + MICROSECOND(NOW(3)) DIV
+          1000) DIV 1000) OR (`SendingDateTime` = `UpdatedInDB` AND `SendingDateTime` <= NOW() +
+        INTERVAL (MICROSECOND(NOW(3)) >= 500000) SECOND))
 AND (`SendingTimeOut` IS NULL OR `SendingTimeOut` <= NOW() + INTERVAL (MICROSECOND(NOW(3)) >=
-        500000) SECOND)
+        500000) SECOND) THEN 1 ELSE 0 END = 1
+AND (COALESCE(`SendDays`, 127) >> :weekday) & 1 = 1
+AND (CURTIME() BETWEEN `SendAfter` AND `SendBefore` OR (`SendAfter` > `SendBefore` AND (CURTIME() >=
+          `SendAfter` OR CURTIME() <= `SendBefore`)))
+AND (NOT (lower(COALESCE(CAST(`MultiPart` AS CHAR), '')) IN ('true', 't', 'yes', 'y', '1')) OR
+      substr(`outbox`.`UDH`, length(`outbox`.`UDH`) - 3) = '0101' OR UNIX_TIMESTAMP(`UpdatedInDB`) *
+      1000 < (UNIX_TIMESTAMP() * 1000 + MICROSECOND(NOW(3)) DIV 1000) - 60000 OR 0 < (SELECT
+        count(*) FROM `outbox_multipart` m WHERE m.`ID` = `outbox`.`ID` AND (COALESCE(m.`UDH`, '') =
+          '' OR substr(m.`UDH`, length(m.`UDH`) - 3, 2) = substr(m.`UDH`, length(m.`UDH`) - 1, 2))))
+AND LENGTH(CAST(`outbox`.`ID` AS CHAR)) < 80
+[[AND `outbox`.`ID` >= :first_key]]
+[[AND `outbox`.`ID` <= :last_key]]
+[[AND COALESCE(`Priority`, 0) < :below]]
+ORDER BY COALESCE(`Priority`, 0) DESC LIMIT 1;
+
+-- next_priority_in_tail
+SELECT COALESCE(`Priority`, 0)
+FROM `outbox`
+WHERE (NOT COALESCE(`SendingTimeOut`, `UpdatedInDB`) >= '2037-12-01 00:00:00' AND NOT
+      (COALESCE(`outbox`.`Status`, '') IN ('SendingOK', 'SendingOKNoReport') OR
+        (COALESCE(`SendingTimeOut`, `UpdatedInDB`) <> `UpdatedInDB` AND
+          COALESCE(UNIX_TIMESTAMP(`SendingTimeOut`) * 1000 - UNIX_TIMESTAMP(`UpdatedInDB`) * 1000,
+            0) BETWEEN 10000 AND 90000 AND UNIX_TIMESTAMP(`UpdatedInDB`) * 1000 <= 1700000000000 +
+          1000)))
+AND CASE WHEN (`SendingDateTime` <= FROM_UNIXTIME((UNIX_TIMESTAMP() * 1000 + MICROSECOND(NOW(3)) DIV
+          1000) DIV 1000) OR (`SendingDateTime` = `UpdatedInDB` AND `SendingDateTime` <= NOW() +
+        INTERVAL (MICROSECOND(NOW(3)) >= 500000) SECOND))
+AND (`SendingTimeOut` IS NULL OR `SendingTimeOut` <= NOW() + INTERVAL (MICROSECOND(NOW(3)) >=
+        500000) SECOND) THEN 1 ELSE 0 END = 1
 AND (COALESCE(`SendDays`, 127) >> :weekday) & 1 = 1
 AND (CURTIME() BETWEEN `SendAfter` AND `SendBefore` OR (`SendAfter` > `SendBefore` AND (CURTIME() >=
           `SendAfter` OR CURTIME() <= `SendBefore`)))
@@ -54,11 +82,11 @@ WHERE (NOT COALESCE(`SendingTimeOut`, `UpdatedInDB`) >= '2037-12-01 00:00:00' AN
           COALESCE(UNIX_TIMESTAMP(`SendingTimeOut`) * 1000 - UNIX_TIMESTAMP(`UpdatedInDB`) * 1000,
             0) BETWEEN 10000 AND 90000 AND UNIX_TIMESTAMP(`UpdatedInDB`) * 1000 <= 1700000000000 +
           1000)))
-AND (`SendingDateTime` <= FROM_UNIXTIME((UNIX_TIMESTAMP() * 1000 + MICROSECOND(NOW(3)) DIV 1000) DIV
-        1000) OR (`SendingDateTime` = `UpdatedInDB` AND `SendingDateTime` <= NOW() + INTERVAL
-        (MICROSECOND(NOW(3)) >= 500000) SECOND))
+AND CASE WHEN (`SendingDateTime` <= FROM_UNIXTIME((UNIX_TIMESTAMP() * 1000 + MICROSECOND(NOW(3)) DIV
+          1000) DIV 1000) OR (`SendingDateTime` = `UpdatedInDB` AND `SendingDateTime` <= NOW() +
+        INTERVAL (MICROSECOND(NOW(3)) >= 500000) SECOND))
 AND (`SendingTimeOut` IS NULL OR `SendingTimeOut` <= NOW() + INTERVAL (MICROSECOND(NOW(3)) >=
-        500000) SECOND)
+        500000) SECOND) THEN 1 ELSE 0 END = 1
 AND (COALESCE(`SendDays`, 127) >> :weekday) & 1 = 1
 AND (CURTIME() BETWEEN `SendAfter` AND `SendBefore` OR (`SendAfter` > `SendBefore` AND (CURTIME() >=
           `SendAfter` OR CURTIME() <= `SendBefore`)))
@@ -84,11 +112,11 @@ AND (NOT COALESCE(`SendingTimeOut`, `UpdatedInDB`) >= '2037-12-01 00:00:00' AND 
           COALESCE(UNIX_TIMESTAMP(`SendingTimeOut`) * 1000 - UNIX_TIMESTAMP(`UpdatedInDB`) * 1000,
             0) BETWEEN 10000 AND 90000 AND UNIX_TIMESTAMP(`UpdatedInDB`) * 1000 <= 1700000000000 +
           1000)))
-AND (`SendingDateTime` <= FROM_UNIXTIME((UNIX_TIMESTAMP() * 1000 + MICROSECOND(NOW(3)) DIV 1000) DIV
-        1000) OR (`SendingDateTime` = `UpdatedInDB` AND `SendingDateTime` <= NOW() + INTERVAL
-        (MICROSECOND(NOW(3)) >= 500000) SECOND))
+AND CASE WHEN (`SendingDateTime` <= FROM_UNIXTIME((UNIX_TIMESTAMP() * 1000 + MICROSECOND(NOW(3)) DIV
+          1000) DIV 1000) OR (`SendingDateTime` = `UpdatedInDB` AND `SendingDateTime` <= NOW() +
+        INTERVAL (MICROSECOND(NOW(3)) >= 500000) SECOND))
 AND (`SendingTimeOut` IS NULL OR `SendingTimeOut` <= NOW() + INTERVAL (MICROSECOND(NOW(3)) >=
-        500000) SECOND)
+        500000) SECOND) THEN 1 ELSE 0 END = 1
 AND (COALESCE(`SendDays`, 127) >> :weekday) & 1 = 1
 AND (CURTIME() BETWEEN `SendAfter` AND `SendBefore` OR (`SendAfter` > `SendBefore` AND (CURTIME() >=
           `SendAfter` OR CURTIME() <= `SendBefore`)))
@@ -619,6 +647,49 @@ FROM `outbox`
 WHERE LENGTH(CAST(`outbox`.`ID` AS CHAR)) < 80
 [[AND `outbox`.`ID` >= :first_key]]
 ORDER BY `outbox`.`ID` LIMIT :limit;
+
+-- waiting_keys
+SELECT CAST(`outbox`.`ID` AS CHAR)
+FROM `outbox`
+WHERE (NOT COALESCE(`SendingTimeOut`, `UpdatedInDB`) >= '2037-12-01 00:00:00' AND NOT
+      (COALESCE(`outbox`.`Status`, '') IN ('SendingOK', 'SendingOKNoReport') OR
+        (COALESCE(`SendingTimeOut`, `UpdatedInDB`) <> `UpdatedInDB` AND
+          COALESCE(UNIX_TIMESTAMP(`SendingTimeOut`) * 1000 - UNIX_TIMESTAMP(`UpdatedInDB`) * 1000,
+            0) BETWEEN 10000 AND 90000 AND UNIX_TIMESTAMP(`UpdatedInDB`) * 1000 <= 1700000000000 +
+          1000)))
+AND LENGTH(CAST(`outbox`.`ID` AS CHAR)) < 80
+[[AND `outbox`.`ID` >= :first_key]]
+ORDER BY `outbox`.`ID` LIMIT :limit;
+
+-- live_priorities
+SELECT row_priority, count(*), max(row_due)
+FROM (SELECT COALESCE(`Priority`, 0) row_priority, CASE WHEN COALESCE(`SendingTimeOut`,
+        `UpdatedInDB`) >= '2037-12-01 00:00:00' OR (CASE WHEN (`SendingDateTime` <=
+          FROM_UNIXTIME((UNIX_TIMESTAMP() * 1000 + MICROSECOND(NOW(3)) DIV 1000) DIV 1000) OR
+          (`SendingDateTime` = `UpdatedInDB` AND `SendingDateTime` <= NOW() + INTERVAL
+            (MICROSECOND(NOW(3)) >= 500000) SECOND)) AND (`SendingTimeOut` IS NULL OR
+          `SendingTimeOut` <= NOW() + INTERVAL (MICROSECOND(NOW(3)) >= 500000) SECOND) THEN 1 ELSE 0
+        END = 1 AND (COALESCE(`SendDays`, 127) >> :weekday) & 1 = 1 AND (CURTIME() BETWEEN
+          `SendAfter` AND `SendBefore` OR (`SendAfter` > `SendBefore` AND (CURTIME() >= `SendAfter`
+              OR CURTIME() <= `SendBefore`))) AND (NOT (lower(COALESCE(CAST(`MultiPart` AS CHAR),
+                '')) IN ('true', 't', 'yes', 'y', '1')) OR substr(`outbox`.`UDH`,
+            length(`outbox`.`UDH`) - 3) = '0101' OR UNIX_TIMESTAMP(`UpdatedInDB`) * 1000 <
+          (UNIX_TIMESTAMP() * 1000 + MICROSECOND(NOW(3)) DIV 1000) - 60000 OR 0 < (SELECT count(*)
+            FROM `outbox_multipart` m WHERE m.`ID` = `outbox`.`ID` AND (COALESCE(m.`UDH`, '') = ''
+              OR substr(m.`UDH`, length(m.`UDH`) - 3, 2) = substr(m.`UDH`, length(m.`UDH`) - 1,
+                2))))) THEN 1 ELSE 0 END row_due FROM `outbox` WHERE ((NOT
+          COALESCE(`SendingTimeOut`, `UpdatedInDB`) >= '2037-12-01 00:00:00' AND NOT
+          (COALESCE(`outbox`.`Status`, '') IN ('SendingOK', 'SendingOKNoReport') OR
+            (COALESCE(`SendingTimeOut`, `UpdatedInDB`) <> `UpdatedInDB` AND
+              COALESCE(UNIX_TIMESTAMP(`SendingTimeOut`) * 1000 - UNIX_TIMESTAMP(`UpdatedInDB`) *
+                1000, 0) BETWEEN 10000 AND 90000 AND UNIX_TIMESTAMP(`UpdatedInDB`) * 1000 <=
+              1700000000000 + 1000))) OR (COALESCE(`SendingTimeOut`, `UpdatedInDB`) >=
+          '2037-12-01 00:00:00' AND (COALESCE((SELECT CASE WHEN (c.status = 'sending' OR c.status =
+                  'unknown') THEN 1 ELSE 0 END FROM smsbridge_claims c WHERE c.row_key =
+                CAST(`outbox`.`ID` AS CHAR) AND c.outbox = 'outbox'), 0) = 1))) AND
+      LENGTH(CAST(`outbox`.`ID` AS CHAR)) < 80 [[AND `outbox`.`ID` >= :first_key]] [[AND
+      `outbox`.`ID` <= :last_key]]) live
+GROUP BY row_priority;
 
 -- first_live
 SELECT CAST(`outbox`.`ID` AS CHAR)

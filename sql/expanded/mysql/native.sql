@@ -8,6 +8,28 @@ WHERE status = 'queued'
 [[AND priority < :below]]
 ORDER BY priority DESC LIMIT 1;
 
+-- next_priority_in_tail
+SELECT priority
+FROM sms_outbox
+WHERE id >= :first_key
+AND COALESCE(status, '') = 'queued'
+[[AND priority < :below]]
+AND (send_at IS NULL OR send_at <= NOW(3))
+ORDER BY priority DESC LIMIT 1;
+
+-- next_due_priority
+SELECT priority
+FROM sms_outbox FORCE INDEX (sms_outbox_queued)
+WHERE status = 'queued'
+[[AND priority < :below]]
+AND (send_at IS NULL OR send_at <= NOW(3))
+ORDER BY priority DESC LIMIT 1;
+
+-- last_key
+SELECT id
+FROM sms_outbox
+ORDER BY id DESC LIMIT 1;
+
 -- unscheduled
 SELECT id, claim_token, substr(recipient, 1, 255) row_recipient, substr(route, 1, 255) row_route,
     priority, send_at row_schedule, UNIX_TIMESTAMP(send_at) * 1000 send_ms,

@@ -12,6 +12,17 @@ AND LENGTH(CAST(`smsserver_out`.`id` AS CHAR)) < 80
 [[AND COALESCE(`smsserver_out`.`priority`, 0) < :below]]
 ORDER BY COALESCE(`smsserver_out`.`priority`, 0) DESC LIMIT 1;
 
+-- next_priority_in_tail
+SELECT COALESCE(`smsserver_out`.`priority`, 0)
+FROM `smsserver_out`
+WHERE (`smsserver_out`.`status` = 'U')
+AND 1 = 1
+AND LENGTH(CAST(`smsserver_out`.`id` AS CHAR)) < 80
+[[AND `smsserver_out`.`id` >= :first_key]]
+[[AND `smsserver_out`.`id` <= :last_key]]
+[[AND COALESCE(`smsserver_out`.`priority`, 0) < :below]]
+ORDER BY COALESCE(`smsserver_out`.`priority`, 0) DESC LIMIT 1;
+
 -- unscheduled
 SELECT CAST(`smsserver_out`.`id` AS CHAR) row_key, (SELECT c.token FROM smsbridge_claims c WHERE
       c.row_key = CAST(`smsserver_out`.`id` AS CHAR) AND c.outbox = 'smsserver_out') row_token,
@@ -640,6 +651,25 @@ FROM `smsserver_out`
 WHERE LENGTH(CAST(`smsserver_out`.`id` AS CHAR)) < 80
 [[AND `smsserver_out`.`id` >= :first_key]]
 ORDER BY `smsserver_out`.`id` LIMIT :limit;
+
+-- waiting_keys
+SELECT CAST(`smsserver_out`.`id` AS CHAR)
+FROM `smsserver_out`
+WHERE (`smsserver_out`.`status` = 'U')
+AND LENGTH(CAST(`smsserver_out`.`id` AS CHAR)) < 80
+[[AND `smsserver_out`.`id` >= :first_key]]
+ORDER BY `smsserver_out`.`id` LIMIT :limit;
+
+-- live_priorities
+SELECT row_priority, count(*), max(row_due)
+FROM (SELECT COALESCE(`smsserver_out`.`priority`, 0) row_priority, CASE WHEN
+      `smsserver_out`.`status` = 'Q' OR (1 = 1) THEN 1 ELSE 0 END row_due FROM `smsserver_out` WHERE
+      ((`smsserver_out`.`status` = 'U') OR (`smsserver_out`.`status` = 'Q' AND (COALESCE((SELECT
+                CASE WHEN (c.status = 'sending' OR c.status = 'unknown') THEN 1 ELSE 0 END FROM
+                smsbridge_claims c WHERE c.row_key = CAST(`smsserver_out`.`id` AS CHAR) AND c.outbox
+                = 'smsserver_out'), 0) = 1))) AND LENGTH(CAST(`smsserver_out`.`id` AS CHAR)) < 80
+      [[AND `smsserver_out`.`id` >= :first_key]] [[AND `smsserver_out`.`id` <= :last_key]]) live
+GROUP BY row_priority;
 
 -- first_live
 SELECT CAST(`smsserver_out`.`id` AS CHAR)

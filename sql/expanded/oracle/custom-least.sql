@@ -13,6 +13,18 @@ AND (LENGTH(("TEXTS"."ID" || '')) * CASE WHEN LENGTH(ASCIISTR(("TEXTS"."ID" || '
 [[AND 0 < :below]]
 ORDER BY "TEXTS"."ID" FETCH FIRST 1 ROWS ONLY;
 
+-- next_priority_in_tail
+SELECT 0
+FROM "TEXTS"
+WHERE ("TEXTS"."STATE" = 'queued')
+AND 1 = 1
+AND (LENGTH(("TEXTS"."ID" || '')) * CASE WHEN LENGTH(ASCIISTR(("TEXTS"."ID" || ''))) >
+      LENGTH(("TEXTS"."ID" || '')) THEN 4 ELSE 1 END) < 80
+[[AND "TEXTS"."ID" >= :first_key]]
+[[AND "TEXTS"."ID" <= :last_key]]
+[[AND 0 < :below]]
+ORDER BY "TEXTS"."ID" FETCH FIRST 1 ROWS ONLY;
+
 -- unscheduled
 SELECT ("TEXTS"."ID" || '') row_key, (SELECT c.token FROM smsbridge_claims c WHERE c.row_key =
       ("TEXTS"."ID" || '') AND c.outbox = 'texts') row_token, substr(("TEXTS"."PHONE" || ''), 1,
@@ -536,6 +548,26 @@ WHERE (LENGTH(("TEXTS"."ID" || '')) * CASE WHEN LENGTH(ASCIISTR(("TEXTS"."ID" ||
       LENGTH(("TEXTS"."ID" || '')) THEN 4 ELSE 1 END) < 80
 [[AND "TEXTS"."ID" >= :first_key]]
 ORDER BY "TEXTS"."ID" FETCH FIRST :limit ROWS ONLY;
+
+-- waiting_keys
+SELECT ("TEXTS"."ID" || '')
+FROM "TEXTS"
+WHERE ("TEXTS"."STATE" = 'queued')
+AND (LENGTH(("TEXTS"."ID" || '')) * CASE WHEN LENGTH(ASCIISTR(("TEXTS"."ID" || ''))) >
+      LENGTH(("TEXTS"."ID" || '')) THEN 4 ELSE 1 END) < 80
+[[AND "TEXTS"."ID" >= :first_key]]
+ORDER BY "TEXTS"."ID" FETCH FIRST :limit ROWS ONLY;
+
+-- live_priorities
+SELECT row_priority, count(*), max(row_due)
+FROM (SELECT 0 row_priority, CASE WHEN "TEXTS"."STATE" = 'sending' OR (1 = 1) THEN 1 ELSE 0 END
+      row_due FROM "TEXTS" WHERE (("TEXTS"."STATE" = 'queued') OR ("TEXTS"."STATE" = 'sending' AND
+          (COALESCE((SELECT CASE WHEN (c.status = 'sending' OR c.status = 'unknown') THEN 1 ELSE 0
+                END FROM smsbridge_claims c WHERE c.row_key = ("TEXTS"."ID" || '') AND c.outbox =
+                'texts'), 0) = 1))) AND (LENGTH(("TEXTS"."ID" || '')) * CASE WHEN
+        LENGTH(ASCIISTR(("TEXTS"."ID" || ''))) > LENGTH(("TEXTS"."ID" || '')) THEN 4 ELSE 1 END) <
+      80 [[AND "TEXTS"."ID" >= :first_key]] [[AND "TEXTS"."ID" <= :last_key]]) live
+GROUP BY row_priority;
 
 -- first_live
 SELECT ("TEXTS"."ID" || '')

@@ -19,6 +19,24 @@ AND (LENGTH(("APP"."Outgoing Texts"."ID" || '')) * CASE WHEN
 [[AND COALESCE("APP"."Outgoing Texts"."RANK", 0) < :below]]
 ORDER BY COALESCE("APP"."Outgoing Texts"."RANK", 0) DESC FETCH FIRST 1 ROWS ONLY;
 
+-- next_priority_in_tail
+SELECT COALESCE("APP"."Outgoing Texts"."RANK", 0)
+FROM "APP"."Outgoing Texts"
+WHERE ("APP"."Outgoing Texts"."STATE" IS NULL OR "APP"."Outgoing Texts"."STATE" IS NULL OR
+      "APP"."Outgoing Texts"."STATE" = '待发')
+AND ("APP"."Outgoing Texts"."NOT_BEFORE" IS NULL OR CAST("APP"."Outgoing Texts"."NOT_BEFORE" AS
+        TIMESTAMP WITH TIME ZONE) <= SYSTIMESTAMP OR (CAST("APP"."Outgoing Texts"."NOT_BEFORE" AS
+          TIMESTAMP WITH TIME ZONE) = CAST("APP"."Outgoing Texts"."MADE" AS TIMESTAMP WITH TIME
+          ZONE) AND CAST("APP"."Outgoing Texts"."NOT_BEFORE" AS TIMESTAMP WITH TIME ZONE) <=
+        CAST(SYSTIMESTAMP AS TIMESTAMP(0) WITH TIME ZONE)))
+AND (LENGTH(("APP"."Outgoing Texts"."ID" || '')) * CASE WHEN
+      LENGTH(ASCIISTR(("APP"."Outgoing Texts"."ID" || ''))) > LENGTH(("APP"."Outgoing Texts"."ID" ||
+          '')) THEN 4 ELSE 1 END) < 80
+[[AND "APP"."Outgoing Texts"."ID" >= :first_key]]
+[[AND "APP"."Outgoing Texts"."ID" <= :last_key]]
+[[AND COALESCE("APP"."Outgoing Texts"."RANK", 0) < :below]]
+ORDER BY COALESCE("APP"."Outgoing Texts"."RANK", 0) DESC FETCH FIRST 1 ROWS ONLY;
+
 -- unscheduled
 SELECT ("APP"."Outgoing Texts"."ID" || '') row_key, (SELECT c.token FROM smsbridge_claims c WHERE
       c.row_key = ("APP"."Outgoing Texts"."ID" || '') AND c.outbox = 'app.Outgoing Texts')
@@ -799,6 +817,37 @@ WHERE (LENGTH(("APP"."Outgoing Texts"."ID" || '')) * CASE WHEN
           '')) THEN 4 ELSE 1 END) < 80
 [[AND "APP"."Outgoing Texts"."ID" >= :first_key]]
 ORDER BY "APP"."Outgoing Texts"."ID" FETCH FIRST :limit ROWS ONLY;
+
+-- waiting_keys
+SELECT ("APP"."Outgoing Texts"."ID" || '')
+FROM "APP"."Outgoing Texts"
+WHERE ("APP"."Outgoing Texts"."STATE" IS NULL OR "APP"."Outgoing Texts"."STATE" IS NULL OR
+      "APP"."Outgoing Texts"."STATE" = '待发')
+AND (LENGTH(("APP"."Outgoing Texts"."ID" || '')) * CASE WHEN
+      LENGTH(ASCIISTR(("APP"."Outgoing Texts"."ID" || ''))) > LENGTH(("APP"."Outgoing Texts"."ID" ||
+          '')) THEN 4 ELSE 1 END) < 80
+[[AND "APP"."Outgoing Texts"."ID" >= :first_key]]
+ORDER BY "APP"."Outgoing Texts"."ID" FETCH FIRST :limit ROWS ONLY;
+
+-- live_priorities
+SELECT row_priority, count(*), max(row_due)
+FROM (SELECT COALESCE("APP"."Outgoing Texts"."RANK", 0) row_priority, CASE WHEN
+      "APP"."Outgoing Texts"."STATE" = '1' OR (("APP"."Outgoing Texts"."NOT_BEFORE" IS NULL OR
+          CAST("APP"."Outgoing Texts"."NOT_BEFORE" AS TIMESTAMP WITH TIME ZONE) <= SYSTIMESTAMP OR
+          (CAST("APP"."Outgoing Texts"."NOT_BEFORE" AS TIMESTAMP WITH TIME ZONE) =
+            CAST("APP"."Outgoing Texts"."MADE" AS TIMESTAMP WITH TIME ZONE) AND
+            CAST("APP"."Outgoing Texts"."NOT_BEFORE" AS TIMESTAMP WITH TIME ZONE) <=
+            CAST(SYSTIMESTAMP AS TIMESTAMP(0) WITH TIME ZONE)))) THEN 1 ELSE 0 END row_due FROM
+      "APP"."Outgoing Texts" WHERE (("APP"."Outgoing Texts"."STATE" IS NULL OR
+          "APP"."Outgoing Texts"."STATE" IS NULL OR "APP"."Outgoing Texts"."STATE" = '待发') OR
+        ("APP"."Outgoing Texts"."STATE" = '1' AND (COALESCE((SELECT CASE WHEN (c.status = 'sending'
+                  OR c.status = 'unknown') THEN 1 ELSE 0 END FROM smsbridge_claims c WHERE c.row_key
+                = ("APP"."Outgoing Texts"."ID" || '') AND c.outbox = 'app.Outgoing Texts'), 0) =
+            1))) AND (LENGTH(("APP"."Outgoing Texts"."ID" || '')) * CASE WHEN
+        LENGTH(ASCIISTR(("APP"."Outgoing Texts"."ID" || ''))) > LENGTH(("APP"."Outgoing Texts"."ID"
+            || '')) THEN 4 ELSE 1 END) < 80 [[AND "APP"."Outgoing Texts"."ID" >= :first_key]] [[AND
+      "APP"."Outgoing Texts"."ID" <= :last_key]]) live
+GROUP BY row_priority;
 
 -- first_live
 SELECT ("APP"."Outgoing Texts"."ID" || '')

@@ -8,6 +8,28 @@ WHERE status = 'queued'
 [[AND priority < :below]]
 ORDER BY priority DESC FETCH FIRST 1 ROWS ONLY;
 
+-- next_priority_in_tail
+SELECT priority
+FROM sms_outbox
+WHERE id >= :first_key
+AND COALESCE(status, '') = 'queued'
+[[AND priority < :below]]
+AND (send_at IS NULL OR send_at <= SYSTIMESTAMP)
+ORDER BY priority DESC FETCH FIRST 1 ROWS ONLY;
+
+-- next_due_priority
+SELECT priority
+FROM sms_outbox
+WHERE status = 'queued'
+[[AND priority < :below]]
+AND (send_at IS NULL OR send_at <= SYSTIMESTAMP)
+ORDER BY priority DESC FETCH FIRST 1 ROWS ONLY;
+
+-- last_key
+SELECT id
+FROM sms_outbox
+ORDER BY id DESC FETCH FIRST 1 ROWS ONLY;
+
 -- unscheduled
 SELECT id, claim_token, substr(recipient, 1, 255) row_recipient, substr(route, 1, 255) row_route,
     priority, (ROUND((CAST(SYS_EXTRACT_UTC(send_at) AS DATE) - DATE '1970-01-01') * 86400) * 1000 +

@@ -13,6 +13,18 @@ AND (LENGTH(("SMSSERVER_OUT"."ID" || '')) * CASE WHEN LENGTH(ASCIISTR(("SMSSERVE
 [[AND COALESCE("SMSSERVER_OUT"."PRIORITY", 0) < :below]]
 ORDER BY COALESCE("SMSSERVER_OUT"."PRIORITY", 0) DESC FETCH FIRST 1 ROWS ONLY;
 
+-- next_priority_in_tail
+SELECT COALESCE("SMSSERVER_OUT"."PRIORITY", 0)
+FROM "SMSSERVER_OUT"
+WHERE ("SMSSERVER_OUT"."STATUS" = 'U')
+AND 1 = 1
+AND (LENGTH(("SMSSERVER_OUT"."ID" || '')) * CASE WHEN LENGTH(ASCIISTR(("SMSSERVER_OUT"."ID" || '')))
+      > LENGTH(("SMSSERVER_OUT"."ID" || '')) THEN 4 ELSE 1 END) < 80
+[[AND "SMSSERVER_OUT"."ID" >= :first_key]]
+[[AND "SMSSERVER_OUT"."ID" <= :last_key]]
+[[AND COALESCE("SMSSERVER_OUT"."PRIORITY", 0) < :below]]
+ORDER BY COALESCE("SMSSERVER_OUT"."PRIORITY", 0) DESC FETCH FIRST 1 ROWS ONLY;
+
 -- unscheduled
 SELECT ("SMSSERVER_OUT"."ID" || '') row_key, (SELECT c.token FROM smsbridge_claims c WHERE c.row_key
       = ("SMSSERVER_OUT"."ID" || '') AND c.outbox = 'smsserver_out') row_token,
@@ -672,6 +684,28 @@ WHERE (LENGTH(("SMSSERVER_OUT"."ID" || '')) * CASE WHEN LENGTH(ASCIISTR(("SMSSER
             ''))) > LENGTH(("SMSSERVER_OUT"."ID" || '')) THEN 4 ELSE 1 END) < 80
 [[AND "SMSSERVER_OUT"."ID" >= :first_key]]
 ORDER BY "SMSSERVER_OUT"."ID" FETCH FIRST :limit ROWS ONLY;
+
+-- waiting_keys
+SELECT ("SMSSERVER_OUT"."ID" || '')
+FROM "SMSSERVER_OUT"
+WHERE ("SMSSERVER_OUT"."STATUS" = 'U')
+AND (LENGTH(("SMSSERVER_OUT"."ID" || '')) * CASE WHEN LENGTH(ASCIISTR(("SMSSERVER_OUT"."ID" || '')))
+      > LENGTH(("SMSSERVER_OUT"."ID" || '')) THEN 4 ELSE 1 END) < 80
+[[AND "SMSSERVER_OUT"."ID" >= :first_key]]
+ORDER BY "SMSSERVER_OUT"."ID" FETCH FIRST :limit ROWS ONLY;
+
+-- live_priorities
+SELECT row_priority, count(*), max(row_due)
+FROM (SELECT COALESCE("SMSSERVER_OUT"."PRIORITY", 0) row_priority, CASE WHEN
+      "SMSSERVER_OUT"."STATUS" = 'Q' OR (1 = 1) THEN 1 ELSE 0 END row_due FROM "SMSSERVER_OUT" WHERE
+      (("SMSSERVER_OUT"."STATUS" = 'U') OR ("SMSSERVER_OUT"."STATUS" = 'Q' AND (COALESCE((SELECT
+                CASE WHEN (c.status = 'sending' OR c.status = 'unknown') THEN 1 ELSE 0 END FROM
+                smsbridge_claims c WHERE c.row_key = ("SMSSERVER_OUT"."ID" || '') AND c.outbox =
+                'smsserver_out'), 0) = 1))) AND (LENGTH(("SMSSERVER_OUT"."ID" || '')) * CASE WHEN
+        LENGTH(ASCIISTR(("SMSSERVER_OUT"."ID" || ''))) > LENGTH(("SMSSERVER_OUT"."ID" || '')) THEN 4
+        ELSE 1 END) < 80 [[AND "SMSSERVER_OUT"."ID" >= :first_key]] [[AND "SMSSERVER_OUT"."ID" <=
+      :last_key]]) live
+GROUP BY row_priority;
 
 -- first_live
 SELECT ("SMSSERVER_OUT"."ID" || '')

@@ -10,10 +10,39 @@ WHERE (NOT COALESCE("SendingTimeOut", "UpdatedInDB") >= '2037-12-01 00:00:00' AN
               CAST("SendingTimeOut" AS timestamptz)) * 1000 - extract(epoch FROM CAST("UpdatedInDB"
                 AS timestamptz)) * 1000, 0) BETWEEN 10000 AND 90000 AND extract(epoch FROM
             CAST("UpdatedInDB" AS timestamptz)) * 1000 <= 1700000000000 + 1000)))
-AND ("SendingDateTime" <= CAST(to_timestamp(CAST(extract(epoch FROM statement_timestamp()) * 1000 AS
-            bigint) / 1000) AS timestamp(0)) OR ("SendingDateTime" = "UpdatedInDB" AND
+AND CASE WHEN ("SendingDateTime" <= CAST(to_timestamp(CAST(extract(epoch FROM statement_timestamp())
+            * 1000 AS bigint) / 1000) AS timestamp(0)) OR ("SendingDateTime" = "UpdatedInDB" AND
         "SendingDateTime" <= LOCALTIMESTAMP(0)))
-AND ("SendingTimeOut" IS NULL OR "SendingTimeOut" <= LOCALTIMESTAMP(0))
+AND ("SendingTimeOut" IS NULL OR "SendingTimeOut" <= LOCALTIMESTAMP(0)) THEN 1 ELSE 0 END = 1
+AND (COALESCE("SendDays", 127) >> :weekday) & 1 = 1
+AND (CAST(date_trunc('second', LOCALTIMESTAMP) AS time) BETWEEN "SendAfter" AND "SendBefore" OR
+      ("SendAfter" > "SendBefore" AND (CAST(date_trunc('second', LOCALTIMESTAMP) AS time) >=
+          "SendAfter" OR CAST(date_trunc('second', LOCALTIMESTAMP) AS time) <= "SendBefore")))
+AND (NOT (lower(COALESCE(CAST("MultiPart" AS text), '')) IN ('true', 't', 'yes', 'y', '1')) OR
+      substr("outbox"."UDH", length("outbox"."UDH") - 3) = '0101' OR extract(epoch FROM
+        CAST("UpdatedInDB" AS timestamptz)) * 1000 < extract(epoch FROM statement_timestamp()) *
+      1000 - 60000 OR 0 < (SELECT count(*) FROM "outbox_multipart" m WHERE m."ID" = "outbox"."ID"
+        AND (COALESCE(m."UDH", '') = '' OR substr(m."UDH", length(m."UDH") - 3, 2) = substr(m."UDH",
+            length(m."UDH") - 1, 2))))
+AND octet_length(CAST("outbox"."ID" AS text)) < 80
+[[AND "outbox"."ID" >= :first_key]]
+[[AND "outbox"."ID" <= :last_key]]
+[[AND COALESCE("Priority", 0) < :below]]
+ORDER BY COALESCE("Priority", 0) DESC LIMIT 1;
+
+-- next_priority_in_tail
+SELECT COALESCE("Priority", 0)
+FROM "outbox"
+WHERE (NOT COALESCE("SendingTimeOut", "UpdatedInDB") >= '2037-12-01 00:00:00' AND NOT
+      (COALESCE("outbox"."Status", '') IN ('SendingOK', 'SendingOKNoReport') OR
+        (COALESCE("SendingTimeOut", "UpdatedInDB") <> "UpdatedInDB" AND COALESCE(extract(epoch FROM
+              CAST("SendingTimeOut" AS timestamptz)) * 1000 - extract(epoch FROM CAST("UpdatedInDB"
+                AS timestamptz)) * 1000, 0) BETWEEN 10000 AND 90000 AND extract(epoch FROM
+            CAST("UpdatedInDB" AS timestamptz)) * 1000 <= 1700000000000 + 1000)))
+AND CASE WHEN ("SendingDateTime" <= CAST(to_timestamp(CAST(extract(epoch FROM statement_timestamp())
+            * 1000 AS bigint) / 1000) AS timestamp(0)) OR ("SendingDateTime" = "UpdatedInDB" AND
+        "SendingDateTime" <= LOCALTIMESTAMP(0)))
+AND ("SendingTimeOut" IS NULL OR "SendingTimeOut" <= LOCALTIMESTAMP(0)) THEN 1 ELSE 0 END = 1
 AND (COALESCE("SendDays", 127) >> :weekday) & 1 = 1
 AND (CAST(date_trunc('second', LOCALTIMESTAMP) AS time) BETWEEN "SendAfter" AND "SendBefore" OR
       ("SendAfter" > "SendBefore" AND (CAST(date_trunc('second', LOCALTIMESTAMP) AS time) >=
@@ -56,10 +85,10 @@ WHERE (NOT COALESCE("SendingTimeOut", "UpdatedInDB") >= '2037-12-01 00:00:00' AN
               CAST("SendingTimeOut" AS timestamptz)) * 1000 - extract(epoch FROM CAST("UpdatedInDB"
                 AS timestamptz)) * 1000, 0) BETWEEN 10000 AND 90000 AND extract(epoch FROM
             CAST("UpdatedInDB" AS timestamptz)) * 1000 <= 1700000000000 + 1000)))
-AND ("SendingDateTime" <= CAST(to_timestamp(CAST(extract(epoch FROM statement_timestamp()) * 1000 AS
-            bigint) / 1000) AS timestamp(0)) OR ("SendingDateTime" = "UpdatedInDB" AND
+AND CASE WHEN ("SendingDateTime" <= CAST(to_timestamp(CAST(extract(epoch FROM statement_timestamp())
+            * 1000 AS bigint) / 1000) AS timestamp(0)) OR ("SendingDateTime" = "UpdatedInDB" AND
         "SendingDateTime" <= LOCALTIMESTAMP(0)))
-AND ("SendingTimeOut" IS NULL OR "SendingTimeOut" <= LOCALTIMESTAMP(0))
+AND ("SendingTimeOut" IS NULL OR "SendingTimeOut" <= LOCALTIMESTAMP(0)) THEN 1 ELSE 0 END = 1
 AND (COALESCE("SendDays", 127) >> :weekday) & 1 = 1
 AND (CAST(date_trunc('second', LOCALTIMESTAMP) AS time) BETWEEN "SendAfter" AND "SendBefore" OR
       ("SendAfter" > "SendBefore" AND (CAST(date_trunc('second', LOCALTIMESTAMP) AS time) >=
@@ -87,10 +116,10 @@ AND (NOT COALESCE("SendingTimeOut", "UpdatedInDB") >= '2037-12-01 00:00:00' AND 
               CAST("SendingTimeOut" AS timestamptz)) * 1000 - extract(epoch FROM CAST("UpdatedInDB"
                 AS timestamptz)) * 1000, 0) BETWEEN 10000 AND 90000 AND extract(epoch FROM
             CAST("UpdatedInDB" AS timestamptz)) * 1000 <= 1700000000000 + 1000)))
-AND ("SendingDateTime" <= CAST(to_timestamp(CAST(extract(epoch FROM statement_timestamp()) * 1000 AS
-            bigint) / 1000) AS timestamp(0)) OR ("SendingDateTime" = "UpdatedInDB" AND
+AND CASE WHEN ("SendingDateTime" <= CAST(to_timestamp(CAST(extract(epoch FROM statement_timestamp())
+            * 1000 AS bigint) / 1000) AS timestamp(0)) OR ("SendingDateTime" = "UpdatedInDB" AND
         "SendingDateTime" <= LOCALTIMESTAMP(0)))
-AND ("SendingTimeOut" IS NULL OR "SendingTimeOut" <= LOCALTIMESTAMP(0))
+AND ("SendingTimeOut" IS NULL OR "SendingTimeOut" <= LOCALTIMESTAMP(0)) THEN 1 ELSE 0 END = 1
 AND (COALESCE("SendDays", 127) >> :weekday) & 1 = 1
 AND (CAST(date_trunc('second', LOCALTIMESTAMP) AS time) BETWEEN "SendAfter" AND "SendBefore" OR
       ("SendAfter" > "SendBefore" AND (CAST(date_trunc('second', LOCALTIMESTAMP) AS time) >=
@@ -640,6 +669,50 @@ FROM "outbox"
 WHERE octet_length(CAST("outbox"."ID" AS text)) < 80
 [[AND "outbox"."ID" >= :first_key]]
 ORDER BY "outbox"."ID" LIMIT :limit;
+
+-- waiting_keys
+SELECT CAST("outbox"."ID" AS text)
+FROM "outbox"
+WHERE (NOT COALESCE("SendingTimeOut", "UpdatedInDB") >= '2037-12-01 00:00:00' AND NOT
+      (COALESCE("outbox"."Status", '') IN ('SendingOK', 'SendingOKNoReport') OR
+        (COALESCE("SendingTimeOut", "UpdatedInDB") <> "UpdatedInDB" AND COALESCE(extract(epoch FROM
+              CAST("SendingTimeOut" AS timestamptz)) * 1000 - extract(epoch FROM CAST("UpdatedInDB"
+                AS timestamptz)) * 1000, 0) BETWEEN 10000 AND 90000 AND extract(epoch FROM
+            CAST("UpdatedInDB" AS timestamptz)) * 1000 <= 1700000000000 + 1000)))
+AND octet_length(CAST("outbox"."ID" AS text)) < 80
+[[AND "outbox"."ID" >= :first_key]]
+ORDER BY "outbox"."ID" LIMIT :limit;
+
+-- live_priorities
+SELECT row_priority, count(*), max(row_due)
+FROM (SELECT COALESCE("Priority", 0) row_priority, CASE WHEN COALESCE("SendingTimeOut",
+        "UpdatedInDB") >= '2037-12-01 00:00:00' OR (CASE WHEN ("SendingDateTime" <=
+          CAST(to_timestamp(CAST(extract(epoch FROM statement_timestamp()) * 1000 AS bigint) / 1000)
+            AS timestamp(0)) OR ("SendingDateTime" = "UpdatedInDB" AND "SendingDateTime" <=
+            LOCALTIMESTAMP(0))) AND ("SendingTimeOut" IS NULL OR "SendingTimeOut" <=
+          LOCALTIMESTAMP(0)) THEN 1 ELSE 0 END = 1 AND (COALESCE("SendDays", 127) >> :weekday) & 1 =
+        1 AND (CAST(date_trunc('second', LOCALTIMESTAMP) AS time) BETWEEN "SendAfter" AND
+          "SendBefore" OR ("SendAfter" > "SendBefore" AND (CAST(date_trunc('second', LOCALTIMESTAMP)
+                AS time) >= "SendAfter" OR CAST(date_trunc('second', LOCALTIMESTAMP) AS time) <=
+              "SendBefore"))) AND (NOT (lower(COALESCE(CAST("MultiPart" AS text), '')) IN ('true',
+              't', 'yes', 'y', '1')) OR substr("outbox"."UDH", length("outbox"."UDH") - 3) = '0101'
+          OR extract(epoch FROM CAST("UpdatedInDB" AS timestamptz)) * 1000 < extract(epoch FROM
+            statement_timestamp()) * 1000 - 60000 OR 0 < (SELECT count(*) FROM "outbox_multipart" m
+            WHERE m."ID" = "outbox"."ID" AND (COALESCE(m."UDH", '') = '' OR substr(m."UDH",
+                length(m."UDH") - 3, 2) = substr(m."UDH", length(m."UDH") - 1, 2))))) THEN 1 ELSE 0
+      END row_due FROM "outbox" WHERE ((NOT COALESCE("SendingTimeOut", "UpdatedInDB") >=
+          '2037-12-01 00:00:00' AND NOT (COALESCE("outbox"."Status", '') IN ('SendingOK',
+              'SendingOKNoReport') OR (COALESCE("SendingTimeOut", "UpdatedInDB") <> "UpdatedInDB"
+              AND COALESCE(extract(epoch FROM CAST("SendingTimeOut" AS timestamptz)) * 1000 -
+                extract(epoch FROM CAST("UpdatedInDB" AS timestamptz)) * 1000, 0) BETWEEN 10000 AND
+              90000 AND extract(epoch FROM CAST("UpdatedInDB" AS timestamptz)) * 1000 <=
+              1700000000000 + 1000))) OR (COALESCE("SendingTimeOut", "UpdatedInDB") >=
+          '2037-12-01 00:00:00' AND (COALESCE((SELECT CASE WHEN (c.status = 'sending' OR c.status =
+                  'unknown') THEN 1 ELSE 0 END FROM smsbridge_claims c WHERE c.row_key =
+                CAST("outbox"."ID" AS text) AND c.outbox = 'outbox'), 0) = 1))) AND
+      octet_length(CAST("outbox"."ID" AS text)) < 80 [[AND "outbox"."ID" >= :first_key]] [[AND
+      "outbox"."ID" <= :last_key]]) live
+GROUP BY row_priority;
 
 -- first_live
 SELECT CAST("outbox"."ID" AS text)

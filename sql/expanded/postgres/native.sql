@@ -8,6 +8,28 @@ WHERE status = 'queued'
 [[AND priority < :below]]
 ORDER BY priority DESC LIMIT 1;
 
+-- next_priority_in_tail
+SELECT priority
+FROM sms_outbox
+WHERE id >= :first_key
+AND COALESCE(status, '') = 'queued'
+[[AND priority < :below]]
+AND (CAST(send_at AS timestamptz) IS NULL OR CAST(send_at AS timestamptz) <= statement_timestamp())
+ORDER BY priority DESC LIMIT 1;
+
+-- next_due_priority
+SELECT priority
+FROM sms_outbox
+WHERE status = 'queued'
+[[AND priority < :below]]
+AND (CAST(send_at AS timestamptz) IS NULL OR CAST(send_at AS timestamptz) <= statement_timestamp())
+ORDER BY priority DESC LIMIT 1;
+
+-- last_key
+SELECT id
+FROM sms_outbox
+ORDER BY id DESC LIMIT 1;
+
 -- unscheduled
 SELECT id, claim_token, substr(recipient, 1, 255) row_recipient, substr(route, 1, 255) row_route,
     priority, CAST(send_at AS timestamptz) row_schedule, extract(epoch FROM CAST(send_at AS

@@ -31,6 +31,36 @@ AND length(CAST(CAST(`app`.`Outgoing Texts`.`id` AS TEXT) AS BLOB)) < 80
 [[AND COALESCE(`app`.`Outgoing Texts`.`rank`, 0) < :below]]
 ORDER BY COALESCE(`app`.`Outgoing Texts`.`rank`, 0) DESC LIMIT 1;
 
+-- next_priority_in_tail
+SELECT COALESCE(`app`.`Outgoing Texts`.`rank`, 0)
+FROM `app`.`Outgoing Texts`
+WHERE (`app`.`Outgoing Texts`.`state` IS NULL OR `app`.`Outgoing Texts`.`state` = '' OR
+      `app`.`Outgoing Texts`.`state` = '待发')
+AND (`app`.`Outgoing Texts`.`not_before` IS NULL OR CAST(CASE WHEN
+        typeof(`app`.`Outgoing Texts`.`not_before`) = 'text' THEN
+        (julianday(`app`.`Outgoing Texts`.`not_before`) - 2440587.5) * 86400000 + 0.5 WHEN
+        `app`.`Outgoing Texts`.`not_before` < 100000000000 THEN `app`.`Outgoing Texts`.`not_before`
+        * 1000 ELSE `app`.`Outgoing Texts`.`not_before` END AS INTEGER) <= CAST((julianday('now') -
+          2440587.5) * 86400000 + 0.5 AS INTEGER) OR (CAST(CASE WHEN
+          typeof(`app`.`Outgoing Texts`.`not_before`) = 'text' THEN
+          (julianday(`app`.`Outgoing Texts`.`not_before`) - 2440587.5) * 86400000 + 0.5 WHEN
+          `app`.`Outgoing Texts`.`not_before` < 100000000000 THEN
+          `app`.`Outgoing Texts`.`not_before` * 1000 ELSE `app`.`Outgoing Texts`.`not_before` END AS
+          INTEGER) = CAST(CASE WHEN typeof(`app`.`Outgoing Texts`.`made`) = 'text' THEN
+          (julianday(`app`.`Outgoing Texts`.`made`) - 2440587.5) * 86400000 + 0.5 WHEN
+          `app`.`Outgoing Texts`.`made` < 100000000000 THEN `app`.`Outgoing Texts`.`made` * 1000
+          ELSE `app`.`Outgoing Texts`.`made` END AS INTEGER) AND CAST(CASE WHEN
+          typeof(`app`.`Outgoing Texts`.`not_before`) = 'text' THEN
+          (julianday(`app`.`Outgoing Texts`.`not_before`) - 2440587.5) * 86400000 + 0.5 WHEN
+          `app`.`Outgoing Texts`.`not_before` < 100000000000 THEN
+          `app`.`Outgoing Texts`.`not_before` * 1000 ELSE `app`.`Outgoing Texts`.`not_before` END AS
+          INTEGER) <= CAST((julianday('now') - 2440587.5) * 86400000 + 0.5 AS INTEGER)))
+AND length(CAST(CAST(`app`.`Outgoing Texts`.`id` AS TEXT) AS BLOB)) < 80
+[[AND `app`.`Outgoing Texts`.`id` >= :first_key]]
+[[AND `app`.`Outgoing Texts`.`id` <= :last_key]]
+[[AND COALESCE(`app`.`Outgoing Texts`.`rank`, 0) < :below]]
+ORDER BY COALESCE(`app`.`Outgoing Texts`.`rank`, 0) DESC LIMIT 1;
+
 -- unscheduled
 SELECT CAST(`app`.`Outgoing Texts`.`id` AS TEXT) row_key, (SELECT c.token FROM smsbridge_claims c
       WHERE c.row_key = CAST(`app`.`Outgoing Texts`.`id` AS TEXT) AND c.outbox =
@@ -814,6 +844,48 @@ FROM `app`.`Outgoing Texts`
 WHERE length(CAST(CAST(`app`.`Outgoing Texts`.`id` AS TEXT) AS BLOB)) < 80
 [[AND `app`.`Outgoing Texts`.`id` >= :first_key]]
 ORDER BY `app`.`Outgoing Texts`.`id` LIMIT :limit;
+
+-- waiting_keys
+SELECT CAST(`app`.`Outgoing Texts`.`id` AS TEXT)
+FROM `app`.`Outgoing Texts`
+WHERE (`app`.`Outgoing Texts`.`state` IS NULL OR `app`.`Outgoing Texts`.`state` = '' OR
+      `app`.`Outgoing Texts`.`state` = '待发')
+AND length(CAST(CAST(`app`.`Outgoing Texts`.`id` AS TEXT) AS BLOB)) < 80
+[[AND `app`.`Outgoing Texts`.`id` >= :first_key]]
+ORDER BY `app`.`Outgoing Texts`.`id` LIMIT :limit;
+
+-- live_priorities
+SELECT row_priority, count(*), max(row_due)
+FROM (SELECT COALESCE(`app`.`Outgoing Texts`.`rank`, 0) row_priority, CASE WHEN
+      `app`.`Outgoing Texts`.`state` = '1' OR ((`app`.`Outgoing Texts`.`not_before` IS NULL OR
+          CAST(CASE WHEN typeof(`app`.`Outgoing Texts`.`not_before`) = 'text' THEN
+            (julianday(`app`.`Outgoing Texts`.`not_before`) - 2440587.5) * 86400000 + 0.5 WHEN
+            `app`.`Outgoing Texts`.`not_before` < 100000000000 THEN
+            `app`.`Outgoing Texts`.`not_before` * 1000 ELSE `app`.`Outgoing Texts`.`not_before` END
+            AS INTEGER) <= CAST((julianday('now') - 2440587.5) * 86400000 + 0.5 AS INTEGER) OR
+          (CAST(CASE WHEN typeof(`app`.`Outgoing Texts`.`not_before`) = 'text' THEN
+              (julianday(`app`.`Outgoing Texts`.`not_before`) - 2440587.5) * 86400000 + 0.5 WHEN
+              `app`.`Outgoing Texts`.`not_before` < 100000000000 THEN
+              `app`.`Outgoing Texts`.`not_before` * 1000 ELSE `app`.`Outgoing Texts`.`not_before`
+              END AS INTEGER) = CAST(CASE WHEN typeof(`app`.`Outgoing Texts`.`made`) = 'text' THEN
+              (julianday(`app`.`Outgoing Texts`.`made`) - 2440587.5) * 86400000 + 0.5 WHEN
+              `app`.`Outgoing Texts`.`made` < 100000000000 THEN `app`.`Outgoing Texts`.`made` * 1000
+              ELSE `app`.`Outgoing Texts`.`made` END AS INTEGER) AND CAST(CASE WHEN
+              typeof(`app`.`Outgoing Texts`.`not_before`) = 'text' THEN
+              (julianday(`app`.`Outgoing Texts`.`not_before`) - 2440587.5) * 86400000 + 0.5 WHEN
+              `app`.`Outgoing Texts`.`not_before` < 100000000000 THEN
+              `app`.`Outgoing Texts`.`not_before` * 1000 ELSE `app`.`Outgoing Texts`.`not_before`
+              END AS INTEGER) <= CAST((julianday('now') - 2440587.5) * 86400000 + 0.5 AS INTEGER))))
+      THEN 1 ELSE 0 END row_due FROM `app`.`Outgoing Texts` WHERE ((`app`.`Outgoing Texts`.`state`
+          IS NULL OR `app`.`Outgoing Texts`.`state` = '' OR `app`.`Outgoing Texts`.`state` =
+          '待发') OR (`app`.`Outgoing Texts`.`state` = '1' AND (COALESCE((SELECT CASE WHEN
+                (c.status = 'sending' OR c.status = 'unknown') THEN 1 ELSE 0 END FROM
+                smsbridge_claims c WHERE c.row_key = CAST(`app`.`Outgoing Texts`.`id` AS TEXT) AND
+                c.outbox = 'app.Outgoing Texts'), 0) = 1))) AND
+      length(CAST(CAST(`app`.`Outgoing Texts`.`id` AS TEXT) AS BLOB)) < 80 [[AND
+      `app`.`Outgoing Texts`.`id` >= :first_key]] [[AND `app`.`Outgoing Texts`.`id` <= :last_key]])
+    live
+GROUP BY row_priority;
 
 -- first_live
 SELECT CAST(`app`.`Outgoing Texts`.`id` AS TEXT)

@@ -21,7 +21,7 @@ WHERE (NOT COALESCE(`SendingTimeOut`, `UpdatedInDB`) >= '2037-12-01 00:00:00' AN
             'text' THEN (julianday(`UpdatedInDB`) - 2440587.5) * 86400000 + 0.5 WHEN `UpdatedInDB` <
             100000000000 THEN `UpdatedInDB` * 1000 ELSE `UpdatedInDB` END AS INTEGER) <=
           1700000000000 + 1000)))
-AND CASE WHEN `SendingDateTime` = datetime(`SendingDateTime`)
+AND CASE WHEN CASE WHEN `SendingDateTime` = datetime(`SendingDateTime`)
 AND NOT ((`CreatorID` NOT LIKE 'smsbridge%' AND (`SendingDateTime` = `UpdatedInDB` OR
           (`SendingDateTime` = `InsertIntoDB` AND `SendingDateTime` = `SendingTimeOut`)) AND
         CAST(CASE WHEN typeof(`SendingDateTime`) = 'text' THEN (julianday(`SendingDateTime`) -
@@ -50,7 +50,75 @@ AND (COALESCE(CAST(CASE WHEN typeof(`SendingTimeOut`) = 'text' THEN (julianday(`
             2440587.5) * 86400000 + 0.5 WHEN `SendingTimeOut` < 100000000000 THEN `SendingTimeOut` *
           1000 ELSE `SendingTimeOut` END AS INTEGER), 0) <= CAST((julianday('now') - 2440587.5) *
         86400000 + 0.5 AS INTEGER) OR datetime(`SendingTimeOut`) <= datetime(CAST((julianday('now')
-            - 2440587.5) * 86400000 + 0.5 AS INTEGER) / 1000, 'unixepoch', 'localtime'))
+            - 2440587.5) * 86400000 + 0.5 AS INTEGER) / 1000, 'unixepoch', 'localtime')) THEN 1 ELSE
+    0 END = 1
+AND (127 >> :weekday) & 1 = 1
+AND (time('now', 'localtime') BETWEEN `SendAfter` AND `SendBefore` OR (`SendAfter` > `SendBefore`
+        AND (time('now', 'localtime') >= `SendAfter` OR time('now', 'localtime') <= `SendBefore`)))
+AND (NOT (lower(COALESCE(CAST(`MultiPart` AS TEXT), '')) IN ('true', 't', 'yes', 'y', '1')) OR
+      substr(`outbox`.`UDH`, length(`outbox`.`UDH`) - 3) = '0101' OR CAST(CASE WHEN
+        typeof(`UpdatedInDB`) = 'text' THEN (julianday(`UpdatedInDB`) - 2440587.5) * 86400000 + 0.5
+        WHEN `UpdatedInDB` < 100000000000 THEN `UpdatedInDB` * 1000 ELSE `UpdatedInDB` END AS
+        INTEGER) < CAST((julianday('now') - 2440587.5) * 86400000 + 0.5 AS INTEGER) - 60000 OR 0 <
+      (SELECT count(*) FROM `outbox_multipart` m WHERE m.`ID` = `outbox`.`ID` AND (COALESCE(m.`UDH`,
+            '') = '' OR substr(m.`UDH`, length(m.`UDH`) - 3, 2) = substr(m.`UDH`, length(m.`UDH`) -
+            1, 2))))
+AND length(CAST(CAST(`outbox`.`ID` AS TEXT) AS BLOB)) < 80
+[[AND `outbox`.`ID` >= :first_key]]
+[[AND `outbox`.`ID` <= :last_key]]
+[[AND COALESCE(`Priority`, 0) < :below]]
+ORDER BY COALESCE(`Priority`, 0) DESC LIMIT 1;
+
+-- next_priority_in_tail
+SELECT COALESCE(`Priority`, 0)
+FROM `outbox`
+WHERE (NOT COALESCE(`SendingTimeOut`, `UpdatedInDB`) >= '2037-12-01 00:00:00' AND NOT
+      (COALESCE(`outbox`.`Status`, '') IN ('SendingOK', 'SendingOKNoReport') OR
+        (COALESCE(`SendingTimeOut`, `UpdatedInDB`) <> `UpdatedInDB` AND COALESCE(CASE WHEN
+            typeof(`SendingTimeOut`) = 'text' THEN CAST((julianday(`SendingTimeOut`, 'utc') -
+                2440587.5) * 86400000 + 0.5 AS INTEGER) + 3600000 *
+            (datetime((CAST((julianday(`SendingTimeOut`, 'utc') - 2440587.5) * 86400000 + 0.5 AS
+                    INTEGER) + 3600000) / 1000, 'unixepoch', 'localtime') = `SendingTimeOut`) ELSE
+            CAST(CASE WHEN typeof(`SendingTimeOut`) = 'text' THEN (julianday(`SendingTimeOut`) -
+                2440587.5) * 86400000 + 0.5 WHEN `SendingTimeOut` < 100000000000 THEN
+              `SendingTimeOut` * 1000 ELSE `SendingTimeOut` END AS INTEGER) END - CAST(CASE WHEN
+              typeof(`UpdatedInDB`) = 'text' THEN (julianday(`UpdatedInDB`) - 2440587.5) * 86400000
+              + 0.5 WHEN `UpdatedInDB` < 100000000000 THEN `UpdatedInDB` * 1000 ELSE `UpdatedInDB`
+              END AS INTEGER), 0) BETWEEN 10000 AND 90000 AND CAST(CASE WHEN typeof(`UpdatedInDB`) =
+            'text' THEN (julianday(`UpdatedInDB`) - 2440587.5) * 86400000 + 0.5 WHEN `UpdatedInDB` <
+            100000000000 THEN `UpdatedInDB` * 1000 ELSE `UpdatedInDB` END AS INTEGER) <=
+          1700000000000 + 1000)))
+AND CASE WHEN CASE WHEN `SendingDateTime` = datetime(`SendingDateTime`)
+AND NOT ((`CreatorID` NOT LIKE 'smsbridge%' AND (`SendingDateTime` = `UpdatedInDB` OR
+          (`SendingDateTime` = `InsertIntoDB` AND `SendingDateTime` = `SendingTimeOut`)) AND
+        CAST(CASE WHEN typeof(`SendingDateTime`) = 'text' THEN (julianday(`SendingDateTime`) -
+            2440587.5) * 86400000 + 0.5 WHEN `SendingDateTime` < 100000000000 THEN `SendingDateTime`
+          * 1000 ELSE `SendingDateTime` END AS INTEGER) <= CAST((julianday('now') - 2440587.5) *
+          86400000 + 0.5 AS INTEGER)) OR `CreatorID` = 'smsbridge') THEN `SendingDateTime` <=
+    datetime(CAST((julianday('now') - 2440587.5) * 86400000 + 0.5 AS INTEGER) / 1000, 'unixepoch',
+      'localtime') ELSE COALESCE(CASE WHEN ((`CreatorID` NOT LIKE 'smsbridge%' AND
+          (`SendingDateTime` = `UpdatedInDB` OR (`SendingDateTime` = `InsertIntoDB` AND
+              `SendingDateTime` = `SendingTimeOut`)) AND CAST(CASE WHEN typeof(`SendingDateTime`) =
+            'text' THEN (julianday(`SendingDateTime`) - 2440587.5) * 86400000 + 0.5 WHEN
+            `SendingDateTime` < 100000000000 THEN `SendingDateTime` * 1000 ELSE `SendingDateTime`
+            END AS INTEGER) <= CAST((julianday('now') - 2440587.5) * 86400000 + 0.5 AS INTEGER)) OR
+        `CreatorID` = 'smsbridge') THEN CAST(CASE WHEN typeof(`SendingDateTime`) = 'text' THEN
+        (julianday(`SendingDateTime`) - 2440587.5) * 86400000 + 0.5 WHEN `SendingDateTime` <
+        100000000000 THEN `SendingDateTime` * 1000 ELSE `SendingDateTime` END AS INTEGER) ELSE CASE
+      WHEN typeof(`SendingDateTime`) = 'text' THEN CAST((julianday(`SendingDateTime`, 'utc') -
+          2440587.5) * 86400000 + 0.5 AS INTEGER) + 3600000 *
+      (datetime((CAST((julianday(`SendingDateTime`, 'utc') - 2440587.5) * 86400000 + 0.5 AS INTEGER)
+            + 3600000) / 1000, 'unixepoch', 'localtime') = `SendingDateTime`) ELSE CAST(CASE WHEN
+        typeof(`SendingDateTime`) = 'text' THEN (julianday(`SendingDateTime`) - 2440587.5) *
+        86400000 + 0.5 WHEN `SendingDateTime` < 100000000000 THEN `SendingDateTime` * 1000 ELSE
+        `SendingDateTime` END AS INTEGER) END END, 0) <= CAST((julianday('now') - 2440587.5) *
+      86400000 + 0.5 AS INTEGER) END
+AND (COALESCE(CAST(CASE WHEN typeof(`SendingTimeOut`) = 'text' THEN (julianday(`SendingTimeOut`) -
+            2440587.5) * 86400000 + 0.5 WHEN `SendingTimeOut` < 100000000000 THEN `SendingTimeOut` *
+          1000 ELSE `SendingTimeOut` END AS INTEGER), 0) <= CAST((julianday('now') - 2440587.5) *
+        86400000 + 0.5 AS INTEGER) OR datetime(`SendingTimeOut`) <= datetime(CAST((julianday('now')
+            - 2440587.5) * 86400000 + 0.5 AS INTEGER) / 1000, 'unixepoch', 'localtime')) THEN 1 ELSE
+    0 END = 1
 AND (127 >> :weekday) & 1 = 1
 AND (time('now', 'localtime') BETWEEN `SendAfter` AND `SendBefore` OR (`SendAfter` > `SendBefore`
         AND (time('now', 'localtime') >= `SendAfter` OR time('now', 'localtime') <= `SendBefore`)))
@@ -154,7 +222,7 @@ WHERE (NOT COALESCE(`SendingTimeOut`, `UpdatedInDB`) >= '2037-12-01 00:00:00' AN
             'text' THEN (julianday(`UpdatedInDB`) - 2440587.5) * 86400000 + 0.5 WHEN `UpdatedInDB` <
             100000000000 THEN `UpdatedInDB` * 1000 ELSE `UpdatedInDB` END AS INTEGER) <=
           1700000000000 + 1000)))
-AND CASE WHEN `SendingDateTime` = datetime(`SendingDateTime`)
+AND CASE WHEN CASE WHEN `SendingDateTime` = datetime(`SendingDateTime`)
 AND NOT ((`CreatorID` NOT LIKE 'smsbridge%' AND (`SendingDateTime` = `UpdatedInDB` OR
           (`SendingDateTime` = `InsertIntoDB` AND `SendingDateTime` = `SendingTimeOut`)) AND
         CAST(CASE WHEN typeof(`SendingDateTime`) = 'text' THEN (julianday(`SendingDateTime`) -
@@ -183,7 +251,8 @@ AND (COALESCE(CAST(CASE WHEN typeof(`SendingTimeOut`) = 'text' THEN (julianday(`
             2440587.5) * 86400000 + 0.5 WHEN `SendingTimeOut` < 100000000000 THEN `SendingTimeOut` *
           1000 ELSE `SendingTimeOut` END AS INTEGER), 0) <= CAST((julianday('now') - 2440587.5) *
         86400000 + 0.5 AS INTEGER) OR datetime(`SendingTimeOut`) <= datetime(CAST((julianday('now')
-            - 2440587.5) * 86400000 + 0.5 AS INTEGER) / 1000, 'unixepoch', 'localtime'))
+            - 2440587.5) * 86400000 + 0.5 AS INTEGER) / 1000, 'unixepoch', 'localtime')) THEN 1 ELSE
+    0 END = 1
 AND (127 >> :weekday) & 1 = 1
 AND (time('now', 'localtime') BETWEEN `SendAfter` AND `SendBefore` OR (`SendAfter` > `SendBefore`
         AND (time('now', 'localtime') >= `SendAfter` OR time('now', 'localtime') <= `SendBefore`)))
@@ -222,7 +291,7 @@ AND (NOT COALESCE(`SendingTimeOut`, `UpdatedInDB`) >= '2037-12-01 00:00:00' AND 
             'text' THEN (julianday(`UpdatedInDB`) - 2440587.5) * 86400000 + 0.5 WHEN `UpdatedInDB` <
             100000000000 THEN `UpdatedInDB` * 1000 ELSE `UpdatedInDB` END AS INTEGER) <=
           1700000000000 + 1000)))
-AND CASE WHEN `SendingDateTime` = datetime(`SendingDateTime`)
+AND CASE WHEN CASE WHEN `SendingDateTime` = datetime(`SendingDateTime`)
 AND NOT ((`CreatorID` NOT LIKE 'smsbridge%' AND (`SendingDateTime` = `UpdatedInDB` OR
           (`SendingDateTime` = `InsertIntoDB` AND `SendingDateTime` = `SendingTimeOut`)) AND
         CAST(CASE WHEN typeof(`SendingDateTime`) = 'text' THEN (julianday(`SendingDateTime`) -
@@ -251,7 +320,8 @@ AND (COALESCE(CAST(CASE WHEN typeof(`SendingTimeOut`) = 'text' THEN (julianday(`
             2440587.5) * 86400000 + 0.5 WHEN `SendingTimeOut` < 100000000000 THEN `SendingTimeOut` *
           1000 ELSE `SendingTimeOut` END AS INTEGER), 0) <= CAST((julianday('now') - 2440587.5) *
         86400000 + 0.5 AS INTEGER) OR datetime(`SendingTimeOut`) <= datetime(CAST((julianday('now')
-            - 2440587.5) * 86400000 + 0.5 AS INTEGER) / 1000, 'unixepoch', 'localtime'))
+            - 2440587.5) * 86400000 + 0.5 AS INTEGER) / 1000, 'unixepoch', 'localtime')) THEN 1 ELSE
+    0 END = 1
 AND (127 >> :weekday) & 1 = 1
 AND (time('now', 'localtime') BETWEEN `SendAfter` AND `SendBefore` OR (`SendAfter` > `SendBefore`
         AND (time('now', 'localtime') >= `SendAfter` OR time('now', 'localtime') <= `SendBefore`)))
@@ -1377,6 +1447,97 @@ FROM `outbox`
 WHERE length(CAST(CAST(`outbox`.`ID` AS TEXT) AS BLOB)) < 80
 [[AND `outbox`.`ID` >= :first_key]]
 ORDER BY `outbox`.`ID` LIMIT :limit;
+
+-- waiting_keys
+SELECT CAST(`outbox`.`ID` AS TEXT)
+FROM `outbox`
+WHERE (NOT COALESCE(`SendingTimeOut`, `UpdatedInDB`) >= '2037-12-01 00:00:00' AND NOT
+      (COALESCE(`outbox`.`Status`, '') IN ('SendingOK', 'SendingOKNoReport') OR
+        (COALESCE(`SendingTimeOut`, `UpdatedInDB`) <> `UpdatedInDB` AND COALESCE(CASE WHEN
+            typeof(`SendingTimeOut`) = 'text' THEN CAST((julianday(`SendingTimeOut`, 'utc') -
+                2440587.5) * 86400000 + 0.5 AS INTEGER) + 3600000 *
+            (datetime((CAST((julianday(`SendingTimeOut`, 'utc') - 2440587.5) * 86400000 + 0.5 AS
+                    INTEGER) + 3600000) / 1000, 'unixepoch', 'localtime') = `SendingTimeOut`) ELSE
+            CAST(CASE WHEN typeof(`SendingTimeOut`) = 'text' THEN (julianday(`SendingTimeOut`) -
+                2440587.5) * 86400000 + 0.5 WHEN `SendingTimeOut` < 100000000000 THEN
+              `SendingTimeOut` * 1000 ELSE `SendingTimeOut` END AS INTEGER) END - CAST(CASE WHEN
+              typeof(`UpdatedInDB`) = 'text' THEN (julianday(`UpdatedInDB`) - 2440587.5) * 86400000
+              + 0.5 WHEN `UpdatedInDB` < 100000000000 THEN `UpdatedInDB` * 1000 ELSE `UpdatedInDB`
+              END AS INTEGER), 0) BETWEEN 10000 AND 90000 AND CAST(CASE WHEN typeof(`UpdatedInDB`) =
+            'text' THEN (julianday(`UpdatedInDB`) - 2440587.5) * 86400000 + 0.5 WHEN `UpdatedInDB` <
+            100000000000 THEN `UpdatedInDB` * 1000 ELSE `UpdatedInDB` END AS INTEGER) <=
+          1700000000000 + 1000)))
+AND length(CAST(CAST(`outbox`.`ID` AS TEXT) AS BLOB)) < 80
+[[AND `outbox`.`ID` >= :first_key]]
+ORDER BY `outbox`.`ID` LIMIT :limit;
+
+-- live_priorities
+SELECT row_priority, count(*), max(row_due)
+FROM (SELECT COALESCE(`Priority`, 0) row_priority, CASE WHEN COALESCE(`SendingTimeOut`,
+        `UpdatedInDB`) >= '2037-12-01 00:00:00' OR (CASE WHEN CASE WHEN `SendingDateTime` =
+        datetime(`SendingDateTime`) AND NOT ((`CreatorID` NOT LIKE 'smsbridge%' AND
+            (`SendingDateTime` = `UpdatedInDB` OR (`SendingDateTime` = `InsertIntoDB` AND
+                `SendingDateTime` = `SendingTimeOut`)) AND CAST(CASE WHEN typeof(`SendingDateTime`)
+              = 'text' THEN (julianday(`SendingDateTime`) - 2440587.5) * 86400000 + 0.5 WHEN
+              `SendingDateTime` < 100000000000 THEN `SendingDateTime` * 1000 ELSE `SendingDateTime`
+              END AS INTEGER) <= CAST((julianday('now') - 2440587.5) * 86400000 + 0.5 AS INTEGER))
+          OR `CreatorID` = 'smsbridge') THEN `SendingDateTime` <= datetime(CAST((julianday('now') -
+              2440587.5) * 86400000 + 0.5 AS INTEGER) / 1000, 'unixepoch', 'localtime') ELSE
+        COALESCE(CASE WHEN ((`CreatorID` NOT LIKE 'smsbridge%' AND (`SendingDateTime` =
+                `UpdatedInDB` OR (`SendingDateTime` = `InsertIntoDB` AND `SendingDateTime` =
+                  `SendingTimeOut`)) AND CAST(CASE WHEN typeof(`SendingDateTime`) = 'text' THEN
+                (julianday(`SendingDateTime`) - 2440587.5) * 86400000 + 0.5 WHEN `SendingDateTime` <
+                100000000000 THEN `SendingDateTime` * 1000 ELSE `SendingDateTime` END AS INTEGER) <=
+              CAST((julianday('now') - 2440587.5) * 86400000 + 0.5 AS INTEGER)) OR `CreatorID` =
+            'smsbridge') THEN CAST(CASE WHEN typeof(`SendingDateTime`) = 'text' THEN
+            (julianday(`SendingDateTime`) - 2440587.5) * 86400000 + 0.5 WHEN `SendingDateTime` <
+            100000000000 THEN `SendingDateTime` * 1000 ELSE `SendingDateTime` END AS INTEGER) ELSE
+          CASE WHEN typeof(`SendingDateTime`) = 'text' THEN CAST((julianday(`SendingDateTime`,
+                'utc') - 2440587.5) * 86400000 + 0.5 AS INTEGER) + 3600000 *
+          (datetime((CAST((julianday(`SendingDateTime`, 'utc') - 2440587.5) * 86400000 + 0.5 AS
+                  INTEGER) + 3600000) / 1000, 'unixepoch', 'localtime') = `SendingDateTime`) ELSE
+          CAST(CASE WHEN typeof(`SendingDateTime`) = 'text' THEN (julianday(`SendingDateTime`) -
+              2440587.5) * 86400000 + 0.5 WHEN `SendingDateTime` < 100000000000 THEN
+            `SendingDateTime` * 1000 ELSE `SendingDateTime` END AS INTEGER) END END, 0) <=
+        CAST((julianday('now') - 2440587.5) * 86400000 + 0.5 AS INTEGER) END AND (COALESCE(CAST(CASE
+              WHEN typeof(`SendingTimeOut`) = 'text' THEN (julianday(`SendingTimeOut`) - 2440587.5)
+              * 86400000 + 0.5 WHEN `SendingTimeOut` < 100000000000 THEN `SendingTimeOut` * 1000
+              ELSE `SendingTimeOut` END AS INTEGER), 0) <= CAST((julianday('now') - 2440587.5) *
+            86400000 + 0.5 AS INTEGER) OR datetime(`SendingTimeOut`) <=
+          datetime(CAST((julianday('now') - 2440587.5) * 86400000 + 0.5 AS INTEGER) / 1000,
+            'unixepoch', 'localtime')) THEN 1 ELSE 0 END = 1 AND (127 >> :weekday) & 1 = 1 AND
+        (time('now', 'localtime') BETWEEN `SendAfter` AND `SendBefore` OR (`SendAfter` >
+            `SendBefore` AND (time('now', 'localtime') >= `SendAfter` OR time('now', 'localtime') <=
+              `SendBefore`))) AND (NOT (lower(COALESCE(CAST(`MultiPart` AS TEXT), '')) IN ('true',
+              't', 'yes', 'y', '1')) OR substr(`outbox`.`UDH`, length(`outbox`.`UDH`) - 3) = '0101'
+          OR CAST(CASE WHEN typeof(`UpdatedInDB`) = 'text' THEN (julianday(`UpdatedInDB`) -
+              2440587.5) * 86400000 + 0.5 WHEN `UpdatedInDB` < 100000000000 THEN `UpdatedInDB` *
+            1000 ELSE `UpdatedInDB` END AS INTEGER) < CAST((julianday('now') - 2440587.5) * 86400000
+            + 0.5 AS INTEGER) - 60000 OR 0 < (SELECT count(*) FROM `outbox_multipart` m WHERE m.`ID`
+            = `outbox`.`ID` AND (COALESCE(m.`UDH`, '') = '' OR substr(m.`UDH`, length(m.`UDH`) - 3,
+                2) = substr(m.`UDH`, length(m.`UDH`) - 1, 2))))) THEN 1 ELSE 0 END row_due FROM
+      `outbox` WHERE ((NOT COALESCE(`SendingTimeOut`, `UpdatedInDB`) >= '2037-12-01 00:00:00' AND
+          NOT (COALESCE(`outbox`.`Status`, '') IN ('SendingOK', 'SendingOKNoReport') OR
+            (COALESCE(`SendingTimeOut`, `UpdatedInDB`) <> `UpdatedInDB` AND COALESCE(CASE WHEN
+                typeof(`SendingTimeOut`) = 'text' THEN CAST((julianday(`SendingTimeOut`, 'utc') -
+                    2440587.5) * 86400000 + 0.5 AS INTEGER) + 3600000 *
+                (datetime((CAST((julianday(`SendingTimeOut`, 'utc') - 2440587.5) * 86400000 + 0.5 AS
+                        INTEGER) + 3600000) / 1000, 'unixepoch', 'localtime') = `SendingTimeOut`)
+                ELSE CAST(CASE WHEN typeof(`SendingTimeOut`) = 'text' THEN
+                  (julianday(`SendingTimeOut`) - 2440587.5) * 86400000 + 0.5 WHEN `SendingTimeOut` <
+                  100000000000 THEN `SendingTimeOut` * 1000 ELSE `SendingTimeOut` END AS INTEGER)
+                END - CAST(CASE WHEN typeof(`UpdatedInDB`) = 'text' THEN (julianday(`UpdatedInDB`) -
+                    2440587.5) * 86400000 + 0.5 WHEN `UpdatedInDB` < 100000000000 THEN `UpdatedInDB`
+                  * 1000 ELSE `UpdatedInDB` END AS INTEGER), 0) BETWEEN 10000 AND 90000 AND
+              CAST(CASE WHEN typeof(`UpdatedInDB`) = 'text' THEN (julianday(`UpdatedInDB`) -
+                  2440587.5) * 86400000 + 0.5 WHEN `UpdatedInDB` < 100000000000 THEN `UpdatedInDB` *
+                1000 ELSE `UpdatedInDB` END AS INTEGER) <= 1700000000000 + 1000))) OR
+        (COALESCE(`SendingTimeOut`, `UpdatedInDB`) >= '2037-12-01 00:00:00' AND (COALESCE((SELECT
+                CASE WHEN (c.status = 'sending' OR c.status = 'unknown') THEN 1 ELSE 0 END FROM
+                smsbridge_claims c WHERE c.row_key = CAST(`outbox`.`ID` AS TEXT) AND c.outbox =
+                'outbox'), 0) = 1))) AND length(CAST(CAST(`outbox`.`ID` AS TEXT) AS BLOB)) < 80
+      [[AND `outbox`.`ID` >= :first_key]] [[AND `outbox`.`ID` <= :last_key]]) live
+GROUP BY row_priority;
 
 -- first_live
 SELECT CAST(`outbox`.`ID` AS TEXT)

@@ -8,6 +8,36 @@ WHERE status = 'queued'
 [[AND priority < :below]]
 ORDER BY priority DESC LIMIT 1;
 
+-- next_priority_in_tail
+SELECT priority
+FROM sms_outbox
+WHERE id >= :first_key
+AND COALESCE(status, '') = 'queued'
+[[AND priority < :below]]
+AND (CAST(CASE WHEN typeof(send_at) = 'text' THEN (julianday(send_at) - 2440587.5) * 86400000 + 0.5
+        WHEN send_at < 100000000000 THEN send_at * 1000 ELSE send_at END AS INTEGER) IS NULL OR
+      CAST(CASE WHEN typeof(send_at) = 'text' THEN (julianday(send_at) - 2440587.5) * 86400000 + 0.5
+        WHEN send_at < 100000000000 THEN send_at * 1000 ELSE send_at END AS INTEGER) <=
+      CAST((julianday('now') - 2440587.5) * 86400000 + 0.5 AS INTEGER))
+ORDER BY priority DESC LIMIT 1;
+
+-- next_due_priority
+SELECT priority
+FROM sms_outbox
+WHERE status = 'queued'
+[[AND priority < :below]]
+AND (CAST(CASE WHEN typeof(send_at) = 'text' THEN (julianday(send_at) - 2440587.5) * 86400000 + 0.5
+        WHEN send_at < 100000000000 THEN send_at * 1000 ELSE send_at END AS INTEGER) IS NULL OR
+      CAST(CASE WHEN typeof(send_at) = 'text' THEN (julianday(send_at) - 2440587.5) * 86400000 + 0.5
+        WHEN send_at < 100000000000 THEN send_at * 1000 ELSE send_at END AS INTEGER) <=
+      CAST((julianday('now') - 2440587.5) * 86400000 + 0.5 AS INTEGER))
+ORDER BY priority DESC LIMIT 1;
+
+-- last_key
+SELECT id
+FROM sms_outbox
+ORDER BY id DESC LIMIT 1;
+
 -- unscheduled
 SELECT id, claim_token, substr(recipient, 1, 255) row_recipient, substr(route, 1, 255) row_route,
     priority, CAST(CASE WHEN typeof(send_at) = 'text' THEN (julianday(send_at) - 2440587.5) *

@@ -2,6 +2,7 @@
 
 #include "store/browse/internal.h"
 #include "store/layout/layout.h"
+#include "store/ranges.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -16,11 +17,7 @@ enum {
 
 struct row_key id_as_key(int64_t id)
 {
-	struct row_key key = { "" };
-
-	if (id != BELOW_ALL_IDS && id != ABOVE_ALL_IDS)
-		snprintf(key.text, sizeof key.text, "%" PRId64, id);
-	return key;
+	return id == BELOW_ALL_IDS || id == ABOVE_ALL_IDS ? (struct row_key){ "" } : row_key_of(id);
 }
 
 bool phone_index_covers(const struct session *session, enum phone_list list)

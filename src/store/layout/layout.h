@@ -83,6 +83,11 @@ struct layout {
 
 	/* :below -> the highest lower priority among queued rows */
 	const char *next_priority;
+	/* The same among the due rows from :first_key on; and, in our own table, among all due rows
+	 */
+	const char *next_priority_in_tail;
+	const char *next_due_priority;
+	const char *last_key; /* in our own table */
 	/* :priority, :after_key, :after_time, :skipped, :limit -> queued rows that are due, in
 	 * index order */
 	const char *unscheduled;
@@ -192,9 +197,12 @@ struct layout {
 	const char *wanted_index; /* the statement that would create it; NULL if none is needed */
 	/* :first_key, :limit -> keys, in order */
 	const char *keys_from;
+	const char *waiting_keys; /* the same, of waiting rows alone */
 	/* :first_key, :last_key -> the first or last key among rows that are queued, or ours */
 	const char *first_live;
 	const char *last_live;
+	/* The same rows -> each priority, its number of rows, and whether one is due or ours */
+	const char *live_priorities;
 	/* :first_key, :last_key, :has_claims (NULL before our tables exist) -> how many rows
 	 * another gateway left in flight */
 	const char *count_abandoned;

@@ -6,6 +6,9 @@
 
 const struct statement_slot statement_slots[] = {
 	{ "next_priority", AT(next_priority) },
+	{ "next_priority_in_tail", AT(next_priority_in_tail) },
+	{ "next_due_priority", AT(next_due_priority) },
+	{ "last_key", AT(last_key) },
 	{ "unscheduled", AT(unscheduled) },
 	{ "scheduled_same_time", AT(scheduled_same_time) },
 	{ "scheduled_later", AT(scheduled_later) },
@@ -70,6 +73,8 @@ const struct statement_slot statement_slots[] = {
 	{ "resend_anew", AT(view.resend_anew) },
 	{ "wanted_index", AT(wanted_index) },
 	{ "keys_from", AT(keys_from) },
+	{ "waiting_keys", AT(waiting_keys) },
+	{ "live_priorities", AT(live_priorities) },
 	{ "first_live", AT(first_live) },
 	{ "last_live", AT(last_live) },
 	{ "count_abandoned", AT(count_abandoned) },

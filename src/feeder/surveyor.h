@@ -1,0 +1,20 @@
+/* The task that keeps the search's ranges up to date, within a small share of the time. */
+#pragma once
+
+#include "feeder/task.h"
+#include "store/survey.h"
+
+/* Starts from `{ env }`. */
+struct surveyor {
+	struct task_env *env;
+	struct survey survey;
+	msec next_step_at;
+	bool tail_may_be_long;
+	msec tail_checked_at;
+};
+
+/* Where to search. For someone else's table there are no ranges until the first pass ends. */
+const struct key_ranges *surveyor_ranges(struct surveyor *surveyor);
+/* A search has tried that many priorities, and took that long to learn which there are. */
+void surveyor_note_search(struct surveyor *surveyor, int priorities, int64_t micros);
+MUST_USE bool surveyor_step(struct surveyor *surveyor, struct task_error *error);

@@ -1,0 +1,201 @@
+#include "store/survey.h"
+
+#include "database/sql.h"
+
+enum {
+	STRETCH = 1000,
+	/* The tail is never shorter, so that inserts which commit out of order still land in it. */
+	TAIL = 200
+};
+
+/* The keys from the tail's start, of which the last TAIL stay in the tail. */
+struct stretch {
+	struct row_key latest[TAIL + 1]; /* a ring */
+	size_t count;
+};
+
+static void read_key(void *context, const struct db_value *cells)
+{
+	struct stretch *stretch = context;
+
+	row_key_read(&stretch->latest[stretch->count++ % (TAIL + 1)], cells);
+}
+
+static bool ask(struct session *session, const char *text, const struct key_range *range,
+                void (*on_row)(void *context, const struct db_value *cells), void *context)
+{
+	const struct sql_argument *arguments = SQL_ARGUMENTS(
+		{ "first_key", sql_text_or_null(range->first.text) },
+		{ "last_key", sql_text_or_null(range->last.text) }, { "has_claims", db_number(1) },
+		{ "limit", db_number(STRETCH + TAIL) });
+
+	return sql_run(session,
+	               &(struct sql_call){ text, arguments, .on_row = on_row, .context = context });
+}
+
+/* A new row with a text key need not land in the tail. */
+static bool is_counted(const struct layout *layout, const struct row_key *key)
+{
+	return !layout->view.text_keys && text_to_number(key->text, &(int64_t){ 0 });
+}
+
+struct live_stretch {
+	struct surveyed *surveyed;
+	struct key_range keys;
+	size_t index;
+};
+
+static void read_priority(void *context, const struct db_value *cells)
+{
+	const struct live_stretch *live = context;
+
+	live->surveyed->live_rows += db_to_number(&cells[1]);
+	if (db_to_number(&cells[2]))
+		ranges_note_due(&live->surveyed->ranges, (int)db_to_number(&cells[0]), &live->keys,
+		                live->index);
+}
+
+/* `keys` are at the start of the tail, which then begins at `next`. */
+static bool note_stretch(struct session *session, struct surveyed *surveyed,
+                         const struct key_range *keys, const struct row_key *next)
+{
+	const struct layout *layout = session->layout;
+	struct key_ranges *ranges = &surveyed->ranges;
+	size_t count = ranges->count - 1;
+	bool joins = surveyed->ends_live || count == RANGES_MOST;
+	struct live_stretch live = { surveyed, .index = count - joins };
+
+	if (!layout->unindexed)
+		live.keys = *keys;
+	else if (!ask(session, layout->first_live, keys, row_key_read, &live.keys.first) ||
+	         (live.keys.first.text[0] &&
+	          !ask(session, layout->last_live, keys, row_key_read, &live.keys.last)))
+		return false;
+	bool is_live = live.keys.last.text[0];
+
+	if (is_live && !ask(session, layout->live_priorities, &live.keys, read_priority, &live))
+		return false;
+	if (is_live && joins)
+		ranges->items[live.index].last = live.keys.last;
+	else if (is_live)
+		ranges->items[count++] = live.keys;
+	ranges->items[count] = (struct key_range){ .first = *next };
+	ranges->count = count + 1;
+	/* Without the index a pass is long, so rows that fall due wait for it only if they must. */
+	ranges->lists_priorities = is_counted(layout, next) &&
+	                           surveyed->live_rows >= (layout->unindexed ? STRETCH : 1);
+	surveyed->ends_live = is_live;
+	return true;
+}
+
+/* `*keys` is what was surveyed; the whole tail if that is short, and then `last` is empty. */
+static bool take_stretch(struct session *session, struct surveyed *surveyed, struct key_range *keys)
+{
+	const struct layout *layout = session->layout;
+	struct stretch stretch = { .count = 0 };
+
+	*keys = surveyed->ranges.items[surveyed->ranges.count - 1];
+	if (!layout->unindexed && layout->view.text_keys)
+		return true;
+	if (!ask(session, layout->unindexed ? layout->keys_from : layout->waiting_keys, keys,
+	         read_key, &stretch))
+		return false;
+	if (stretch.count)
+		surveyed->newest = stretch.latest[(stretch.count - 1) % (TAIL + 1)];
+	if (stretch.count < 2 * (size_t)TAIL)
+		return true;
+	struct row_key next = stretch.latest[(stretch.count + 1) % (TAIL + 1)];
+
+	if (!layout->unindexed && !is_counted(layout, &next))
+		return true;
+	keys->last = stretch.latest[stretch.count % (TAIL + 1)];
+	/* With the index, the keys were only those of waiting rows; others may lie between. */
+	if (!layout->unindexed)
+		next = row_key_of(row_key_number(&keys->last) + 1);
+	return note_stretch(session, surveyed, keys, &next);
+}
+
+static bool take_aged(struct session *session, struct survey *survey)
+{
+	const struct key_ranges *ranges = &survey->known.ranges;
+	struct key_range keys = { ranges->items[ranges->count - 1].first, survey->aged };
+
+	if (!ranges->lists_priorities || !keys.last.text[0] ||
+	    !is_counted(session->layout, &keys.last) ||
+	    row_key_compare(&keys.last, &keys.first) < 0 ||
+	    row_key_compare(&keys.last, &survey->known.newest) > 0)
+		return true;
+	struct row_key next = row_key_of(row_key_number(&keys.last) + 1);
+
+	return note_stretch(session, &survey->known, &keys, &next);
+}
+
+bool survey_age_tail(struct session *session, struct survey *survey)
+{
+	survey->aged = survey->newest;
+	survey->newest = survey->known.newest;
+	return take_aged(session, survey);
+}
+
+bool survey_step(struct session *session, struct survey *survey, bool *pass_ended)
+{
+	struct surveyed *found = &survey->found;
+	struct key_range keys;
+	int64_t abandoned = 0;
+
+	found->ranges.count += !found->ranges.count;
+	if (!take_stretch(session, found, &keys) ||
+	    !ask(session, session->layout->count_abandoned, &keys, db_read_number, &abandoned))
+		return false;
+	found->abandoned += abandoned;
+	*pass_ended = !keys.last.text[0];
+	if (!*pass_ended)
+		return true;
+	survey->known = *found;
+	*found = (struct surveyed){ 0 };
+	return take_aged(session, survey);
+}
+
+bool survey_shorten_tail(struct session *session, struct survey *survey, bool *short_now)
+{
+	struct key_range keys;
+	bool taken = take_stretch(session, &survey->known, &keys);
+
+	*short_now = !keys.last.text[0];
+	return taken;
+}
+
+static bool next_priority(struct session *session, const char *text, int64_t *priority)
+{
+	struct db_value below = *priority == NEVER ? db_text(NULL) : db_number(*priority);
+
+	*priority = -NEVER;
+	return sql_number(session, text, SQL_ARGUMENTS({ "below", below }), priority);
+}
+
+bool survey_priorities(struct session *session, struct key_ranges *ranges)
+{
+	const struct layout *layout = session->layout;
+	struct key_ranges found = { .count = 1 };
+	int64_t priority = NEVER;
+	int64_t last_key = 0;
+
+	for (int count = 0; count <= FEW_PRIORITIES && priority != -NEVER; count++)
+		if (!next_priority(session, layout->next_priority, &priority))
+			return false;
+	found.lists_priorities = priority != -NEVER;
+	if (found.lists_priorities) {
+		if (!sql_number(session, layout->last_key, NULL, &last_key))
+			return false;
+		found.items[0].first = row_key_of(greatest(last_key, TAIL) - TAIL);
+		priority = NEVER;
+	}
+	for (int count = 0; count < PRIORITIES_MOST && priority != -NEVER; count++) {
+		if (!next_priority(session, layout->next_due_priority, &priority))
+			return false;
+		if (priority != -NEVER)
+			ranges_note_due(&found, (int)priority, &found.items[0], 0);
+	}
+	*ranges = found;
+	return true;
+}

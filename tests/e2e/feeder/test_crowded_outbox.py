@@ -1,0 +1,48 @@
+"""With many waiting rows, the search reads only what a survey has found. It must miss no row."""
+from collections import Counter
+
+import pytest
+
+from harness import wait_until
+from harness.waiting import NUMBER, add_rows, prepare
+
+
+def texts(simulator):
+    return [part["text"] for part in simulator.air()]
+
+
+@pytest.mark.parametrize("layout", ["gammu", "smsserver"])
+def test_rows_among_a_backlog_go_once_and_by_priority(gateway, database, simulator, layout):
+    prepare(gateway, database, layout)
+    add_rows(database, layout, 2, "low", priority="-1")
+    add_rows(database, layout, 700, "stays", route="away")
+    add_rows(database, layout, 2, "high", priority="5")
+    add_rows(database, layout, 800, "stays", priority="2", route="away")
+    add_rows(database, layout, 2, "plain")
+    gateway.start()
+    simulator.wait_for_air(6)
+    add_rows(database, layout, 1, "new", priority="3")
+    add_rows(database, layout, 1, "buried", priority="-2")
+    add_rows(database, layout, 500, "stays", route="away")
+    simulator.wait_for_air(8)
+    gateway.stop()
+    assert texts(simulator) == [*["high"] * 2, *["plain"] * 2, *["low"] * 2, "new", "buried"]
+
+
+@pytest.mark.engines("sqlite")
+@pytest.mark.parametrize("layout, priority", [("gammu", "0"), ("native", NUMBER)])
+def test_a_row_falls_due_among_rows_for_tomorrow(gateway, database, simulator, layout, priority):
+    def later(seconds):
+        return database.now(seconds) if layout == "native" else \
+            f"datetime('now', 'localtime', '+{seconds} seconds')"
+
+    prepare(gateway, database, layout)
+    add_rows(database, layout, 1, "soon", priority="7", send_at=later(3))
+    add_rows(database, layout, 600, "tomorrow", priority=priority, send_at=later(86400))
+    gateway.start().wait_modems(*simulator.devices)
+    add_rows(database, layout, 1, "now", priority="9")
+    wait_until(lambda: len(texts(simulator)) == 2, "both rows")
+    add_rows(database, layout, 70, "many", priority=NUMBER)
+    simulator.wait_for_air(72)
+    gateway.stop()
+    assert Counter(texts(simulator)) == {"now": 1, "soon": 1, "many": 70}
