@@ -1,4 +1,5 @@
-/* A dead node cannot tell the webhooks that its rows became unknown, so whoever gave them up does.
+/* A dead node cannot tell the subscribers that its rows became unknown, so whoever gave them up
+ * does.
  */
 #pragma once
 

@@ -46,16 +46,17 @@ static void add_webhook(struct subscriptions *all, const struct config *config,
 			 .batch = webhook_has_template(webhook) ? 1 : EVENT_BATCH });
 }
 
+/* A command with arguments, such as a shell, does not say which hook it is. */
 static void add_hook(struct subscriptions *all, const struct config *config,
                      const struct hook_config *hook)
 {
 	unsigned usual = rules_call_hook(config, hook->name) ? 0 : EVENT_RECEIVED;
 
-	add(all,
-	    (struct subscription){ "hook", hook->name, .address = hook->command,
-	                           .types = hook->events.count ? types_named(&hook->events) : usual,
-	                           .database = hook->database, .spool = hook->spool,
-	                           .detailed = true, .batch = 1 });
+	add(all, (struct subscription){
+			 "hook", hook->name, .address = hook->argument.count ? NULL : hook->command,
+			 .types = hook->events.count ? types_named(&hook->events) : usual,
+			 .database = hook->database, .spool = hook->spool, .detailed = true,
+			 .batch = 1 });
 }
 
 /* Two, so that a mail server that is down holds up no reply. */
