@@ -101,9 +101,15 @@ static void *work(void *context)
 			worker->has_deferred = false;
 			journal_flush(worker->journal);
 		}
+		/* A link's window is filled first, so that the log is written while it waits. */
+		bool fills_first = worker->will_commit && settings->smpp;
+		if (fills_first)
+			worker->driver->poll(worker->channel, deadline_after(0));
+		channel_slot_log_sent(worker->slot);
 		if (retired && !worker->will_commit)
 			break;
-		worker->driver->poll(worker->channel, until);
+		if (!fills_first)
+			worker->driver->poll(worker->channel, until);
 	}
 	watchdog_leave();
 	pthread_mutex_lock(&worker->lock);

@@ -102,14 +102,17 @@ static struct scope scope_of(const struct receipt *receipt)
 	return scope;
 }
 
-#define IN_SCOPE                                                                                   \
-	"FROM attempts INDEXED BY attempts_receipts WHERE id = ?1 AND "                            \
-	"(NOT ?2 OR number_key = ?3 OR number_key = ?4) AND (sim = ?5 OR "                         \
-	"(SELECT account FROM sims s WHERE s.id = sim) = (SELECT account FROM sims s WHERE s.id "  \
-	"= ?5)) "
+#define OF_ACCOUNT                                                                                 \
+	"(sim = ?4 OR (SELECT account FROM sims s WHERE s.id = sim) = "                            \
+	"(SELECT account FROM sims s WHERE s.id = ?4)) "
+#define WITH_ID " FROM attempts INDEXED BY attempts_receipts WHERE id = ?1 AND "
+/* Two statements, so that the one with a recipient finds it by the index. */
+#define IN_SCOPE(scope, select, rest)                                                              \
+	((scope)->named ? select WITH_ID "number_key IN (?2, ?3) AND " OF_ACCOUNT rest             \
+	                : select WITH_ID OF_ACCOUNT rest)
 #define SCOPE_VALUES(scope, id)                                                                    \
-	db_text(id), db_number((scope)->named), db_number((scope)->number_keys[0]),                \
-		db_number((scope)->number_keys[1]), db_number((scope)->receipt->sim)
+	db_text(id), db_number((scope)->number_keys[0]), db_number((scope)->number_keys[1]),       \
+		db_number((scope)->receipt->sim)
 
 /* A part that has its receipt is found too, so that a repeated receipt goes to no other. */
 static void read_found(void *context, const struct db_value *cells)
@@ -131,24 +134,25 @@ static struct found find(struct journal_db *db, const struct scope *scope, const
 	char id[SMS_ID_SIZE];
 
 	if (respell(plain, bases, id))
-		journal_db_read(db, "SELECT message, serial, state " IN_SCOPE,
+		journal_db_read(db, IN_SCOPE(scope, "SELECT message, serial, state", ""),
 		                VALUES(SCOPE_VALUES(scope, id)), read_found, &found);
 	return found;
 }
 
-/* A message that was in flight when the receipt came, and still is; or 0. */
+/* The last message that was in flight when the receipt came, and still is; or 0. */
 static int64_t find_unanswered(struct journal_db *db, const struct scope *scope)
 {
-	return journal_db_number(
-		db, "SELECT message " IN_SCOPE "AND state = " SQL_ATTEMPT_GOING " AND at <= ?6",
-		VALUES(SCOPE_VALUES(scope, ""), db_number(scope->receipt->at)));
+	return journal_db_number(db,
+	                         IN_SCOPE(scope, "SELECT max(message)",
+	                                  "AND state = " SQL_ATTEMPT_GOING " AND at <= ?5"),
+	                         VALUES(SCOPE_VALUES(scope, ""), db_number(scope->receipt->at)));
 }
 
 static bool has_part_without_id(struct journal_db *db, const struct scope *scope)
 {
-	return journal_db_number(db,
-	                         "SELECT 1 " IN_SCOPE "AND state <> " SQL_ATTEMPT_GOING " LIMIT 1",
-	                         VALUES(SCOPE_VALUES(scope, "")));
+	return journal_db_number(
+		db, IN_SCOPE(scope, "SELECT 1", "AND state <> " SQL_ATTEMPT_GOING " LIMIT 1"),
+		VALUES(SCOPE_VALUES(scope, "")));
 }
 
 /* Tries all spellings. `*bases` is set if only one of them fits. */

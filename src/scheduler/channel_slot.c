@@ -37,6 +37,7 @@ struct channel_slot *channel_slot_open(struct scheduler *scheduler,
 	slot->scheduler = scheduler;
 	TEXT_COPY(slot->name, modem->name);
 	slot->traits = traits;
+	slot->sent = memory_new((size_t)traits.window, sizeof *slot->sent);
 	slot->is_link = modem->smpp;
 	slot->paused = paused;
 	slot->wake = wake;
@@ -104,6 +105,7 @@ void channel_slot_close(struct channel_slot *slot)
 	set_idle(slot, false);
 	lanes_review(scheduler, now);
 	leave(slot);
+	free(slot->sent);
 	free(slot);
 }
 
@@ -371,17 +373,37 @@ static void record(struct channel_slot *slot, const struct assignment *assignmen
 	source_raise(assignment->source, SIGNAL_RESULTS);
 }
 
-static void log_part(const struct channel_slot *slot, const char *database,
-                     const struct row_key *key, const struct part_result *part, bool last)
+void channel_slot_log_sent(struct channel_slot *slot)
+{
+	for (const struct sent_note *note = slot->sent; note < slot->sent + slot->sent_count;
+	     note++)
+		log_info("message %s of %s: sent through %s %s in %d part(s)", note->key.text,
+		         note->database, kind_of(slot), slot->name, note->parts);
+	slot->sent_count = 0;
+}
+
+static void note_sent(struct channel_slot *slot, const char *database, const struct row_key *key,
+                      int parts)
+{
+	if (slot->sent_count == slot->traits.window)
+		channel_slot_log_sent(slot);
+
+	struct sent_note *note = &slot->sent[slot->sent_count++];
+	note->key = *key;
+	TEXT_COPY(note->database, database);
+	note->parts = parts;
+}
+
+static void log_part(struct channel_slot *slot, const char *database, const struct row_key *key,
+                     const struct part_result *part)
 {
 	if (part->error.code[0])
 		log_warning("message %s of %s: %s on %s %s (%s): %s", key->text, database,
 		            part->status == ROW_SENDING ? "will be tried again after failing"
 		                                        : row_status_name(part->status),
 		            kind_of(slot), slot->name, part->error.code, part->error.why.text);
-	else if (last)
-		log_info("message %s of %s: sent through %s %s in %d part(s)", key->text, database,
-		         kind_of(slot), slot->name, part->progress.parts_done);
+	else if (part->completes)
+		note_sent(slot, database, key, part->progress.parts_done);
 }
 
 void channel_slot_finish(struct channel_slot *slot, const struct assignment *assignment,
@@ -429,7 +451,7 @@ void channel_slot_finish(struct channel_slot *slot, const struct assignment *ass
 	if (channel_slot_review(slot, now) || rotated || verdict.state != ATTEMPT_ACCEPTED)
 		lanes_review(slot->scheduler, now);
 	leave(slot);
-	log_part(slot, database, &key, &part, last);
+	log_part(slot, database, &key, &part);
 }
 
 void channel_slot_refuse(struct channel_slot *slot, const struct assignment *assignment,

@@ -57,3 +57,6 @@ void channel_slot_refuse(struct channel_slot *slot, const struct assignment *ass
                          const struct row_error *error);
 /* The job is out of date. Its row is still `sending`, so the feeder will look at it afresh. */
 void channel_slot_drop(struct channel_slot *slot, const struct assignment *assignment);
+
+/* Logs the messages that were sent since the last call. */
+void channel_slot_log_sent(struct channel_slot *slot);

@@ -23,6 +23,13 @@ enum reach {
 	REACH_ALL
 };
 
+/* A message whose line is not in the log yet. */
+struct sent_note {
+	struct row_key key;
+	char database[NAME_SIZE];
+	int parts;
+};
+
 struct channel_slot {
 	struct scheduler *scheduler;
 	struct channel_slot *next;
@@ -69,6 +76,10 @@ struct channel_slot {
 	int64_t parts_sent;
 	int64_t parts_failed;
 	int64_t parts_received;
+
+	struct sent_note
+		*sent; /* room for a window; only its worker uses these, without the lock */
+	int sent_count;
 };
 
 struct lane {
