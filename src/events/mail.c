@@ -16,7 +16,7 @@ enum {
 	BYTES_A_LINE = 57,     /* RFC 2045: 76 characters */
 	BYTES_A_WORD = 39,     /* RFC 2047: 76 characters in a line, with "Subject: " */
 	LONGEST_SUBJECT = 400, /* bytes */
-	FIRST_FINAL_REPLY = 550
+	FIRST_FINAL_REPLY = 500
 };
 
 struct mailer {
@@ -170,7 +170,8 @@ static bool send_to_next(struct mailer *mailer, const json_t *fields, struct fau
 	CURLcode code = send_letter(mailer, to, &letter, &reply);
 	bool all_read = !letter.length;
 	buffer_free(&letter);
-	if (code != CURLE_OK && reply < FIRST_FINAL_REPLY)
+	if (code != CURLE_OK && (reply < FIRST_FINAL_REPLY || code == CURLE_LOGIN_DENIED ||
+	                         code == CURLE_USE_SSL_FAILED))
 		return reply >= 400 ? fault_set(why, "%s (the server answers %ld)",
 		                                curl_easy_strerror(code), reply)
 		                    : fault_set(why, "%s", curl_easy_strerror(code));

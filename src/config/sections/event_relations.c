@@ -80,10 +80,26 @@ static bool relate_hook(struct draft *draft, const struct hook_config *hook, str
 	       refer(draft, hook, "spool", SECTION_SPOOL, hook->spool, why);
 }
 
+/* An export that failed must not make a rule drop every message. */
+static bool relate_exceptions(struct draft *draft, const struct rule_config *rule,
+                              const struct address_filter *filter, const char *setting,
+                              struct fault *why)
+{
+	if (!rule->drop || !filter->except_file.given || filter->except_file.count ||
+	    filter->except.count)
+		return true;
+	return refuse(
+		draft, rule, setting, why,
+		"%s: the file is empty, so no message would be kept; fill it, or remove the rule",
+		setting);
+}
+
 static bool relate_rule(struct draft *draft, const struct rule_config *rule, struct fault *why)
 {
 	bool valid = refer(draft, rule, "database", SECTION_DATABASE, rule->database, why) &&
-	             refer_to_route(draft, rule, "route", rule->route, why);
+	             refer_to_route(draft, rule, "route", rule->route, why) &&
+	             relate_exceptions(draft, rule, &rule->senders, "except_senders_file", why) &&
+	             relate_exceptions(draft, rule, &rule->centres, "except_centres_file", why);
 
 	for (size_t i = 0; valid && i < rule->modems.count; i++)
 		valid = refer_to_route(draft, rule, "modems", rule->modems.items[i], why);

@@ -65,7 +65,7 @@ def test_a_text_stays_text(gateway, simulator, serve):
 
 def test_what_the_server_refuses_holds_up_no_other(gateway, simulator, serve):
     mailbox = serve()
-    mailbox.answers = {"gone@example.org": "550 no such user", "bob@example.org": "451 later"}
+    mailbox.answers = {"gone@example.org": "524 no such user", "bob@example.org": "451 later"}
     gateway.set("rule all", email="ann@example.org, gone@example.org, bob@example.org").start()
     for text in ("one", "spam", "two"):
         simulator.receive(text)

@@ -192,6 +192,7 @@ def test_mistakes_in_the_settings_are_named(gateway, tmp_path):
                            (dict(forward="Ann"), "forward"),
                            (dict(drop=True, senders_file=tmp_path / "list"), "list:2"),
                            (dict(drop=True, senders_file=tmp_path / "binary"), "UTF-8"),
+                           (dict(drop=True, except_senders_file="/dev/null"), "is empty"),
                            (dict(drop=True, senders_file=tmp_path / "none"), "none")]:
         assert word in gateway.set("rule r", **settings).command("config", expect=1).stderr
         gateway.remove("rule r")
