@@ -164,10 +164,11 @@ class Pgbouncer:
             "server_round_robin = 1", "server_login_retry = 0.2", ""])
 
 
-def make_certificate(folder, name, host="127.0.0.1", issuer=None):
+def make_certificate(folder, name, host="127.0.0.1", issuer=None, rsa=False):
     """Gives the paths of a new certificate and its key. Without `issuer`, it is an authority."""
     certificate, key = folder / f"{name}.pem", folder / f"{name}.key"
-    command = ["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256",
+    kind = ["rsa:2048"] if rsa else ["ec", "-pkeyopt", "ec_paramgen_curve:P-256"]
+    command = ["openssl", "req", "-x509", "-newkey", *kind,
                "-nodes", "-days", "2", "-out", certificate, "-keyout", key, "-subj", f"/CN={name}"]
     if issuer:
         command += ["-CA", issuer[0], "-CAkey", issuer[1], "-addext", f"subjectAltName=IP:{host}",
