@@ -60,6 +60,22 @@ static void name_not_needed(const struct old_config *old, struct buffer *text)
 	json_decref(seen);
 }
 
+/* People write comments there, though none of the three programs has any after a value. */
+static void doubt_comments(const struct old_config *old, struct new_config *made)
+{
+	for (const struct old_section *section = old->sections;
+	     section < old->sections + old->count; section++)
+		for (size_t i = 0; i < section->count; i++) {
+			const struct old_setting *setting = &section->settings[i];
+
+			if (setting->fate == FATE_CARRIED &&
+			    (strstr(setting->value, " #") || strstr(setting->value, " ;")))
+				new_advise(made,
+				           "%s: the # or ; in %s is taken as part of its value.",
+				           setting->place, setting->name);
+		}
+}
+
 static void translate(struct old_config *old, struct new_config *made, json_t *passwords)
 {
 	switch (old->program) {
@@ -73,6 +89,7 @@ static void translate(struct old_config *old, struct new_config *made, json_t *p
 		import_kannel(old, made, passwords);
 		break;
 	}
+	doubt_comments(old, made);
 }
 
 bool import_config(const char *path, struct imported *result, struct fault *why)

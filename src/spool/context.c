@@ -23,7 +23,7 @@ bool spool_write_reason(const struct directory *failed, const char *name, const 
 
 	buffer_format(&line, "%s\n", reason);
 
-	bool written = directory_write(failed, file, &line, why);
+	bool written = directory_write(failed, file, &line, false, why);
 	buffer_free(&line);
 	free(file);
 	return written;

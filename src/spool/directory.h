@@ -40,6 +40,7 @@ struct file_stamp {
 	uint64_t identity;
 	int64_t size;
 	int64_t modified;
+	bool is_private; /* closed to other users; this is not compared */
 };
 
 static inline bool file_stamp_same(const struct file_stamp *a, const struct file_stamp *b)
@@ -63,9 +64,12 @@ enum file_use directory_probe(const struct directory *directory, const char *nam
 /* Fails if the file passes the buffer's ceiling. */
 MUST_USE bool directory_read(const struct directory *directory, const char *name,
                              struct buffer *content, struct fault *why);
-/* Creates or replaces a file, and syncs it. Whoever may read the folder may read the file. */
+/*
+ * Creates or replaces a file, and syncs it. Whoever may read the folder may read the file, except
+ * that a private file is never open to all users.
+ */
 MUST_USE bool directory_write(const struct directory *directory, const char *name,
-                              const struct buffer *content, struct fault *why);
+                              const struct buffer *content, bool is_private, struct fault *why);
 
 enum move_outcome {
 	MOVE_DONE,

@@ -179,7 +179,8 @@ enum entry_kind directory_examine(const struct directory *directory, const char 
 		return ENTRY_FOLDER;
 	*stamp = (struct file_stamp){ facts.st_ino, facts.st_size,
 		                      (int64_t)((uint64_t)facts.st_mtim.tv_sec * 1000000000U +
-		                                (uint64_t)facts.st_mtim.tv_nsec) };
+		                                (uint64_t)facts.st_mtim.tv_nsec),
+		                      !(facts.st_mode & S_IROTH) };
 	return is_plain(&facts, directory, name, why) ? ENTRY_FILE : ENTRY_UNUSABLE;
 }
 
@@ -260,8 +261,19 @@ static bool write_all(int fd, const char *bytes, size_t length)
 	return true;
 }
 
+/*
+ * A folder that is closed to others guards its files itself. They are then readable for whoever
+ * gets in, because the folder's owner may not be in the group that we can give them.
+ */
+static mode_t mode_within(mode_t folder, bool is_private)
+{
+	bool others_read = folder & S_IXOTH ? !is_private && (folder & S_IROTH) : true;
+
+	return 0600 | (folder & 0060) | (others_read ? 0044 : 0);
+}
+
 bool directory_write(const struct directory *directory, const char *name,
-                     const struct buffer *content, struct fault *why)
+                     const struct buffer *content, bool is_private, struct fault *why)
 {
 	unlinkat(directory->fd, name, 0);
 
@@ -270,7 +282,7 @@ bool directory_write(const struct directory *directory, const char *name,
 		return failed(why, "write in", directory, "");
 	/* Either may be refused: by the service's sandbox, or on a share that has no owners. */
 	(void)!fchown(fd, (uid_t)-1, directory->facts.st_gid);
-	fchmod(fd, 0600 | (directory->facts.st_mode & 0064));
+	fchmod(fd, mode_within(directory->facts.st_mode, is_private));
 
 	bool written = (write_all(fd, content->bytes, content->length) && fsync(fd) == 0) ||
 	               failed(why, "write in", directory, "");

@@ -273,11 +273,12 @@ bool directory_read(const struct directory *directory, const char *name, struct 
 }
 
 bool directory_write(const struct directory *directory, const char *name,
-                     const struct buffer *content, struct fault *why)
+                     const struct buffer *content, bool is_private, struct fault *why)
 {
 	struct fault ignored;
 	DWORD length = 0;
 
+	(void)is_private; /* the folder hands on its rights */
 	if (!directory_delete(directory, name, why))
 		return false;
 

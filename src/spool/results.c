@@ -55,6 +55,11 @@ static struct draft_name draft_of(const struct writing *writing, const json_t *e
 	return name;
 }
 
+static bool is_outcome(enum result_kind kind)
+{
+	return kind == RESULT_SENT || kind == RESULT_FAILED;
+}
+
 static bool keeps_no_file(const struct writing *writing, enum result_kind kind)
 {
 	return kind == RESULT_SENT && !writing->spool->settings->sent;
@@ -85,9 +90,13 @@ static void set_name(json_t *plan, const char *name)
 static json_t *write_draft(struct writing *writing, const json_t *event, enum result_kind kind,
                            const char *name, const struct buffer *content, struct fault *why)
 {
+	const char *id = event_text(json_object_get(event, "message"), "client_ref");
+	bool is_private = is_outcome(kind) && taken_is_private(writing->spool->taken, id);
+
 	if (!keeps_no_file(writing, kind) &&
 	    (!folder_for(writing, kind, why) ||
-	     !directory_write(writing->folders[kind], draft_of(writing, event).text, content, why)))
+	     !directory_write(writing->folders[kind], draft_of(writing, event).text, content,
+	                      is_private, why)))
 		return NULL;
 
 	json_t *plan = json_pack("{si}", "kind", kind);
@@ -286,11 +295,10 @@ static bool give_name(struct writing *writing, const json_t *event, enum result_
 {
 	struct directory *folder = folder_for(writing, kind, why);
 	struct draft_name draft = draft_of(writing, event);
-	bool is_outgoing = kind == RESULT_SENT || kind == RESULT_FAILED;
 
 	while (folder) {
 		enum move_outcome moved = directory_move(folder, draft.text, folder,
-		                                         buffer_text(name), is_outgoing, why);
+		                                         buffer_text(name), is_outcome(kind), why);
 
 		if (moved != MOVE_NAME_IN_USE)
 			return moved != MOVE_FAILED;

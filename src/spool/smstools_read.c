@@ -187,7 +187,8 @@ static bool read_hex_line(char *line, struct buffer *bytes, size_t *counted_from
 	} else if (text_starts_with(line, "LENGTH")) {
 		size_t length = bytes->length - *counted_from;
 
-		bytes->bytes[*counted_from - 1] = (char)length;
+		if (bytes->bytes)
+			bytes->bytes[*counted_from - 1] = (char)length;
 		*counted_from = 0;
 		return length <= UINT8_MAX;
 	} else {

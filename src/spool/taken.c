@@ -214,6 +214,17 @@ bool taken_read(struct taken *taken, const char *id, struct buffer *content, str
 	return read;
 }
 
+bool taken_is_private(struct taken *taken, const char *id)
+{
+	struct file_stamp stamp = { .is_private = true };
+
+	pthread_mutex_lock(&taken->lock);
+	if (file_of(taken, id))
+		directory_examine(taken->folder, file_of(taken, id), &stamp, &(struct fault){ "" });
+	pthread_mutex_unlock(&taken->lock);
+	return stamp.is_private;
+}
+
 /* Its name only keeps a restart from queueing it again after its row was deleted. */
 void taken_mark_queued(struct taken *taken, const char *id)
 {

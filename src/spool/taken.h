@@ -48,5 +48,6 @@ char *taken_name(struct taken *taken, const char *id);
 /* Forgets a file that somebody has removed. */
 MUST_USE bool taken_read(struct taken *taken, const char *id, struct buffer *content,
                          struct fault *why);
+bool taken_is_private(struct taken *taken, const char *id);
 void taken_mark_queued(struct taken *taken, const char *id);
 MUST_USE bool taken_delete(struct taken *taken, const char *id, struct fault *why);

@@ -69,7 +69,7 @@ def test_gammus_databases(imported, settings, url):
         "modem My-Phone--1": {"device": "/dev/ttyUSB2", "baud": "19200", "pin": "0123",
                               "phone_id": '"My Phone #1"'},
         "sending": {"max_attempts": "3"}}
-    assert not result.lost
+    assert not result.lost and "in PhoneID is taken as part of its value" in result.text
 
 
 def test_what_would_not_load_is_named_and_left_out(imported):

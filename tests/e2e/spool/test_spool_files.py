@@ -168,7 +168,7 @@ def test_smstools_received_files_reports_and_eventhandler(gateway, simulator, fo
         "A To: 1": ("UCS2", "6", "привет".encode("utf-16-be")),
         "12345": ("binary", "2", b"\0\xff")}
     assert "23-11-14 22:13:20" in [headers["Sent"] for headers, _ in received.values()]
-    assert {(folders.incoming / name).stat().st_mode & 0o777 for name in received} == {0o640}
+    assert {(folders.incoming / name).stat().st_mode & 0o777 for name in received} == {0o644}
     wait_until(lambda: seen.exists() and len(seen.read_text().splitlines()) >= 6, "the handler")
     assert sorted(seen.read_text().splitlines()) == sorted(
         [f"SENT {folders.sent}/a {reference}", f"FAILED {folders.failed}/b",
@@ -194,6 +194,17 @@ def test_gammu_received_files(gateway, simulator, folders, form):
         "IN20231114_221320_00_+15555550100_00.txt": "first",
         "IN20231114_221320_01_+15555550100_00.txt": long,
         "IN20231114_221320_00_..___x_ y_00.txt": "odd"}
+
+
+def test_a_private_file_stays_private_in_an_open_folder(gateway, folders):
+    folders.sent.chmod(0o775)
+    folders.serve(gateway, "gammu")
+    for name, mode in (("OUT15555550101.txt", 0o640), ("OUT15555550102.txt", 0o644)):
+        folders.drop(name, "hello")
+        (folders.outgoing / name).chmod(mode)
+    gateway.start()
+    assert [(folders.sent / name).stat().st_mode & 0o777
+            for name in folders.wait("sent", 2)] == [0o660, 0o664]
 
 
 def test_settings_that_would_send_our_own_files_are_refused(gateway, folders):
