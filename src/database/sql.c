@@ -161,6 +161,7 @@ static struct spelling find_spelling(const struct db_dialect *dialect, const cha
 		{ "locking", "@", dialect->lock_hint },
 		{ "passing", "@", dialect->pass_hint },
 		{ "some", "@", either(dialect->any_rows, dialect->limit) },
+		{ "along", "@", dialect->any_rows ? "" : "ORDER BY @" },
 		{ "flag", "@", "CASE WHEN @ THEN 1 ELSE 0 END" },
 		{ "substr", "@", either(dialect->substring, "substr(@)") },
 		{ "trim", "@", either(dialect->trimmed, "trim(@)") },

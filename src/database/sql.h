@@ -26,6 +26,7 @@
  *   {locking}        after the table's name, wherever there is a {lock}
  *   {passing}        after a table's name, where rows that others have locked may be left out
  *   {some N}         any N rows; after a condition, in place of an ORDER BY and its {limit}
+ *   {along COLUMN}   before {some}: an order that only makes the planner walk that index
  *   {flag CONDITION} 1 or 0, as a condition is no value
  *   {substr X, 1, N}, {trim X}
  *   {key X}          as text, comparable with our row_key   {key_bytes X}   never too few

@@ -163,8 +163,10 @@ static bool key_some(struct session *session, bool *more)
 {
 	int64_t stamp = 0;
 	struct unkeyed unkeyed = { .count = 0 };
+	/* Without an order, PostgreSQL reads the index entries of all unkeyed rows for each batch.
+	 */
 	struct sql_call call = { "SELECT \"number\" FROM {own}blocklist {locking} WHERE unkeyed = "
-		                 "1 {some :limit} {lock}",
+		                 "1 {along keyed_at} {some :limit} {lock}",
 		                 SQL_ARGUMENTS({ "limit", db_number(SQL_MAX_LIST) }),
 		                 .on_row = read_unkeyed, .context = &unkeyed };
 	struct sql_batch batch = { .text = "UPDATE {own}blocklist SET match_key = :key, "

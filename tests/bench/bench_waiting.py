@@ -5,9 +5,9 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from frame import (Gateway, Simulator, cpu_seconds, empty_database, heading, percentile, report,
-                   scaled, scratch)
+                   rig, scaled, scratch, smsbridge_on)
 from harness.servers import ENGINES
-from harness.waiting import NUMBER, add_rows, prepare
+from harness.waiting import NUMBER, THOUSAND, add_rows, prepare
 
 SETTLING = 15
 BACKLOGS = {
@@ -55,6 +55,18 @@ def behind(engine, layout, count, columns):
                 list(urgent_delays(database, layout, simulator)))
 
 
+def keying_micros(engine, count):
+    """For each row of a blocklist that comes at once."""
+    with rig(smsbridge_on, engine) as (sender, _):
+        sender.database.execute(
+            f"INSERT INTO sms_blocklist (number) SELECT 4400000000000 + {NUMBER} FROM "
+            f"(SELECT n FROM {THOUSAND} t WHERE n * 1000 < {count}) x, {THOUSAND} y")
+        began = time.monotonic()
+        while sender.database.value("SELECT max(unkeyed) FROM sms_blocklist"):
+            time.sleep(0.1)
+        return (time.monotonic() - began) / count * 1e6
+
+
 def main():
     heading("Behind rows that wait")
     for engine in ENGINES:
@@ -64,6 +76,9 @@ def main():
             report(f"  the server's time in the first {SETTLING} s", first, "s")
             report("  its share of a core afterwards", share, "%", at_most=5)
             report("  an urgent row, the longest", percentile(delays, 100), "ms", at_most=100)
+    few, many = scaled(100) * 1000, scaled(1000) * 1000
+    report(f"postgres: keying {many:,} blocked numbers", keying_micros("postgres", many), "µs",
+           (f"of {few:,}", keying_micros("postgres", few)), at_most=1.5)
 
 
 if __name__ == "__main__":
