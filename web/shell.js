@@ -156,10 +156,11 @@ async function signOut() {
 
 /** @param {Section[]} names */
 function troubleCount(names) {
-  const { modems, databases } = known.overview;
-  const n =
-    (names.includes('modems') ? modems.filter(({ state }) => state !== 'ready').length : 0) +
-    (names.includes('databases') ? databases.filter(({ connected }) => !connected).length : 0);
+  const problems = known.overview.attention.filter(({ cause }) => cause !== 'node_paused');
+  /** @param {'modem' | 'database'} kind */
+  const count = (kind) =>
+    names.includes(`${kind}s`) ? new Set(problems.flatMap((each) => each[kind] ?? [])).size : 0;
+  const n = count('modem') + count('database');
   return n > 0 && h('span.count.warn', { title: t('nav.troubled', { n }) }, n);
 }
 

@@ -74,6 +74,13 @@ export const en = {
     'Check the receiving server. Events are tried again, and sending is not affected.',
   'problem.unknown': '{n} message may or may not have left|{n} messages may or may not have left',
   'advice.unknown': 'Such messages are not sent again unless you ask.',
+  'problem.spool_failing': 'Spool {name} cannot take files',
+  'advice.spool_failing':
+    'Check that its outgoing folder exists, that the service may write in it, and that the' +
+    ' database is up. The files wait.',
+  'problem.spool_files_stuck': 'Spool {name} leaves {n} file(s) unsent',
+  'advice.spool_files_stuck':
+    'Remove links and old lock files, and let the service read and move the files.',
 };
 
 export const zh = {
@@ -131,4 +138,9 @@ export const zh = {
   'advice.webhook_failing': '请检查接收端服务。事件会自动重试，不影响短信发送。',
   'problem.unknown': '{n} 条短信无法确认是否已发出',
   'advice.unknown': '这类短信不会自动重发，需由您决定。',
+  'problem.spool_failing': '文件队列 {name} 无法读取待发文件',
+  'advice.spool_failing':
+    '请检查待发文件夹是否存在、服务是否有写入权限，以及数据库是否可用。文件会继续等待。',
+  'problem.spool_files_stuck': '文件队列 {name} 有 {n} 个文件未能发送',
+  'advice.spool_files_stuck': '请删除链接和过期的锁文件，并让服务有权读取和移动这些文件。',
 };
