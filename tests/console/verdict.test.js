@@ -1,15 +1,26 @@
 /* The overview and the modems' cards in trouble, on the smallest phone, and the SIM's credit. */
 import assert from 'node:assert/strict';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { readFileSync, readdirSync } from 'node:fs';
+import { createInterface } from 'node:readline';
 import { test } from 'node:test';
 import { en } from '../../web/i18n/index.js';
 import { Rig, dialogOf, go, press, see, testsOn, until } from './rig.js';
 
 const SMALL = { width: 320, height: 640 };
 const LONG = 'w'.repeat(50);
+const centre = spawn(
+  process.env.SMSBRIDGE ?? 'build/smsbridge',
+  ['simulate', '--smpp', '--quit-at-eof'],
+  { stdio: ['pipe', 'pipe', 'inherit'] },
+);
+test.after(() => centre.kill());
+const [url] = await once(createInterface(centre.stdout), 'line');
 const rig = new Rig(
   'credit_ussd = *100#\ncredit_pattern = is (\\S+)\ncredit_low = 20\ncheck_interval = 300ms\n' +
-    `[modem ${LONG}]\ndevice = /nonexistent/modem\n`,
+    `[modem ${LONG}]\ndevice = /nonexistent/modem\n` +
+    `[smpp carrier]\nurl = ${url}\npassword = secret\nin_flight = 7\n`,
 );
 const check = await testsOn(rig, ['admin']);
 const cardOf = (page, name) => page.getByRole('region', { name });
@@ -80,6 +91,19 @@ check('a modem that is not there shows its pause, and cannot be reset', async ()
   await see(card.locator('header'), 'Not found');
   await press(card, 'Resume');
   await card.getByRole('button', { name: 'Pause' }).waitFor();
+});
+
+check('a link has no signal, SIM or USSD', async () => {
+  const page = await rig.open('modems', { viewport: SMALL });
+  const card = cardOf(page, 'carrier');
+  await see(card, /Bound as transceiver/);
+  await see(card, '0 of 7 in flight');
+  assert.doesNotMatch(await card.innerText(), /Signal|SIM|USSD|Reset/);
+  centre.stdin.end();
+  await see(card, 'Link carrier cannot reach its centre');
+  await see(card, 'Not bound');
+  assert.doesNotMatch(await card.innerText(), /cable|Not found/);
+  await assertFits(page);
 });
 
 check('a missing table shows on both pages, and the queue is not known', async () => {

@@ -53,7 +53,7 @@ function statusTabs({ filters: { typed } }) {
       link('messages', { ...typed, status }),
       [
         status ? (term('state', status) ?? status) : t('all'),
-        status === 'unknown' && unknown > 0 && h('span.count.warn', null, number(unknown)),
+        status === 'unknown' && !!unknown && h('span.count.warn', null, number(unknown)),
       ],
       status === typed.status,
     ]),

@@ -30,8 +30,13 @@ const BAR_DBM = [-110, -95, -85, -75];
 const isOnline = ({ state }) => ['ready', 'paused', 'limited', 'failing'].includes(state);
 
 /** A pause shows also while the modem has a worse state. @param {Modem} modem */
-export const stateBadges = ({ state, paused }) =>
-  h('span.badges', null, badge(state), paused && state !== 'paused' && badge('paused'));
+export const stateBadges = ({ kind, state, paused }) =>
+  h(
+    'span.badges',
+    null,
+    badge(kind === 'smpp' && state === 'absent' ? 'away' : state),
+    paused && state !== 'paused' && badge('paused'),
+  );
 
 /** @param {Modem} modem */
 export function signal({ signal_dbm: dbm }) {

@@ -13,6 +13,7 @@ from harness.api import api_of
 from harness.proxy import Proxy
 from harness.scheduling import TO, send, set_local_time, texts
 from harness.simulator import ALL
+from harness.stalls import add, outbox_for
 
 NAGIOS = {"ok": 0, "warning": 1, "error": 2}
 BOTH, URGENT, NOTHING = {"ordinary", "urgent"}, {"urgent"}, set()
@@ -226,6 +227,38 @@ def test_a_missing_table_is_one_problem(gateway, database):
     assert codes(status) == ["database_error"] and "sms_outbox" in status["databases"][0]["reason"]
     database.execute("ALTER TABLE elsewhere RENAME TO sms_outbox")
     assert wait_verdict(api, "ready", severity="ok")["databases"][0]["reason"] == ""
+
+
+def test_a_node_speaks_only_for_itself(make_gateway, make_simulator, postgres):
+    simulators = [make_simulator(), make_simulator()]
+    nodes = [make_gateway(postgres, each.devices) for each in simulators]
+    outbox = outbox_for(nodes[0], postgres, "smsserver")
+    nodes[1].set("database main", **outbox.settings())
+    leader, spare = map(api_of, nodes)
+    wait_verdict(spare, "standby", severity="ok")
+    simulators[1].unplug()
+    assert wait_verdict(spare, "stopped", "modems_down")["verdict"]["other_nodes"] == 1
+    add(outbox, [(TO, "by the leader")])
+    simulators[0].wait_for_air()
+    wait_verdict(leader, "sending")
+
+
+def test_a_link_shows_its_bind_and_window(make_link):
+    gateway, database, centre = make_link({"answer_ms": 1500}, in_flight=3, password="wrong")
+    api = api_of(gateway)
+    gateway.wait_modems(state="refused")
+    [problem] = wait_verdict(api, "stopped", "modems_down")["attention"]
+    assert problem["code"] == "modem_refused" and problem["text"].startswith("link carrier")
+    assert "cannot be reset" in api.post("modems/carrier/reset", expect=409)["error"]
+
+    gateway.set("smpp carrier", password="secret").command("reload")
+    database.insert_many((f"+1555000{n:04}", "x") for n in range(30))
+    [link] = gateway.wait_status(lambda status: status["modems"][0]["in_flight"] == 3)["modems"]
+    assert (link["kind"], link["bind"], link["window"]) == ("smpp", "transceiver", 3)
+    assert link["device"] == f"127.0.0.1:{centre.port}"
+    assert_all_outputs_agree(gateway, api, "sending", "ok", True)
+    assert 'smsbridge_link_window{modem="carrier"} 3' in api.get("/metrics")
+    centre.wait_for_air(1)
 
 
 def test_many_failures_are_a_problem(make_site):

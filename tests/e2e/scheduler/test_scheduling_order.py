@@ -115,7 +115,7 @@ def strand_a_message(gateway, database, simulator):
     simulator.remove_sim(0)
     simulator.mend()
     gateway.wait_status(lambda status: status["modems"][0]["state"] != "ready")
-    gateway.command("resume")
+    gateway.command("resume", "m1")
     return id, simulator.air()[0]["sim"]
 
 
