@@ -1,5 +1,6 @@
 /* Bringing a modem from a closed port to running, as a list of steps. */
 #include "base/text.h"
+#include "modem/at_trace.h"
 #include "modem/finder.h"
 #include "modem/identity.h"
 #include "modem/modem.h"
@@ -148,10 +149,12 @@ static bool send_own_commands(struct modem *modem)
 {
 	const struct text_list *init = &modem->config->init;
 
+	at_trace_conceal(true);
 	for (size_t i = 0; i < init->count && !modem_is_probe(modem); i++)
 		if (!at_tell(&modem->at, init->items[i]) && is_conclusive(modem))
 			log_warning("modem %s refuses its `init` command number %zu",
 			            modem->at.name, i + 1);
+	at_trace_conceal(false);
 	ussd_set_up(modem);
 	return !init->count || set_result_format(modem);
 }
