@@ -8,6 +8,7 @@ from harness.api import Api, api_of, port_of
 from harness.proxy import Proxy
 from harness.settings import Settings
 from harness.simulator import decode_air
+from harness.webhook import Receiver
 
 pytestmark = pytest.mark.engines("sqlite")
 PHONE = "+15555550123"
@@ -173,3 +174,14 @@ def test_a_database_test_says_what_is_wrong_and_saves_nothing(gateway, postgres)
     assert settings.test("database main", **mapping)["outcome"] != "failed"
     assert gateway.config_path.read_bytes() == before
     assert postgres.value("SELECT count(*) FROM pg_tables WHERE schemaname = 'public'") == 1
+
+
+def test_a_rule_and_a_webhook_work_as_soon_as_they_are_added(gateway, simulator, cleanup):
+    receiver = cleanup.enter_context(Receiver())
+    settings = Settings(gateway)
+    assert settings.add("webhook shop", **receiver.settings, events="received")["applied"]
+    assert settings.add("rule hours", pattern="#hours; ?now", reply='"9-5" # daily')["applied"]
+    gateway.wait_modems()
+    simulator.receive("#hours; now")
+    assert [message.text for message in decode_air(simulator.wait_for_air(1))] == ['"9-5" # daily']
+    receiver.wait("received")

@@ -29,12 +29,14 @@ def unheard(cleanup):
 def test_no_secret_comes_out(gateway, unheard):
     (gateway.folder / "key").write_text("SECRET in a file, long enough")
     gateway.environment["HOOK_URL"] = f"http://{unheard}/SECRET"
-    gateway.set("modem m0", pin="90817263", init='AT+CGAUTH=1,1,"user","SECRET"', inbox="main")
+    gateway.set("modem m0", pin="90817263", init='AT+UPSD=0,3,"SECRET"', inbox="main")
     gateway.set("database a", url=f"postgresql://u:SECRET@{unheard}/d")
     gateway.set("database b", url=f"mysql://u@{unheard}/d?password=SECRET", password="SECRET")
     gateway.set("database c", url="sqlite:c.db", init_sql="PRAGMA key 'SECRET'")
-    gateway.set("webhook w", url_env="HOOK_URL", secret_file="key")
-    gateway.start(wait=False).wait_log("listening on")
+    gateway.set("webhook w", url_env="HOOK_URL", secret_file="key", header="Key: SECRET",
+                body='{"key": "SECRET"}')
+    gateway.set("hook h", command="/bin/true", argument="--key=SECRET")
+    gateway.start(wait=False).wait_modems()
     settings = Settings(gateway)
 
     said = [settings.test(f"database {name}") for name in "abc"]
@@ -43,6 +45,7 @@ def test_no_secret_comes_out(gateway, unheard):
              settings.post("database a", expect=400, values={"url": "mysql://u:SECRET/x@h@/?a=@"}),
              settings.post("modem m0", expect=400, values={"pin": "SECRET"}),
              settings.read(), gateway.status(), gateway.log(),
+             settings.api.get("modems/m0/dialogue"),
              (gateway.state_dir / "audit.log").read_text()]
     for each in map(json.dumps, said):
         assert "SECRET" not in each and "90817263" not in each
@@ -64,6 +67,11 @@ def test_a_stored_secret_does_not_follow_a_changed_address(gateway, unheard, els
     gateway.set("database listed", url=old, hosts_file="hosts")
     gateway.set("database ambient", url=old)
     gateway.set("webhook w", url=f"http://{unheard}/", secret="sixteen characters")
+    gateway.set("webhook h", url=f"http://{unheard}/", header="Authorization: stored")
+    gateway.set("webhook b", url=f"http://{unheard}/", body='{"token": "stored"}')
+    gateway.set("smpp s", url=f"smpps://u@{unheard}", password="stored", inbox="main")
+    gateway.set("mail", url=f"smtp://{unheard}", user="u", password="stored",
+                **{"from": "sms@example.org"})
     gateway.start(wait=False).wait_log("listening on")
     settings = Settings(gateway)
 
@@ -80,8 +88,15 @@ def test_a_stored_secret_does_not_follow_a_changed_address(gateway, unheard, els
             assert settings.refusal(f"database {name}", action, values=values) == expected, name
     for values in ({"device": f"tcp://{elsewhere}"}, {"imei": "350000000000006"}):
         assert settings.refusal("modem m0", values=values) == ("pin", "secret_again")
-    assert settings.refusal("webhook w", values={"url": f"http://{elsewhere}/"}) \
-        == ("secret", "secret_again")
+    for name, secret in (("w", "secret"), ("h", "header"), ("b", "body")):
+        assert settings.refusal(f"webhook {name}", values={"url": f"http://{elsewhere}/"}) \
+            == (secret, "secret_again")
+    for section, values in [("smpp s", {"url": f"smpps://u@{elsewhere}"}),
+                            ("smpp s", {"url": f"smpp://u@{unheard}"}),
+                            ("smpp s", {"bind": "pair", "receive_port": elsewhere.split(":")[1]}),
+                            ("mail", {"url": f"smtp://{elsewhere}"}),
+                            ("mail", {"allow_plain": "yes"})]:
+        assert settings.refusal(section, values=values) == ("password", "secret_again")
 
     settings.set("modem m0", limit_per_day="5")
     settings.set("database file", url=old + "2", password="typed # again")
@@ -90,12 +105,14 @@ def test_a_stored_secret_does_not_follow_a_changed_address(gateway, unheard, els
 
 
 def test_no_program_library_or_file_can_be_named(gateway, make_simulator, tmp_path, unheard):
+    gateway.set("hook h", command="/bin/true").set("spool s", incoming="in")
     settings = Settings(gateway)
     path = str(tmp_path / "named")
     for section, name in [("service", "state_dir"), ("http", "key"), ("modem m0", "pin_file"),
                           ("modem m0", "pin_env"), ("database main", "url_file"),
                           ("database main", "init_sql"), ("database main", "hosts_file"),
-                          ("database main", "zookeeper")]:
+                          ("database main", "zookeeper"), ("hook h", "command"),
+                          ("hook h", "argument"), ("spool s", "outgoing"), ("mail", "ca_file")]:
         for value in (path, None):
             assert settings.refusal(section, values={name: value}) == (name, "file_only")
 
