@@ -98,7 +98,7 @@ check('a link has no signal, SIM or USSD', async () => {
   const card = cardOf(page, 'carrier');
   await see(card, /Bound as transceiver/);
   await see(card, '0 of 7 in flight');
-  assert.doesNotMatch(await card.innerText(), /Signal|SIM|USSD|Reset/);
+  assert.doesNotMatch(await card.innerText(), /Signal|SIM|USSD/);
   centre.stdin.end();
   await see(card, 'Link carrier cannot reach its centre');
   await see(card, 'Not bound');

@@ -26,6 +26,9 @@ import { amount, clock, fullTime, number, shortTime, t, term } from '../i18n/wor
 const SPANS = /** @type {const} */ (['minute', 'hour', 'day', 'month']);
 const BAR_DBM = [-110, -95, -85, -75];
 
+/** @param {Modem} modem */
+const nounOf = ({ kind }) => (kind === 'smpp' ? 'link' : 'modem');
+
 /** On its network, or bound. @param {Modem} modem */
 const isOnline = ({ state }) => ['ready', 'paused', 'limited', 'failing'].includes(state);
 
@@ -89,20 +92,20 @@ function quotas(modem) {
 const pauseOrResume = (modem, action) =>
   report(
     post(modemAddress(modem, action)).then(refreshOverview),
-    t(`${modem.kind === 'smpp' ? 'link' : 'modem'}.${action}.done`, { name: modem.name }),
+    t(`${nounOf(modem)}.${action}.done`, { name: modem.name }),
   );
 
 /** @param {Modem} modem */
 const reset = (modem) =>
   ask({
-    title: t('modem.reset.title', { name: modem.name }),
+    title: t(`${nounOf(modem)}.reset.title`, { name: modem.name }),
     verb: t('modem.reset'),
     danger: true,
-    view: () => [h('p', null, t('modem.reset.text'))],
+    view: () => [h('p', null, t(`${nounOf(modem)}.reset.text`))],
     action: () =>
       post(modemAddress(modem, 'reset'))
         .then(refreshOverview)
-        .then(() => t('modem.reset.done', { name: modem.name })),
+        .then(() => t(`${nounOf(modem)}.reset.done`, { name: modem.name })),
   });
 
 /** @param {Modem} modem */
@@ -169,8 +172,11 @@ function actions(modem) {
         modem.credit && button(t('credit.check'), () => creditDialog(modem), offline),
         button('USSD', () => ussdDialog(modem), offline),
         button(t('dialogue'), () => dialogue(modem)),
-        button(t('modem.reset'), () => reset(modem), { disabled: modem.state === 'absent' }),
       ],
+    may('admin') &&
+      button(t('modem.reset'), () => reset(modem), {
+        disabled: modem.kind === 'modem' && modem.state === 'absent',
+      }),
   );
 }
 

@@ -32,9 +32,9 @@ static bool can_be_reset(struct request *request, struct fault *why)
 
 		if (!text_alike(json_text_at(modem, "name"), request->name))
 			continue;
-		if (text_equal(json_text_at(modem, "kind"), "smpp"))
-			can = fault_set(why, "an SMPP link cannot be reset");
-		else if (text_equal(json_text_at(modem, "state"), "absent"))
+		/* A link that is absent tries its first host at once. */
+		if (!text_equal(json_text_at(modem, "kind"), "smpp") &&
+		    text_equal(json_text_at(modem, "state"), "absent"))
 			can = fault_set(why, "the modem cannot be reset, because it is absent: %s",
 			                json_text_at(modem, "reason"));
 	}

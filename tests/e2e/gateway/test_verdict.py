@@ -249,7 +249,6 @@ def test_a_link_shows_its_bind_and_window(make_link):
     gateway.wait_modems(state="refused")
     [problem] = wait_verdict(api, "stopped", "modems_down")["attention"]
     assert problem["code"] == "modem_refused" and problem["text"].startswith("link carrier")
-    assert "cannot be reset" in api.post("modems/carrier/reset", expect=409)["error"]
 
     gateway.set("smpp carrier", password="secret").command("reload")
     database.insert_many((f"+1555000{n:04}", "x") for n in range(30))
