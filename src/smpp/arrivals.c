@@ -31,7 +31,7 @@ static void add_receipt(struct smpp_arrivals *arrivals, const struct smpp_config
 		arrivals->receipt_count++;
 	else if (arrivals->nameless_receipts++ == 0)
 		log_warning(
-			"smpp %s: the centre sends receipts without an id, which cannot be used",
+			"link %s: the centre sends receipts without an id, which cannot be used",
 			config->name);
 }
 
@@ -39,7 +39,7 @@ static uint32_t add_message(struct smpp_arrivals *arrivals, const struct smpp_co
                             const struct smpp_delivery *delivery)
 {
 	if (delivery->content.length > SMS_MAX_INCOMING) {
-		log_warning("smpp %s: a message of %lu bytes is refused; the most is %d",
+		log_warning("link %s: a message of %lu bytes is refused; the most is %d",
 		            config->name, (unsigned long)delivery->content.length,
 		            SMS_MAX_INCOMING);
 		return SMPP_PERMANENT_ERROR;

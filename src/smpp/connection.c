@@ -75,7 +75,7 @@ static void fail(struct smpp_connection *connection, struct smpp_trouble trouble
 		clock_now() + pause_after_failure(connection, trouble.state == CHANNEL_REFUSED);
 	/* The link's state tells of it only when all hosts have failed. */
 	if (connection->failures < connection->url.host_count)
-		log_warning("smpp %s: %s; trying the next host", connection->role.config->name,
+		log_warning("link %s: %s; trying the next host", connection->role.config->name,
 		            trouble.why.text);
 }
 

@@ -4,6 +4,7 @@
  */
 #include "smpp/driver.h"
 
+#include "base/log.h"
 #include "base/text.h"
 #include "smpp/connection.h"
 #include "smpp/submit.h"
@@ -91,6 +92,17 @@ static void describe(const struct link *link, struct channel_info *info)
 		describe_reception(link, info);
 }
 
+static void log_state(const char *name, const struct channel_info *info)
+{
+	if (info->state != CHANNEL_READY)
+		log_write(info->state == CHANNEL_STARTING ? LOG_DEBUG : LOG_WARNING, "link %s: %s",
+		          name, info->reason.text);
+	else if (info->reception != RECEPTION_WORKS)
+		log_warning("link %s: %s", name, info->reception_trouble.text);
+	else
+		log_info("link %s is ready on %s", name, info->device);
+}
+
 /* Whether anything has changed. */
 static bool tell_state(struct link *link)
 {
@@ -108,6 +120,7 @@ static bool tell_state(struct link *link)
 	    text_equal(info.device, link->info.device))
 		return false;
 	link->info = info;
+	log_state(link->config->name, &info);
 	link->events.changed(link->events.owner, &info);
 	return true;
 }
