@@ -10,14 +10,14 @@ def main():
     heading(f"Memory (PSS) with {MODEMS} modems, on postgres")
     with rig(smsbridge_on, "postgres", modems=MODEMS) as (sender, simulator):
         samples = [(sent, megabytes(sender.pid, "Pss")) for sent in drain(sender, simulator, count)]
-    with rig(gammu_on, "postgres") as (peer, _):
-        theirs = megabytes(peer.pid, "Pss")
+    with rig(gammu_on, "postgres", modems=MODEMS) as (peer, _):
+        theirs = sum(megabytes(pid, "Pss") for pid in peer.pids)
 
     peak = max(size for _, size in samples)
     early = max(size for done, size in samples if done <= max(count / 5, samples[0][0]))
     report(f"peak over {count:,} messages", peak, "MB", at_most=32)
     report("  flat", peak, "MB", ("first fifth", early), at_most=1.1)
-    report("  beside one modem's process", peak, "MB", ("Gammu", theirs))
+    report(f"  beside {MODEMS} processes", peak, "MB", ("Gammu", theirs))
 
 
 if __name__ == "__main__":

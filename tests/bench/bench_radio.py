@@ -25,7 +25,7 @@ def main():
     heading("Share of the radio's limit, on postgres")
     ours = {modems: share_of_limit(smsbridge_on, modems)[1] for modems in (1, 64, 256)}
     for modems, share in ours.items():
-        report(f"{modems} modem{'s' * (modems > 1)}", share, "%", at_least=98)
+        report(f"{modems} modem{'s' * (modems > 1)}", share, "%", at_least=99)
     for peer in PEERS:
         report("1 modem", ours[1], "%", share_of_limit(peer, 1))
 

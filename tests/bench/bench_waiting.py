@@ -45,7 +45,7 @@ def behind(engine, layout, count, columns):
         gateway = stack.enter_context(Gateway(stack.enter_context(scratch()), database,
                                               simulator.devices))
         prepare(gateway, database, layout)
-        gateway.start().wait_modems(*simulator.devices)
+        gateway.start().wait_modems("m0")
         add_rows(database, layout, count, "waits", **columns(database))
         used = [server_seconds(gateway, database)]
         for seconds in (scaled(SETTLING, least=3), scaled(20)):

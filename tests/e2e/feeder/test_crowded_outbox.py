@@ -39,7 +39,7 @@ def test_a_row_falls_due_among_rows_for_tomorrow(gateway, database, simulator, l
     prepare(gateway, database, layout)
     add_rows(database, layout, 1, "soon", priority="7", send_at=later(3))
     add_rows(database, layout, 600, "tomorrow", priority=priority, send_at=later(86400))
-    gateway.start().wait_modems(*simulator.devices)
+    gateway.start().wait_modems("m0")
     add_rows(database, layout, 1, "now", priority="9")
     wait_until(lambda: len(texts(simulator)) == 2, "both rows")
     add_rows(database, layout, 70, "many", priority=NUMBER)
