@@ -2,9 +2,9 @@
 #include "base/text.h"
 #include "base/utf16.h"
 #include "sms/pdu.h"
-#include "spool/latin9.h"
 #include "spool/smstools_read.h"
 
+#include <iconv.h>
 #include <sodium.h>
 #include <string.h>
 #include <unistr.h>
@@ -104,6 +104,28 @@ static void add_origin(struct buffer *file, const json_t *message, const char *f
 	add_header(file, "Modem", event_text(message, "modem"));
 }
 
+/* False if the set lacks one of its characters. */
+static bool add_as_iso(const char *text, struct buffer *bytes)
+{
+	iconv_t converter = iconv_open(SMSTOOLS_CHARSET, "UTF-8");
+
+	if ((intptr_t)converter == -1)
+		return false;
+
+	size_t left = strlen(text);
+	size_t room = left;
+	char *encoded = memory_new(room + 1, 1);
+	char *from = (char *)text;
+	char *to = encoded;
+	bool whole = iconv(converter, &from, &left, &to, &room) == 0;
+
+	if (whole)
+		buffer_add(bytes, encoded, (size_t)(to - encoded));
+	iconv_close(converter);
+	free(encoded);
+	return whole;
+}
+
 /* Gives the alphabet's name, and the length in its characters. */
 static const char *encode_text(const struct spool_config *spool, const json_t *message,
                                struct buffer *bytes, size_t *length)
@@ -120,9 +142,8 @@ static const char *encode_text(const struct spool_config *spool, const json_t *m
 		return "UTF-8";
 	}
 	if (spool->incoming_format == INCOMING_LATIN9 &&
-	    !json_is_true(json_object_get(message, "ucs2")) && latin9_encode(text, bytes))
+	    !json_is_true(json_object_get(message, "ucs2")) && add_as_iso(text, bytes))
 		return "ISO";
-	buffer_clear(bytes);
 	utf16_add(bytes, text, strlen(text));
 	*length = bytes->length / 2;
 	return "UCS2";

@@ -1,11 +1,11 @@
 #include "spool/smstools_read.h"
 
+#include "base/charset.h"
 #include "base/line_syntax.h"
 #include "base/text.h"
 #include "config/text_file.h"
 #include "sms/alphabet.h"
 #include "sms/fields.h"
-#include "spool/latin9.h"
 
 #include <string.h>
 #include <strings.h>
@@ -166,11 +166,14 @@ static bool read_text(const char *alphabet, const char *text, size_t length,
 	while (length && text[length - 1] && strchr(" \t\r\n\x1A", text[length - 1]))
 		length--;
 	/* In this format, "ISO" also takes UTF-8. */
-	if (alphabet_is(alphabet, "utf") || !u8_check((const uint8_t *)text, length) ||
-	    memchr(text, '\0', length))
+	if (alphabet_is(alphabet, "utf") || !u8_check((const uint8_t *)text, length))
 		return spool_body_from_utf8(text, length, message, why);
-	latin9_decode(text, length, &message->body);
-	return true;
+
+	char *decoded = charset_to_utf8(SMSTOOLS_CHARSET, text, &length);
+	bool read = decoded ? spool_body_from_utf8(decoded, length, message, why)
+	                    : fault_set(why, "this system cannot read " SMSTOOLS_CHARSET);
+	free(decoded);
+	return read;
 }
 
 /* `*counted_from` is where the bytes after an open LENGTH start, or 0. */

@@ -3,6 +3,9 @@
 
 #include "spool/format.h"
 
+/* What smstools3 calls "ISO". */
+#define SMSTOOLS_CHARSET "ISO-8859-15"
+
 struct smstools_file {
 	const char *headers; /* past a byte order mark */
 	const char *blank_line;

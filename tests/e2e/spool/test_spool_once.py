@@ -132,6 +132,7 @@ def test_folders_that_come_late_or_are_replaced(gateway, simulator, folders):
     assert [split_smstools(file)[1] for file in folders.wait("incoming", 1).values()] == [b"kept"]
 
 
+@pytest.mark.slow_with(engine=["postgres", "mysql"])
 def test_rows_that_are_cancelled_or_deleted_end_their_files(gateway, database, simulator, folders):
     gateway.start().command("pause")
     for name in ("cancelled", "deleted"):
@@ -157,6 +158,7 @@ def test_a_crash_just_after_the_commit_makes_no_second_row(gateway, database, si
     assert texts(simulator) == ["once"] and len(database.rows()) == 1
 
 
+@pytest.mark.slow
 @pytest.mark.engines("postgres")
 def test_files_wait_out_a_database_outage(gateway, database, simulator, folders):
     gateway.start()
@@ -171,6 +173,7 @@ def test_files_wait_out_a_database_outage(gateway, database, simulator, folders)
     assert texts(simulator) == [str(index) for index in range(220)]
 
 
+@pytest.mark.slow
 @on_sqlite
 def test_a_second_node_takes_over_the_folder(gateway, make_gateway, database, simulator, folders):
     gateway.start()
