@@ -44,6 +44,17 @@ def test_a_reply_and_a_forward_become_rows(make_gateway, make_simulator, databas
     assert len(database.inbox()) == 1
 
 
+def test_a_message_over_smpp_is_answered_there(make_link, tmp_path):
+    gateway, _, centre = make_link()
+    script, text = Script(tmp_path / "script"), "Hi " + "长" * 100
+    gateway.set("hook note", command=script.path)
+    gateway.set("rule hi", modems="carrier", keywords="hi", reply="Hello", hook="note").start()
+    centre.receive(text, sender=PHONE)
+    assert [part["text"] for part in centre.wait_for_air()] == ["Hello"]
+    assert script.wait()[0].variables.items() >= dict(
+        SMS_MESSAGES="1", SMS_1_NUMBER=PHONE, SMS_1_TEXT=text, PHONE_ID="carrier").items()
+
+
 def test_what_a_rule_matches(gateway, database, simulator, tmp_path):
     script = Script(tmp_path / "script")
     gateway.set("hook note", command=script.path).set("sending", country_code=44)
