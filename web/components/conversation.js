@@ -14,7 +14,7 @@ const PAGE_ROWS = 30;
 
 /** @param {Message | Received} row */
 const timeOf = (row) =>
-  Date.parse(('sender' in row ? row.received_at : (row.created_at ?? row.sent_at)) ?? '') || 0;
+  Date.parse(('received_at' in row ? row.received_at : (row.created_at ?? row.sent_at)) ?? '') || 0;
 
 export class Conversation {
   #submission = new Submission();
@@ -137,7 +137,7 @@ export class Conversation {
               class: 'small',
             }),
           ),
-        rows.map((row) => ('sender' in row ? this.#receivedView(row) : this.#sentView(row))),
+        rows.map((row) => ('received_at' in row ? this.#receivedView(row) : this.#sentView(row))),
       ),
     );
   }
