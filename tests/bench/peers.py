@@ -1,5 +1,5 @@
 """
-Debian's other SMS gateways, each at its fastest settings, on the first modem of a simulator.
+Debian's other SMS gateways, each at its fastest settings, on the modem of a simulator.
 Each NAME_on(engine, simulator) gives a sender that has already sent one message.
 """
 import itertools
@@ -48,25 +48,33 @@ def daemon(folder, *command):
 
 @contextmanager
 def gammu_on(engine, simulator):
-    """gammu-smsd in its busy loop, on PostgreSQL or MariaDB."""
-    with scratch() as folder, empty_database(engine) as database:
+    """gammu-smsd on PostgreSQL or MariaDB, a process for each modem. One alone loops busily."""
+    with scratch() as folder, empty_database(engine) as database, ExitStack() as stack:
         create_gammu(database)
         driver = "native_mysql" if engine == "mysql" else "native_pgsql"
-        (folder / "smsdrc").write_text(
-            f"[gammu]\ndevice = {simulator.device}\nconnection = at\n"
-            f"[smsd]\nservice = sql\ndriver = {driver}\nlogfile = stderr\n"
-            f"host = 127.0.0.1:{database.server.port}\ndatabase = {database.name}\n"
-            f"user = {database.user}\npassword = {database.password}\n"
-            "LoopSleep = 0\nCommTimeout = 0\nStatusFrequency = 0\nReceive = 0\n"
-            "CheckSecurity = 0\nCheckBattery = 0\nCheckSignal = 0\nCheckNetwork = 0\n")
+        pause = int(len(simulator.devices) > 1)
+        pids = []
 
-        def send(recipient, body):
+        def send(recipient, body, **columns):
             # With the default times, a row would wait for the clock's next whole second.
             add(database, "outbox", DestinationNumber=recipient, TextDecoded=body, CreatorID="",
-                SendingDateTime="2020-01-01", SendingTimeOut="2020-01-01")
+                SendingDateTime="2020-01-01", SendingTimeOut="2020-01-01", **columns)
 
-        with daemon(folder, "gammu-smsd", "--config", folder / "smsdrc") as process:
-            yield Peer("Gammu", process, send).warmed_up(simulator)
+        for name, device in ((f"m{n}", device) for n, device in enumerate(simulator.devices)):
+            (folder / name).write_text(
+                f"[gammu]\ndevice = {device}\nconnection = at\n"
+                f"[smsd]\nservice = sql\ndriver = {driver}\nlogfile = stderr\nPhoneID = {name}\n"
+                f"host = 127.0.0.1:{database.server.port}\ndatabase = {database.name}\n"
+                f"user = {database.user}\npassword = {database.password}\n"
+                f"LoopSleep = {pause}\nCommTimeout = {pause}\nStatusFrequency = 0\nReceive = 0\n"
+                "CheckSecurity = 0\nCheckBattery = 0\nCheckSignal = 0\nCheckNetwork = 0\n")
+            process = stack.enter_context(daemon(folder, "gammu-smsd", "--config", folder / name))
+            pids.append(process.pid)
+            send("+15555550100", TEXT, SenderID=name)
+        simulator.wait_for_air(len(pids))
+        peer = Peer("Gammu", process, send)
+        peer.pids = pids
+        yield peer
 
 
 @contextmanager
