@@ -122,12 +122,21 @@ static void find_modems(const struct invocation *call, struct scan *scan)
 	port_list_free(&ports);
 }
 
-/* The file that a package installs has no modem and no database, and may be replaced unasked. */
+static size_t named_sections(const struct config *config)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < SECTION_COUNT; i++)
+		count += sections[i].most ? section_count(&sections[i], config) : 0;
+	return count;
+}
+
+/* The file that a package installs has only the built-in database, and may be replaced unasked. */
 static bool may_replace(const char *path)
 {
 	struct fault why;
 	struct config *config = path_is_absent(path) ? NULL : config_load(path, &why);
-	bool unused = config ? !config->modem_count && config->database_count == 1 &&
+	bool unused = config ? named_sections(config) == 1 &&
 	                               text_starts_with(config->databases[0].url, "sqlite:")
 	                     : path_is_absent(path);
 
@@ -216,6 +225,8 @@ static enum exit_status finish(const char *path, struct answers *answers)
 	bool running = state_dir && control_find(state_dir, &control, &why) == SERVICE_OK;
 
 	free(state_dir);
+	if (running && !answers->user[0])
+		setup_link_print(path); /* a console that is off does not undo the rest */
 	if (running && run_other(&reload_command, path, operands + 2, 0) != EXIT_DONE)
 		return EXIT_FAILED;
 	if (answers->user[0] && run_other(&user_command, path, operands, 2) != EXIT_DONE)
@@ -223,9 +234,7 @@ static enum exit_status finish(const char *path, struct answers *answers)
 			"the configuration is written; try 'smsbridge user add' for the user");
 	command_say("Next: 'smsbridge check'%s, and then 'smsbridge send --wait NUMBER TEXT'.",
 	            running ? "" : ", start the service");
-	if (!answers->user[0] && running)
-		setup_link_print(path); /* a console that is off does not undo the rest */
-	else if (!answers->user[0])
+	if (!running && !answers->user[0])
 		command_say("Once it runs, 'smsbridge setup' gives a link for the console.");
 	return EXIT_DONE;
 }

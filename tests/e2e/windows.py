@@ -4,14 +4,19 @@ import os
 import re
 import shutil
 import socket
+import ssl
 import subprocess
 import urllib.request
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from harness import PATIENCE, ROOT, free_port, wait_until
+from harness.api import PASSWORD, Api
+from harness.certificates import make_certificate, presented_at
 from harness.databases import SqliteDatabase
+from harness.settings import Settings
 from harness.simulator import decode_air
 from harness.wine import Wine, windows_path
 
@@ -77,13 +82,20 @@ class Installation:
 
 
 @pytest.fixture
-def installed(wine):
+def fresh(wine):
+    """As the installer leaves it."""
     site = Installation(wine)
     wine.run("msiexec", "/i", MSI, "/qn")
     yield site
     if site.home.exists():
         wine.run("msiexec", "/x", site.msi, "/qn")
     shutil.rmtree(site.data)
+
+
+@pytest.fixture
+def installed(fresh):
+    fresh.smsbridge("service", "stop")
+    return fresh
 
 
 @pytest.mark.parametrize("name", UNITS)
@@ -129,7 +141,6 @@ def test_from_the_installer_to_delivered_rows(wine, postgres, mysql, make_simula
     installed.configure(f"[database pg]\nurl = {postgres.url}\n[database my]\nurl = {mysql.url}\n"
                         "[modem low]\ndevice = COM3\ninbox = my\n"
                         "[modem high]\ndevice = COM27\ninbox = pg")
-    assert installed.state() == "STOPPED"
     installed.smsbridge("migrate")
     installed.smsbridge("service", "start")
     assert installed.state() == "RUNNING"
@@ -160,7 +171,51 @@ def test_from_the_installer_to_delivered_rows(wine, postgres, mysql, make_simula
     assert any((installed.data / "state").iterdir())
 
 
-def test_the_first_run_as_the_guide_has_it(wine, simulator, installed):
+def test_from_the_installer_to_a_delivered_message_without_a_terminal(wine, simulator, fresh):
+    assert fresh.state() == "RUNNING"
+    [shortcut] = wine.drive.glob("**/Start Menu/Programs/smsbridge.lnk")
+    opened = wine.drive / "opened.txt"
+    wine.run("reg", "delete", r"HKCR\http\shell\open\ddeexec", "/f", expect=None)
+    wine.run("reg", "add", r"HKCR\http\shell\open\command", "/ve", "/f",
+             "/d", r"cmd.exe /c echo %1 >C:\opened.txt")
+    fresh.smsbridge("service", "stop")
+    wine.run("start", "/unix", shortcut)
+    port, secret = wait_until(
+        lambda: opened.exists() and re.search(r":(\d+)/login#setup-(\w{64})", opened.read_text()),
+        "the browser").groups()
+
+    api = Api(int(port))
+    api.post("setup", {"secret": secret, "name": "anna", "password": PASSWORD})
+    api.sign_in("anna")
+    wine.plug("COM3", simulator.device)
+    [found] = api.post("scan", {"ports": ["COM3"]})["modems"]
+    api.post("settings/modem", {"version": api.get("settings")["version"], "add": True,
+                                "name": found["name"], "values": found["values"]})
+    api.wait_status(api.send(TEXT)["id"], "delivered")
+    assert [each.text for each in decode_air(simulator.air())] == [TEXT]
+    assert "device = COM3" in (fresh.data / "smsbridge.conf").read_text("utf-8")
+    assert "device = COM3" in api.get("support-bundle")["configuration"]
+    assert secret not in fresh.log()
+
+
+def test_the_service_changes_its_own_configuration(wine, installed, make_simulator):
+    installed.configure("# 注释\n[sending]\nmax_parts = 5 ; few")
+    installed.smsbridge("service", "start")
+    path = installed.data / "smsbridge.conf"
+    before = path.read_bytes()
+    token = installed.smsbridge("token", "add", "a", "--role", "admin").split()[-1]
+    settings = Settings(SimpleNamespace(config_path=path), Api(installed.port, token))
+    assert settings.set("sending", max_parts="6")["applied"]
+    assert path.read_bytes() == before.replace(b"5 ; few", b"6 ; few")
+    assert (installed.data / "smsbridge.conf.previous").read_bytes() == before
+    [found] = settings.api.post("scan", {"ports": [make_simulator(tcp=True).device]})["modems"]
+    settings.add("modem a", **found["values"])
+    installed.wait_ready()
+    refusal = settings.refusal("modem a", values={"device": r"C:\Windows\win.ini"})
+    assert refusal[1] == "device_file_only"
+
+
+def test_the_first_run_at_a_terminal(wine, simulator, installed):
     wine.plug("COM3", simulator.device)
     installed.smsbridge("init", "--port", "COM3", "--daily-limit", "50", "--user", "anna",
                         input="ein langes Paßwort\r\n")
@@ -172,18 +227,26 @@ def test_the_first_run_as_the_guide_has_it(wine, simulator, installed):
     assert [each.text for each in decode_air(simulator.air())] == ["Hello"]
 
 
-def test_the_console_and_the_api_are_served_but_not_over_https(wine, installed):
-    installed.configure("")
+def test_https_with_a_certificate_that_is_renewed(wine, installed):
+    certificate, key = installed.data / "站点.pem", installed.data / "site.key"
+    make_certificate(certificate, key)
+    installed.configure(f"certificate = {certificate.name}\nkey = {key.name}")
     token = installed.smsbridge("token", "add", "app").split()[-1]
     installed.smsbridge("service", "start")
-    assert "<html" in installed.get("/")
-    assert json.loads(installed.get("/api/v1/status", Authorization=f"Bearer {token}"))["databases"]
-    installed.smsbridge("service", "stop")
-    installed.configure("certificate = site.pem\nkey = site.key")
-    installed.smsbridge("service", "start")
-    assert "this build has no TLS" in installed.log()
-    with pytest.raises(OSError):
-        installed.get("/")
+
+    def assert_trusted(version):
+        tls = ssl.create_default_context(cafile=certificate)
+        tls.minimum_version = tls.maximum_version = version
+        api = Api(installed.port, token, tls)
+        assert "<html" in api.get("/login") and api.get("openapi.json")["paths"]
+
+    assert_trusted(ssl.TLSVersion.TLSv1_3)
+    renewed = make_certificate(certificate, key, kind="rsa")
+    installed.smsbridge("reload")
+    assert_trusted(ssl.TLSVersion.TLSv1_2)
+    make_certificate(certificate, installed.data / "other.key")
+    assert "old certificate stays" in installed.smsbridge("reload", expect=1)
+    assert presented_at(installed.port) == renewed
 
 
 def test_what_the_installer_sets_up(wine, installed):
@@ -192,7 +255,8 @@ def test_what_the_installer_sets_up(wine, installed):
     assert r'"C:\Program Files\smsbridge\smsbridge.exe" service run --config' in service
     assert r"C:\Program Files\smsbridge" in wine.run("reg", "query", PATH_KEY, "/v", "PATH")
     licences = {path.stem for path in (installed.home / "licences").iterdir()}
-    assert {"openssl", "postgresql", "mariadb-connector-c", "libserialport", "curl"} <= licences
+    assert {"openssl", "postgresql", "mariadb-connector-c", "libserialport", "curl", "gnutls",
+            "nettle", "gmp", "pcre2"} <= licences
     installed.smsbridge("config", "--config", r"C:\Program Files\smsbridge\example.conf")
 
 

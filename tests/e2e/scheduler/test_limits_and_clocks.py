@@ -1,24 +1,13 @@
 """Limits, min_gap and windows, on a node whose wall clock is set while it runs."""
 import time
-from pathlib import Path
 
 import pytest
 
+from harness.clock import set_clock
 from harness.scheduling import TO, send
 from harness.stalls import wait_stalls
 
 DAY = 86400
-
-
-def set_clock(gateway, offset):
-    """The service alone sees the wall clock so many seconds ahead. Call it before the start too."""
-    [library] = Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1")
-    draft = gateway.folder / "clock.new"
-    draft.write_text(f"{offset:+d}\n")
-    gateway.wrapper = [
-        "env", f"LD_PRELOAD={library}", "FAKETIME_NO_CACHE=1", "FAKETIME_DONT_FAKE_MONOTONIC=1",
-        f"FAKETIME_TIMESTAMP_FILE={draft.replace(draft.with_suffix(''))}",
-        "FAKETIME_FORCE_MONOTONIC_FIX=0", "ASAN_OPTIONS=verify_asan_link_order=0"]
 
 
 def test_no_step_frees_a_limit(make_site):
