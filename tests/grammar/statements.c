@@ -461,6 +461,10 @@ int main(int count, char **arguments)
 		follow_campaigns(&session);
 		count_usage(&session);
 		ignore(inbox_insert(&session, &message) && inbox_insert_call(&session, &message));
+		message.ids = json_array();
+		ignore(inbox_shows_ids(&session) && inbox_insert(&session, &message));
+		json_decref(message.ids);
+		message.ids = NULL;
 		ignore(inbox_holds(&session, &message, &(bool){ false }));
 		ignore(inbox_delete_old(&session, NEVER, &(int64_t){ 0 }));
 		settings.scratch_prefix = "scratch_";

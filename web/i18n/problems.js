@@ -69,6 +69,15 @@ export const en = {
     'Free some space on the disk that holds state_dir, and check its permissions.',
   'problem.inbox_orphans': 'Received messages wait for a database that is no longer configured',
   'advice.inbox_orphans': 'Give that database its name back in the configuration, and reload.',
+  'problem.subscriber_failing': 'Events are waiting for {name}',
+  'advice.subscriber_failing':
+    'Fix the cause below. The events are kept and tried again, and sending is not affected.',
+  'problem.events_lost': 'Events failed in {name}: {n}',
+  'advice.events_lost':
+    'They are not tried again. Fix the cause below, and look in the inbox or outbox for what was missed.',
+  'problem.rule_limited': 'Rule {name} has stopped answering a sender',
+  'advice.rule_limited':
+    'The sender may be a machine that answers back. If the messages are wanted, raise the limit named below.',
   'problem.webhook_failing': 'Webhook {name} cannot be delivered',
   'advice.webhook_failing':
     'Check the receiving server. Events are tried again, and sending is not affected.',
@@ -134,6 +143,12 @@ export const zh = {
   'advice.journal_failing': '请清理 state_dir 所在磁盘的空间，并检查目录权限。',
   'problem.inbox_orphans': '有收到的短信在等待一个已不在配置中的数据库',
   'advice.inbox_orphans': '请在配置中恢复该数据库的名称，然后重新加载。',
+  'problem.subscriber_failing': '有事件在等待 {name} 处理',
+  'advice.subscriber_failing': '请排除下面的原因。事件已保留并会自动重试，不影响短信发送。',
+  'problem.events_lost': '{name} 有 {n} 个事件处理失败',
+  'advice.events_lost': '这些事件不再重试。请排除下面的原因，并在收件箱或发件箱中查看遗漏的短信。',
+  'problem.rule_limited': '规则 {name} 已停止回应某个发送方',
+  'advice.rule_limited': '对方可能是自动回复的机器。如果这些短信是正常的，请调高下面所示的上限。',
   'problem.webhook_failing': 'Webhook {name} 推送失败',
   'advice.webhook_failing': '请检查接收端服务。事件会自动重试，不影响短信发送。',
   'problem.unknown': '{n} 条短信无法确认是否已发出',
