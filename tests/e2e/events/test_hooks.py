@@ -77,6 +77,7 @@ def test_statuses_calls_and_trouble(gateway, database, simulator, script, tmp_pa
     assert [run.arguments for run in failures.wait(2)] == [[str(bad)], ["INIT"]]
 
 
+@pytest.mark.slow
 def test_sent_is_told_once_however_late_the_hook_looks(gateway, database, simulator, script):
     script.write("exit 75")
     gateway.set("hook app", events="status").start()
@@ -144,6 +145,7 @@ def test_a_run_that_is_cut_short_is_repeated(gateway, database, simulator, scrip
     assert (first.arguments, first.variables) == (second.arguments, second.variables)
 
 
+@pytest.mark.slow
 def test_a_reload_lets_a_run_finish(gateway, simulator, script):
     script.write('test $SMSBRIDGE_BODY = two || sleep 2; echo $SMSBRIDGE_BODY >>"$HERE/done"')
     gateway.start()

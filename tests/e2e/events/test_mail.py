@@ -76,6 +76,7 @@ def test_what_the_server_refuses_holds_up_no_other(gateway, simulator, serve):
     assert wait_problem(gateway, "events_lost")["subscriber"] == "mail all"
 
 
+@pytest.mark.slow
 def test_mail_waits_while_the_server_takes_no_address(gateway, simulator, serve):
     mailbox = serve()
     mailbox.answers = {"ann@example.org": "554 relay access denied"}
@@ -88,6 +89,7 @@ def test_mail_waits_while_the_server_takes_no_address(gateway, simulator, serve)
     assert mailbox.wait(1) == [("ann@example.org", "one")]
 
 
+@pytest.mark.slow
 def test_a_password_goes_only_over_trusted_tls(gateway, simulator, serve, tmp_path):
     def check(server, session, envelope, mechanism, given):
         tried.append(given.password)

@@ -180,6 +180,7 @@ def test_two_gateways_that_answer_each_other_stop(make_site):
     assert on_air(simulator, 11)[10:] == [("+447700900555", "Nobody reads this")]
 
 
+@pytest.mark.slow
 def test_forwards_in_a_ring_stop(make_site):
     numbers = [PHONE, BOSS, "+447700900555"]
     sites = {number: make_site() for number in numbers}
