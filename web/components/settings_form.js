@@ -1,6 +1,6 @@
 /* The form for one section of the configuration file, made from the table of settings. */
 /** @import { DatabaseTest, SectionKind, Setting, Settings } from '#api' */
-import { Latest, address, inquire, post, refreshOverview } from '../api.js';
+import { Latest, address, failureOf, inquire, post, refreshOverview } from '../api.js';
 import { Submission, openDialog, tell } from './dialogs.js';
 import { drawNow, h } from './dom.js';
 import {
@@ -106,9 +106,13 @@ export class SectionForm {
   async #run(action) {
     if (this.#submission.busy) return;
     this.#tested = null;
-    await this.#submission.run(action);
-    const { failure } = this.#submission;
-    if (failure?.answer.reason === 'changed') await this.#loaded.ask(loadSettings);
+    await this.#submission.run(() =>
+      action().catch(async (error) => {
+        // First, because the refusal says that the form shows the new state.
+        if (failureOf(error).answer.reason === 'changed') await this.#loaded.ask(loadSettings);
+        throw error;
+      }),
+    );
     const wrong = this.#wrongSetting()?.name;
     this.#unfolded ||= this.#groups().folded.some(({ name }) => name === wrong);
     drawNow();
