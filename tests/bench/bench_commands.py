@@ -20,6 +20,7 @@ def beside_the_service(gateway, size):
     for what in ("check --deep", "migrate", "migrate --print", "pause", "resume", "ussd m0 *100#"):
         yield FLAT, what
     yield FLAT, "setup"
+    yield FLAT, "import", "/etc/gammu-smsdrc"
     yield FLAT, "send", PHONE, text
     yield FLAT, "send --token-file", token, "--url", url, PHONE, text
     yield TENFOLD, "send --wait", PHONE, text

@@ -33,6 +33,8 @@ def node():
     for path in ("/metrics", "status", "overview"):
         yield TENFOLD, f"GET {path}"
     yield FLAT, "POST modems/m0/ussd", {"code": "*100#"}
+    yield FLAT, "DELETE modems/m0/ussd"
+    yield FLAT, "POST modems/m0/credit"
     yield TENFOLD, "POST reload"
     for path in ("modems/m0/pause", "modems/m0/resume", "pause", "modems/m1/reset"):
         yield FLAT, f"POST {path}"
@@ -110,6 +112,7 @@ def queueing(count):
     alerts = [{"labels": {"instance": name, "sms_to": "+15555550123,+15555550124"},
                "annotations": {"summary": text, "run": ref}} for _, name, text in rows[:count]]
     yield TENFOLD, f"POST alertmanager ({MANY:,} alerts)", {"alerts": alerts}
+    yield FLAT, "POST notify?to=15555550123", {"message": "The disk is full"}
     batch = [{"recipient": number, "body": text, "client_ref": f"{ref}-{place}"}
              for place, (number, _, text) in enumerate(rows[:count])]
     for note in (f"{MANY:,} messages", "the same again"):
@@ -161,7 +164,8 @@ def tour(gateway, database, size):
 
 def main():
     compare("Each route", tour)
-    assert timed == set(ROUTES), f"not timed: {set(ROUTES) - timed}"
+    untimed = {route for route in set(ROUTES) - timed if "sendsms" not in route[1]}
+    assert not untimed, f"not timed here, nor in bench_http.py: {untimed}"
 
 
 if __name__ == "__main__":

@@ -52,7 +52,7 @@ def installation(engine, size):
         finished(database, 8 * tenth)
         for number in range(TOKENS * size):
             gateway.command("token", "add", f"shop{number}")
-        gateway.start()
+        gateway.set("modem m0", credit_ussd="*100#", credit_pattern=r"is (\S+)").start()
         wait_until(lambda: not database.value("SELECT max(unkeyed) FROM sms_blocklist"),
                    "the blocklist's keys")
         yield gateway, database
