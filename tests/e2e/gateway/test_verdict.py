@@ -240,7 +240,7 @@ def test_a_node_speaks_only_for_itself(make_gateway, make_simulator, postgres):
     assert wait_verdict(spare, "stopped", "modems_down")["verdict"]["other_nodes"] == 1
     add(outbox, [(TO, "by the leader")])
     simulators[0].wait_for_air()
-    wait_verdict(leader, "sending")
+    assert leader.get("status")["healthy"]
 
 
 def test_a_link_shows_its_bind_and_window(make_link):

@@ -29,8 +29,8 @@ def test_a_limit_sets_the_time_and_a_pause_has_none(make_site):
     simulator.wait_for_air(10)
     wait_until(lambda: api.get("overview")["queue"]["waiting"] == 80)
     assert 7 * 60 <= wait_estimate(api)["drain_seconds"] <= 8 * 60
-    overview = api.get("overview")
-    assert (overview["parts_per_minute"], overview["verdict"]["state"]) == (10, "sending")
+    wait_until(lambda: api.get("overview")["parts_per_minute"] == 10)
+    assert api.get("status")["verdict"]["state"] == "sending"
     api.post("pause")
     assert api.get("overview")["queue"]["drain_seconds"] is None
 
