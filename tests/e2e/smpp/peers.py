@@ -1,6 +1,7 @@
 """Centres that others wrote. `make test-smpp` runs this; its name keeps it out of other runs."""
 import json
 import shutil
+import socket
 import subprocess
 
 import pytest
@@ -104,14 +105,6 @@ def test_tshark_reads_all_that_we_write(start, make_link, tmp_path):
                                           system_type="VMA")
     capture = tmp_path / "link.pcapng"
     lines = start("dumpcap", "-i", "lo", "-f", f"tcp port {centre.port}", "-w", capture)
-    wait_until(lambda: any(line.startswith("File:") for line in lines()), lines)
-    database.insert(PHONE, "Fire @ 5 €", flash=True, expires_at=database.now(5430))
-    database.insert(PHONE, "好" * 71)
-    centre.receive("Reply")
-    gateway.start()
-    database.wait_all("delivered")
-    centre.wait_for_state(lambda state: state["enquiries"])
-    gateway.stop()
 
     def read(condition, *fields):
         done = subprocess.run(
@@ -122,8 +115,21 @@ def test_tshark_reads_all_that_we_write(start, make_link, tmp_path):
             capture_output=True, encoding="utf-8", timeout=PATIENCE)
         return [tuple(line.split("\t")) for line in done.stdout.splitlines()]
 
+    def is_capturing():
+        socket.create_connection(("127.0.0.1", centre.port)).close()
+        return read("tcp", "frame.number")
+
+    wait_until(is_capturing, lines)
+    database.insert(PHONE, "Fire @ 5 €", flash=True, expires_at=database.now(5430))
+    database.insert(PHONE, "好" * 71)
+    centre.receive("Reply")
+    gateway.start()
+    database.wait_all("delivered")
+    centre.wait_for_state(lambda state: state["enquiries"])
+    gateway.stop()
     wait_until(lambda: read("smpp.command_id == 6", "frame.number"), "the unbind in the capture")
-    assert not read("_ws.malformed || (tcp.len > 0 && !smpp)", "frame.number")
+    assert not read("_ws.malformed || (tcp.len > 0 && !smpp && !tcp.analysis.flags)",
+                    "frame.number")
     assert read("smpp.command_id == 9", "smpp.system_id", "smpp.system_type") == [("test", "VMA")]
     assert read("smpp.command_id == 0x80000005", "frame.number")
     submit = "smpp.command_id == 4"

@@ -46,6 +46,7 @@ def test_a_wrong_password_is_named_and_tried_seldom(make_link):
     assert tries[2] - tries[1] >= 120000 and tries[3] - tries[2] >= 240000
     centre.set(password="wrong-4711")
     database.wait_status(row, "delivered")
+    gateway.wait_log(r"(?s)warning: link carrier: .*password is wrong.*link carrier is ready on")
     assert "wrong-4711" not in gateway.log() + finding
 
 
@@ -85,6 +86,31 @@ def test_the_next_host_takes_over(make_link, make_centre):
     assert gateway.modem("carrier")["reason"].count("takes no connection") == 3
     first.mend()
     send_one(database)
+
+
+def test_a_reset_returns_to_the_first_host_and_leaves_nothing_in_doubt(make_link, make_centre):
+    gateway, database, first = make_link({"bind_status": 0x0D})
+    second = make_centre(answer_ms=500)
+    gateway.set("smpp carrier", url=f"{first.url},127.0.0.1:{second.port}").start()
+    row = database.insert(PHONE, "Slow")
+    second.wait_for_air(1)
+    first.mend()
+    gateway.command("reset", "carrier")
+    first.wait_for_events("bound")
+    database.wait_status(row, "sent", "delivered")
+    send_one(database)
+    assert (len(first.air()), len(second.air()), second.state()["unbinds"]) == (1, 1, 1)
+
+
+def test_stopping_does_not_wait_for_a_dead_centre(make_link):
+    gateway, database, centre = make_link(bind="pair", send_timeout="1h")
+    gateway.set("service", stop_timeout="200ms").start()
+    centre.go_silent(on_air=True)
+    row = database.insert(PHONE, "Hi")
+    centre.wait_for_air(1)
+    centre.set(reading=False)
+    gateway.restart()
+    database.wait_status(row, "unknown")
 
 
 def test_a_centre_that_never_answers(make_link):

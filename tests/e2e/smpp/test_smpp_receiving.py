@@ -1,4 +1,5 @@
 """Messages and receipts from a centre, in the shapes that centres give them."""
+import resource
 import struct
 
 import pytest
@@ -79,3 +80,20 @@ def test_a_message_that_is_too_long_is_refused_aloud(make_link):
     assert [row["body"] for row in database.wait_inbox(1)] == ["Next"]
     assert centre.wait_for_events("declined")[0]["status"] == 0x65
     gateway.wait_log("a message of 40000 bytes is refused")
+
+
+def test_nothing_is_acknowledged_while_the_disk_is_full(postgres, make_centre, make_gateway):
+    centre = make_centre(hold_reports=True)
+    gateway = make_gateway(postgres).set("smpp carrier", **centre.link, reconnect_delay="20ms")
+    gateway.start()
+    row = postgres.insert(PHONE, "Hi")
+    postgres.wait_status(row, "sent")
+    resource.prlimit(gateway.process.pid, resource.RLIMIT_FSIZE, (1, resource.RLIM_INFINITY))
+    centre.receive("Kept by the centre")
+    centre.release_reports()
+    centre.wait_for_events("bound", 3)
+    assert not centre.events("acknowledged") and not centre.events("declined")
+    resource.prlimit(gateway.process.pid, resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
+    postgres.wait_status(row, "delivered")
+    centre.wait_for_events("acknowledged", 2)
+    assert [each["body"] for each in postgres.wait_inbox(1)] == ["Kept by the centre"]

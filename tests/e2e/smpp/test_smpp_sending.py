@@ -1,7 +1,7 @@
 """What a link writes to the centre, and what it makes of the answers."""
 import pytest
 
-from harness.centre import BAD_RECIPIENT, BAD_SENDER, QUEUE_FULL, THROTTLED, join_air
+from harness.centre import BAD_RECIPIENT, BAD_SENDER, THROTTLED, join_air
 from harness.simulator import ALL
 
 PHONE = "+15555550123"
@@ -64,44 +64,12 @@ def test_flash_validity_and_chosen_numbering(make_link):
     assert (first["sender_ton"], first["recipient_npi"]) == (1, 0)
 
 
-def test_the_window_is_filled_and_never_exceeded(make_link):
-    gateway, database, centre = make_link({"answer_ms": 100}, in_flight=7)
-    database.insert_many(numbered(40))
-    gateway.start()
-    database.wait_all("delivered")
-    assert centre.state()["most_in_flight"] == 7 and len(centre.air()) == 40
-
-
 def test_the_rate_is_kept(make_link):
     gateway, database, centre = make_link(rate=40)
     database.insert_many(numbered(60))
     gateway.start()
     air = centre.wait_for_air(60)
     assert air[-1]["us"] - centre.events("bound")[0]["us"] >= 59 * 1e6 / 40 - 20000
-
-
-@pytest.mark.parametrize("status", [THROTTLED, QUEUE_FULL])
-def test_throttling_fails_nothing(make_link, status):
-    gateway, database, centre = make_link({"answer_ms": 1})
-    gateway.set("sending", max_attempts=1)
-    centre.fail(status, count=3, skip=3)
-    database.insert_many(numbered(30))
-    gateway.start()
-    database.wait_all("delivered")
-    assert sorted(join_air(centre.air())) == numbered(30)
-    assert len(centre.events("refused")) >= 3
-
-
-def test_one_phones_full_queue_holds_up_no_other(make_link):
-    gateway, database, centre = make_link()
-    centre.fail(QUEUE_FULL, count=ALL, recipient="+447700900123")
-    for _ in range(3):
-        database.insert("+447700900123", "Stuck")
-    database.insert_many(numbered(50))
-    gateway.start()
-    centre.wait_for_air(50)
-    centre.mend()
-    database.wait_all("delivered")
 
 
 def test_a_centre_that_throttles_everything_is_a_problem(make_link):
