@@ -60,8 +60,8 @@ HOST_HEADERS = $(BUILD)/host-headers
 LIBRARY_HEADERS = cmocka.h csv.h jansson*.h libserialport.h microhttpd.h sodium sodium.h sqlite3.h \
 	unicase.h unictype.h uninorm.h unitypes.h unistr.h unistring */curl curl \
 	postgresql/*.h mariadb/* zip.h zipconf.h expat*.h */expat_config.h xlsxwriter.h xlsxwriter \
-	pcre2.h
-# Here iconv is part of the C library.
+	pcre2.h gnutls
+# Two things come from this machine's C library: iconv, and the iovec of GnuTLS's header.
 ICONV_HEADER = typedef void *iconv_t; iconv_t iconv_open(const char *, const char *); \
 	size_t iconv(iconv_t, char **, size_t *, char **, size_t *); int iconv_close(iconv_t);
 CROSS_CHECKS = $(patsubst %.c,$(BUILD)/cross-check/%.o,$(filter-out $(POSIX_ONLY), \
@@ -70,9 +70,10 @@ CROSS_CHECKS = $(patsubst %.c,$(BUILD)/cross-check/%.o,$(filter-out $(POSIX_ONLY
 # The last step finds calls to a function that has no Windows twin.
 check-windows:
 	$(INSTALL_PACKAGES) windows test
-	@rm -rf $(HOST_HEADERS) && mkdir -p $(HOST_HEADERS)
+	@rm -rf $(HOST_HEADERS) && mkdir -p $(HOST_HEADERS)/sys
 	@ln -sf $(wildcard $(LIBRARY_HEADERS:%=/usr/include/%)) $(HOST_HEADERS)
 	@echo '$(ICONV_HEADER)' >$(HOST_HEADERS)/iconv.h
+	@echo 'struct iovec;' >$(HOST_HEADERS)/sys/uio.h
 	@$(MAKE) $(QUICKLY) --keep-going --output-sync $(CROSS_CHECKS)
 	@$(MINGW)-ld -r --allow-multiple-definition -o $(BUILD)/cross-check/all.o $(CROSS_CHECKS)
 	@! $(MINGW)-nm -u $(BUILD)/cross-check/all.o | sed 's/.* \(.*\)/^[a-zA-Z].*[ *]\1(/' | \
