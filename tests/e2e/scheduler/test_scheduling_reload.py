@@ -117,12 +117,11 @@ def test_a_bad_file_is_refused_and_disturbs_nothing(make_site):
     setups = simulator.state()["commands"]["+CMGF"]
     gateway.set("sending", max_parts=1).set("group g", modems="nobody").signal(signal.SIGHUP)
     gateway.wait_log("the old configuration stays: .*nobody")
-    gateway.remove("group g").set("service", state_dir=gateway.folder / "other")
-    gateway.signal(signal.SIGHUP)
-    gateway.wait_log("the old configuration stays: .*state_dir")
     assert_sent_once(database, simulator)
     send(database, body=long_text(2))
-    gateway.set("service", state_dir=gateway.state_dir).signal(signal.SIGHUP)
-    gateway.wait_log("was reloaded")
+    gateway.remove("group g").set("service", state_dir=gateway.folder / "other")
+    gateway.signal(signal.SIGHUP)
+    gateway.wait_log("state_dir needs a restart; the rest was applied")
+    gateway.set("service", state_dir=gateway.state_dir)
     assert outcome(database, database.insert(TO, long_text(2)), "failed") == "too_long"
     assert simulator.state()["commands"]["+CMGF"] == setups
