@@ -38,7 +38,7 @@ test-windows: msi
 	@$(MAKE) $(QUICKLY) $(CROSS) $(WINDOWS_UNITS)
 	SMSBRIDGE=$(BUILD)/smsbridge SMSBRIDGE_MSI=$(MSI) SMSBRIDGE_WINDOWS=$(WINDOWS) \
 		bwrap --bind / / --dev /dev --die-with-parent \
-		$(PYTHON) -m pytest tests/e2e/windows.py tests/e2e/smpp/windows_link.py $(PYTEST_FLAGS)
+		$(PYTHON) -m pytest tests/e2e/windows.py $(wildcard tests/e2e/*/windows_*.py) $(PYTEST_FLAGS)
 
 $(BUILD)/smsbridge.exe: $(addprefix $(BUILD)/,src/cli/main.o resources.o libsmsbridge.a)
 	$(LINK)
