@@ -1,7 +1,8 @@
 /*
  * A file that was moved in is whole. One that was written in place may be closed and added to
- * again, as a shell script does, so it must also stay unchanged for settle_time. Where neither an
- * event nor the system says that its writer has finished, it must stay unchanged for longer.
+ * again, as a shell script does, so it must also stay unchanged for settle_time, unless something
+ * shows that no more is coming. Where neither an event nor the system says that its writer has
+ * closed it, it must stay unchanged for longer.
  */
 #include "spool/arrivals.h"
 
@@ -11,8 +12,13 @@
 
 static const msec BLIND_SETTLE_TIME = 5 * SECOND;
 static const msec LOOK_AGAIN = SECOND;
-/* After this an empty file is a bad one, and one that is still open or locked is a problem. */
+/* After this a file without text is a bad one, and one that is still open or locked is a problem.
+ */
 static const msec PATIENCE = MINUTE;
+
+enum {
+	LONGEST_HEADERS = 4096
+};
 
 struct arrival {
 	char *name;
@@ -118,8 +124,12 @@ static void note_removal(struct arrivals *arrivals, const char *name)
 	} else if (lock_ending && text_equal(ending, lock_ending)) {
 		char *locked = memory_copy(name, (size_t)(ending - name));
 
-		if ((file = find(arrivals, locked)))
+		file = find(arrivals, locked);
+		if (file)
 			file->look_at = arrivals->look_at = 0;
+		/* Its writer says that it is whole. */
+		if (file && file->last_change == CHANGE_CLOSED)
+			file->last_change = CHANGE_MOVED_IN;
 		free(locked);
 	}
 }
@@ -190,6 +200,28 @@ static bool writer_has_finished(const struct arrivals *arrivals, struct arrival 
 	       has_rested(file, BLIND_SETTLE_TIME);
 }
 
+static bool may_be_added_to(const struct arrivals *arrivals, const struct arrival *file)
+{
+	const struct spool_format *format = arrivals->format;
+
+	return file->last_change != CHANGE_MOVED_IN && !file->stamp.is_copy &&
+	       !(format->is_written_once && format->is_written_once(file->name));
+}
+
+/* A script may write the headers, and then take its time over the text. */
+static bool lacks_text(const struct arrivals *arrivals, const struct arrival *file)
+{
+	struct buffer content = { .ceiling = LONGEST_HEADERS };
+	bool lacks =
+		!file->stamp.size ||
+		(file->last_change != CHANGE_MOVED_IN && arrivals->format->lacks_text &&
+	         directory_read(arrivals->outgoing, file->name, &content, &(struct fault){ "" }) &&
+	         arrivals->format->lacks_text(&content));
+
+	buffer_free(&content);
+	return lacks;
+}
+
 static bool is_whole(const struct arrivals *arrivals, struct arrival *file,
                      const struct file_stamp *stamp)
 {
@@ -205,9 +237,9 @@ static bool is_whole(const struct arrivals *arrivals, struct arrival *file,
 		file->changed_at = clock_now();
 	file->stamp = *stamp;
 	file->has_stamp = true;
-	if (file->last_change != CHANGE_MOVED_IN && !has_rested(file, arrivals->spool->settle_time))
+	if (may_be_added_to(arrivals, file) && !has_rested(file, arrivals->spool->settle_time))
 		return false;
-	if (!stamp->size && clock_now() - file->changed_at < PATIENCE)
+	if (clock_now() - file->changed_at < PATIENCE && lacks_text(arrivals, file))
 		return put_off(file, 0, NULL);
 	if (has_lock_file(arrivals, file->name)) {
 		fault_format(&why, "%s has a lock file", file->name);

@@ -4,6 +4,9 @@
 #include "gateway/gateway.h"
 #include "spool/taken.h"
 
+/* With the spool's name, it is a row's created_by. */
+#define SPOOL_CREATOR "spool:"
+
 struct spool {
 	struct gateway *gateway;
 	const struct config *config;

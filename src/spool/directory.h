@@ -40,7 +40,9 @@ struct file_stamp {
 	uint64_t identity;
 	int64_t size;
 	int64_t modified;
-	bool is_private; /* closed to other users; this is not compared */
+	/* These are not compared. */
+	bool is_private; /* closed to other users */
+	bool is_copy;    /* it has the time of an older file, as after mv from another disk */
 };
 
 static inline bool file_stamp_same(const struct file_stamp *a, const struct file_stamp *b)

@@ -164,6 +164,20 @@ static bool is_plain(const struct stat *facts, const struct directory *directory
 	                                           : "not an ordinary file");
 }
 
+/* On a network folder, the two times can come from different clocks. */
+static bool changed_before_birth(const struct directory *directory, const char *name)
+{
+	struct statx facts;
+
+	if (!directory->is_local ||
+	    statx(directory->fd, name, AT_SYMLINK_NOFOLLOW, STATX_MTIME | STATX_BTIME, &facts) ||
+	    !(facts.stx_mask & STATX_BTIME))
+		return false;
+	return facts.stx_mtime.tv_sec == facts.stx_btime.tv_sec
+	               ? facts.stx_mtime.tv_nsec < facts.stx_btime.tv_nsec
+	               : facts.stx_mtime.tv_sec < facts.stx_btime.tv_sec;
+}
+
 enum entry_kind directory_examine(const struct directory *directory, const char *name,
                                   struct file_stamp *stamp, struct fault *why)
 {
@@ -180,7 +194,8 @@ enum entry_kind directory_examine(const struct directory *directory, const char 
 	*stamp = (struct file_stamp){ facts.st_ino, facts.st_size,
 		                      (int64_t)((uint64_t)facts.st_mtim.tv_sec * 1000000000U +
 		                                (uint64_t)facts.st_mtim.tv_nsec),
-		                      !(facts.st_mode & S_IROTH) };
+		                      !(facts.st_mode & S_IROTH),
+		                      changed_before_birth(directory, name) };
 	return is_plain(&facts, directory, name, why) ? ENTRY_FILE : ENTRY_UNUSABLE;
 }
 

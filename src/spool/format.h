@@ -25,6 +25,10 @@ struct spool_format {
 	bool (*is_message)(const char *name);
 	const char *lock_ending; /* optional: a file waits while its name with this ending exists */
 	bool sends_by_name;      /* and otherwise the oldest first */
+	/* Optional: by its name, it is from a program that writes it in one go. */
+	bool (*is_written_once)(const char *name);
+	/* Optional: it looks begun, and its text is still to come. */
+	bool (*lacks_text)(const struct buffer *file);
 	/* `message` comes with the spool's defaults. `why` quotes none of the text. */
 	bool (*read)(const struct spool_config *spool, const char *name, const struct buffer *file,
 	             struct spool_message *message, struct fault *why);

@@ -32,6 +32,17 @@ static bool is_message(const char *name)
 	return has_ending(name, ".txt") || has_ending(name, ".smsbackup");
 }
 
+/* gammu-smsd-inject and Gammu's library end their names with _smsN.smsbackup. */
+static bool is_written_once(const char *name)
+{
+	const char *note = strrchr(name, '_');
+
+	if (!note || !text_starts_with(note, "_sms"))
+		return false;
+	note += strlen("_sms");
+	return text_equal(note + strspn(note, "0123456789"), ".smsbackup");
+}
+
 /* OUTrecipient, OUTpriority_recipient_serial, or OUTprioritydate_time_serial_recipient_note. */
 static bool read_recipient(const char *name, struct spool_message *message, struct fault *why)
 {
@@ -152,6 +163,7 @@ static void write_report(const struct spool_config *spool, const json_t *message
 const struct spool_format gammu_format = {
 	.is_message = is_message,
 	.sends_by_name = true,
+	.is_written_once = is_written_once,
 	.read = read_outgoing,
 	.name_incoming = name_incoming,
 	.write_received = write_received,

@@ -171,7 +171,8 @@ static bool scan(struct outgoing *outgoing)
 {
 	struct fault why = { "" };
 
-	if (outgoing->folder && !directory_is_current(outgoing->folder))
+	if (outgoing->folder &&
+	    !(directory_is_current(outgoing->folder) && taken_is_current(outgoing->spool->taken)))
 		close_folder(outgoing);
 
 	bool works = (outgoing->folder || open_folder(outgoing, &why)) &&

@@ -2,6 +2,7 @@
 
 #include "gateway/queueing.h"
 #include "journal/journal.h"
+#include "spool/number_lists.h"
 #include "store/browse/browse.h"
 
 #include <string.h>
@@ -10,11 +11,12 @@ static const msec REVIEW_INTERVAL = 3 * SECOND;
 
 enum {
 	/* The event of a message that this node sent has more to tell, so it gets this long. */
-	LOOKS_TO_AWAIT_EVENT = 20
+	LOOKS_TO_AWAIT_EVENT = 16
 };
 
 struct batch {
 	const struct spool *spool;
+	struct number_lists lists;
 	size_t count;
 	struct spool_message files[SPOOL_BATCH];
 	struct new_message messages[SPOOL_BATCH];
@@ -60,11 +62,13 @@ static void add_file(struct batch *batch, const char *id, const char *name,
 	struct message_check check;
 
 	*file = (struct spool_message){ .want_report = spool->settings->request_reports };
-	TEXT_COPY(file->route, spool->settings->route);
 
 	bool read = content->length ? spool->format->read(spool->settings, name, content, file,
 	                                                  &check.error.why)
 	                            : fault_set(&check.error.why, "the file is empty");
+	read = read && number_lists_admit(&batch->lists, file, &check.error.why);
+	if (!*file->route)
+		TEXT_COPY(file->route, spool->settings->route);
 	batch->messages[batch->count] = message_of(spool, id, file);
 	if (read &&
 	    queue_check(spool->config, spool->database, &batch->messages[batch->count], &check)) {
@@ -131,14 +135,19 @@ static void queue_batch(struct batch *batch, struct fault *why)
 
 bool spool_queue_files(const struct spool *spool, json_t *ids, struct fault *why)
 {
-	if (!taken_sync(spool->taken, why))
+	struct number_lists lists;
+
+	if (!number_lists_read(spool->settings, &lists, why) || !taken_sync(spool->taken, why)) {
+		number_lists_free(&lists);
 		return false;
+	}
 
 	struct batch *batch = memory_new(1, sizeof *batch);
 	json_t *id = NULL;
 	size_t i = 0;
 
 	batch->spool = spool;
+	batch->lists = lists;
 	batch->bad = json_array();
 	batch->again = json_array();
 	json_array_foreach (ids, i, id)
@@ -157,6 +166,7 @@ bool spool_queue_files(const struct spool *spool, json_t *ids, struct fault *why
 		buffer_free(&batch->files[i].body);
 	json_decref(batch->bad);
 	json_decref(batch->again);
+	number_lists_free(&batch->lists);
 	free(batch);
 	return !json_array_size(ids);
 }
@@ -191,8 +201,15 @@ static bool review_row(const struct spool *spool, const char *id, json_t *row)
 	bool has_event = status >= ROW_SENT && status <= ROW_UNDELIVERED &&
 	                 (!node || text_equal(node, journal_node(gateway_journal(spool->gateway))));
 
-	if (status == ROW_QUEUED || status == ROW_SENDING || status == ROW_FOREIGN ||
-	    taken_count_finished(spool->taken, id) % LOOKS_TO_AWAIT_EVENT != (has_event ? 0 : 1))
+	if (status == ROW_QUEUED || status == ROW_SENDING || status == ROW_FOREIGN)
+		return false;
+
+	/*
+	 * Only at powers of two. While a folder cannot be written, steady repeats would push
+	 * received messages out of the journal's notices.
+	 */
+	int looks = taken_count_finished(spool->taken, id);
+	if ((looks & (looks - 1)) || (has_event && looks < LOOKS_TO_AWAIT_EVENT))
 		return false;
 	if (row)
 		spool_post_outcome(spool, id, json_incref(row));

@@ -201,6 +201,25 @@ static bool plan_incoming(struct writing *writing, const json_t *event, const js
 	return planned;
 }
 
+/* After a spool is renamed, its earlier messages still have the old name. */
+static bool takes_report(const struct spool *spool, const char *created_by)
+{
+	const struct spool_config *heir = NULL;
+
+	if (!spool->settings->reports || !text_starts_with(created_by, SPOOL_CREATOR))
+		return false;
+	for (size_t i = 0; i < spool->config->spool_count; i++) {
+		const struct spool_config *each = &spool->config->spools[i];
+
+		if (text_alike(each->name, created_by + strlen(SPOOL_CREATOR)))
+			return each == spool->settings;
+		if (!heir && each->outgoing && each->reports &&
+		    (!each->database || text_alike(each->database, spool->database->name)))
+			heir = each;
+	}
+	return heir == spool->settings;
+}
+
 static bool plan_status(struct writing *writing, const json_t *event, const json_t *message,
                         struct fault *why)
 {
@@ -209,9 +228,8 @@ static bool plan_status(struct writing *writing, const json_t *event, const json
 
 	if (names_include("delivered undelivered", event_text(message, "status")) &&
 	    json_object_get(event, "detail"))
-		return !spool->settings->reports ||
-		       !text_alike(json_text_at(json_object_get(event, "detail"), "created_by"),
-		                   spool->created_by) ||
+		return !takes_report(spool,
+		                     event_text(json_object_get(event, "detail"), "created_by")) ||
 		       plan_incoming(writing, event, message, RESULT_REPORT, why);
 
 	char *name = is_planned(writing, id) ? NULL : taken_name(spool->taken, id);

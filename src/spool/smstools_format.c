@@ -17,6 +17,15 @@ static bool is_message(const char *name)
 	       !text_equal(strrchr(name, '.'), LOCK_ENDING);
 }
 
+static bool lacks_text(const struct buffer *content)
+{
+	struct smstools_file file = smstools_split(content);
+	bool lacks = json_object_size(file.values) && file.text == file.end;
+
+	json_decref(file.values);
+	return lacks;
+}
+
 /* A value cannot start another header. An empty one is left out. */
 static void add_header(struct buffer *file, const char *name, const char *value)
 {
@@ -191,6 +200,7 @@ static void write_report(const struct spool_config *spool, const json_t *message
 const struct spool_format smstools_format = {
 	.is_message = is_message,
 	.lock_ending = LOCK_ENDING,
+	.lacks_text = lacks_text,
 	.read = smstools_read,
 	.add_outcome = add_outcome,
 	.name_incoming = name_incoming,

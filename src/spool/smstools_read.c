@@ -96,6 +96,9 @@ static bool read_recipient(const struct spool_config *spool, const struct smstoo
 	size_t mark = text_starts_with(to, "00") ? 2 : *to == '+' || *to == 's';
 	bool international = *to != 's';
 
+	if (text_starts_with(file->headers, "\xFF\xFE") ||
+	    text_starts_with(file->headers, "\xFE\xFF"))
+		return fault_set(why, "its headers are UTF-16; save the file as UTF-8");
 	if (!*to)
 		return fault_set(why, "it has no To: header");
 	if (*type && !text_alike(type, "international") && !text_alike(type, "national") &&
@@ -152,6 +155,15 @@ static bool read_septets(const char *text, size_t length, struct spool_message *
 	return true;
 }
 
+/* ISO 8859-15 has no characters from 0x80 to 0x9F. Windows has its euro and its quotes there. */
+static const char *charset_of(const char *text, size_t length)
+{
+	for (size_t i = 0; i < length; i++)
+		if (((uint8_t)text[i] & 0xE0) == 0x80)
+			return "CP1252";
+	return SMSTOOLS_CHARSET;
+}
+
 static bool read_text(const char *alphabet, const char *text, size_t length,
                       struct spool_message *message, struct fault *why)
 {
@@ -169,9 +181,9 @@ static bool read_text(const char *alphabet, const char *text, size_t length,
 	if (alphabet_is(alphabet, "utf") || !u8_check((const uint8_t *)text, length))
 		return spool_body_from_utf8(text, length, message, why);
 
-	char *decoded = charset_to_utf8(SMSTOOLS_CHARSET, text, &length);
+	char *decoded = charset_to_utf8(charset_of(text, length), text, &length);
 	bool read = decoded ? spool_body_from_utf8(decoded, length, message, why)
-	                    : fault_set(why, "this system cannot read " SMSTOOLS_CHARSET);
+	                    : fault_set(why, "the text is neither UTF-8 nor " SMSTOOLS_CHARSET);
 	free(decoded);
 	return read;
 }

@@ -25,7 +25,7 @@ static void *open_spool(struct gateway *gateway, const struct config *config, co
 		                settings->database ? config_database(config, settings->database)
 		                                   : &config->databases[0],
 		                .taken = taken_new() };
-	snprintf(running->spool.created_by, CREATED_BY_SIZE, "spool:%s", name);
+	snprintf(running->spool.created_by, CREATED_BY_SIZE, SPOOL_CREATOR "%s", name);
 	if (settings->outgoing)
 		running->outgoing = outgoing_start(&running->spool);
 	return running;

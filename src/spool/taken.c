@@ -108,6 +108,11 @@ void taken_close(struct taken *taken)
 	pthread_mutex_unlock(&taken->lock);
 }
 
+bool taken_is_current(const struct taken *taken)
+{
+	return directory_is_current(taken->folder);
+}
+
 /* A writer may have come between the last look and the move. Then it gets its file back. */
 static enum offer_answer move_in(struct taken *taken, const struct directory *outgoing,
                                  const char *name, const struct file_stamp *stamp, const char *file,

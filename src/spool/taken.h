@@ -32,8 +32,10 @@ MUST_USE bool taken_open(struct taken *taken, const struct directory *outgoing, 
                          struct fault *why);
 void taken_close(struct taken *taken);
 
-/* These three are for the thread that opens and closes. */
+/* These four are for the thread that opens and closes. */
 
+/* False once the inner folder was removed or replaced. */
+bool taken_is_current(const struct taken *taken);
 enum offer_answer taken_add(struct taken *taken, const struct directory *outgoing, const char *name,
                             const struct file_stamp *stamp, struct taken_id *id, struct fault *why);
 /* Call before queueing, or a power cut could put a file back whose row exists. */

@@ -8,7 +8,7 @@ static const char *const incoming_formats[] = { "utf8", "utf16", "latin9", "back
 
 #define OWNER struct spool_config
 const struct setting spool_settings[] = {
-	{ CHOICE(format, formats), .preset = "gammu",
+	{ CHOICE(format, formats), .local_only = true, .preset = "gammu",
 	  .help = "Whose files these are: those of Gammu SMSD, or of smstools3." },
 	{ TEXT(outgoing, form_path), .help = "The folder in which programs put files to send." },
 	{ TEXT(sent, form_path),
@@ -34,6 +34,10 @@ const struct setting spool_settings[] = {
 	          "so." },
 	{ LIST(national_prefixes, form_prefix),
 	  .help = "For smstools: a number without `+` that starts so is national." },
+	{ TEXT(blacklist, form_path),
+	  .help = "A file of prefixes, as smstools3 has it. A file for such a number fails." },
+	{ TEXT(whitelist, form_path),
+	  .help = "The same. If set, a file for any other number fails." },
 	{ DURATION(settle_time, 0, HOUR), .preset = "1s",
 	  .help = "How long a file that was written inside `outgoing` must stay unchanged. A file "
 	          "that is moved there goes at once." },

@@ -33,6 +33,8 @@ struct spool_config {
 	int incoming_format; /* enum incoming_format */
 	struct text_list international_prefixes;
 	struct text_list national_prefixes;
+	char *blacklist;
+	char *whitelist;
 	msec settle_time;
 };
 
