@@ -58,6 +58,14 @@ static enum exit_status print(const struct imported *result)
 	return EXIT_DONE;
 }
 
+static void refuse_to_drop(const struct imported *result)
+{
+	command_fail(
+		"these restrictions cannot be carried over; replace them or do without them, and "
+		"then add --drop-restrictions:");
+	fputs(buffer_text(&result->restrictions), stderr);
+}
+
 static enum exit_status import(const struct invocation *call)
 {
 	struct imported result;
@@ -66,6 +74,8 @@ static enum exit_status import(const struct invocation *call)
 
 	if (!import_config(call->operands[0], &result, &why))
 		command_fail("%s", why.text);
+	else if (result.restrictions.length && !option_given(call, "drop-restrictions"))
+		refuse_to_drop(&result);
 	else if (option_given(call, "add-tokens"))
 		status = add_tokens(call, result.passwords);
 	else
@@ -76,6 +86,7 @@ static enum exit_status import(const struct invocation *call)
 
 static const struct command_option options[] = {
 	{ "add-tokens", NULL, "instead, add a token for each of Kannel's sendsms users" },
+	{ "drop-restrictions", NULL, "go on even if a limit on senders or recipients is lost" },
 	{ 0 },
 };
 

@@ -1,6 +1,7 @@
 /* From gammu-smsdrc(5). */
 #include "base/path.h"
 #include "base/text.h"
+#include "config/text_file.h"
 #include "import/import.h"
 
 #include <string.h>
@@ -205,6 +206,20 @@ struct filter {
 	const char *file_setting;
 };
 
+/* Gammu takes an empty list as none. A rule with it would drop every message. */
+static bool is_empty_file(const struct old_config *old, const struct old_setting *file)
+{
+	char *path = path_from(old->folder, file->value);
+	struct buffer content = { 0 };
+	bool read = text_file_read(path, &content, &(struct fault){ "" });
+	const char *text = past_byte_order_mark(buffer_text(&content));
+	bool is_empty = read && !text[strspn(text, " \t\r\n")];
+
+	buffer_free(&content);
+	free(path);
+	return is_empty;
+}
+
 static bool add_filter(struct old_config *old, const struct filter *filter, struct new_config *made)
 {
 	struct old_section *numbers = old_section(old, filter->section);
@@ -212,6 +227,13 @@ static bool add_filter(struct old_config *old, const struct filter *filter, stru
 
 	if (!file && !(numbers && numbers->count))
 		return false;
+	if (!(numbers && numbers->count) && text_starts_with(filter->section, "include") &&
+	    is_empty_file(old, file)) {
+		old_lose(file, "the list is empty, so Gammu takes all messages");
+		return false;
+	}
+	old_mark_restrictions(numbers, "*");
+	old_mark_restrictions(old_section(old, "smsd"), filter->file);
 
 	struct new_section *rule = new_named(made, "rule", filter->section);
 	for (size_t i = 0; numbers && i < numbers->count; i++) {

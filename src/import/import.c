@@ -7,10 +7,14 @@
 static const char *const programs[] = { "Gammu SMSD", "smstools3", "Kannel" };
 
 /* Values are never shown: any of them may be a secret. */
-static size_t name_lost(const struct old_config *old, struct buffer *text)
+static void name_setting(const struct old_setting *setting, struct buffer *text)
 {
-	size_t count = 0;
+	comment_add(text, "  %s: %s: %s", setting->place, setting->name,
+	            setting->reason ? setting->reason : "smsbridge has no such setting");
+}
 
+static void name_lost(const struct old_config *old, struct imported *result)
+{
 	for (const struct old_section *section = old->sections;
 	     section < old->sections + old->count; section++)
 		for (size_t i = 0; i < section->count; i++) {
@@ -18,13 +22,13 @@ static size_t name_lost(const struct old_config *old, struct buffer *text)
 
 			if (setting->fate != FATE_LOST && setting->fate != FATE_UNKNOWN)
 				continue;
-			if (!count++)
-				buffer_add_text(text, "\n# Not carried over, or only in part:\n");
-			comment_add(text, "  %s: %s: %s", setting->place, setting->name,
-			            setting->reason ? setting->reason
-			                            : "smsbridge has no such setting");
+			if (!result->lost++)
+				buffer_add_text(&result->text,
+				                "\n# Not carried over, or only in part:\n");
+			name_setting(setting, &result->text);
+			if (setting->restricts)
+				name_setting(setting, &result->restrictions);
 		}
-	return count;
 }
 
 static void name_not_needed(const struct old_config *old, struct buffer *text)
@@ -110,7 +114,7 @@ bool import_config(const char *path, struct imported *result, struct fault *why)
 		buffer_add_text(&result->text, buffer_text(&sections));
 		if (made.advice.length)
 			buffer_format(&result->text, "\n%s", made.advice.bytes);
-		result->lost = name_lost(&old, &result->text);
+		name_lost(&old, result);
 		name_not_needed(&old, &result->text);
 	}
 	buffer_free(&sections);
@@ -122,5 +126,6 @@ bool import_config(const char *path, struct imported *result, struct fault *why)
 void imported_free(struct imported *result)
 {
 	buffer_free(&result->text);
+	buffer_free(&result->restrictions);
 	json_decref(result->passwords);
 }

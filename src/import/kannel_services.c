@@ -72,21 +72,21 @@ static void add_webhook(struct old_section *service, struct old_setting *url, bo
 		         url->reason ? url->reason : "");
 }
 
-static void set_list(struct new_section *rule, const char *name, struct old_setting *origin,
-                     const char *ending)
+static void set_list(struct new_section *rule, const char *name, struct old_setting *origin)
 {
 	struct text_list items = old_split(origin ? origin->value : NULL, ";");
 
-	for (size_t i = 0; i < items.count; i++) {
-		/* A sender's number has its +, which Kannel's prefixes often lack. */
-		char *item =
-			text_format("%s%s%s", *ending && !strchr("+0", *items.items[i]) ? "+" : "",
-		                    items.items[i], ending);
-
-		new_append(rule, name, origin, item);
-		free(item);
-	}
+	for (size_t i = 0; i < items.count; i++)
+		new_append(rule, name, origin, items.items[i]);
 	old_list_free(&items);
+}
+
+/* The usual way to give every message to an application. */
+static bool fits_any_keyword(const struct old_section *service)
+{
+	const char *pattern = old_peek(service, "keyword-regex");
+
+	return pattern && names_include(".* ^.* ^.*$ (.*) ^(.*)$", pattern);
 }
 
 /* Without such a condition, the service would answer people whom it was closed to. */
@@ -95,6 +95,8 @@ static bool has_other_condition(const struct old_section *service)
 	for (size_t i = 0; i < service->count; i++) {
 		const char *name = service->settings[i].name;
 
+		if (text_alike(name, "keyword-regex") && fits_any_keyword(service))
+			continue;
 		if (strstr(name, "-regex") || strstr(name, "-list") || strstr(name, "-receiver-") ||
 		    text_alike(name, "accepted-account"))
 			return true;
@@ -123,20 +125,22 @@ static void set_action(struct old_section *service, struct new_section *rule,
 static void add_service(struct old_section *service, struct old_setting *keyword,
                         struct new_config *made)
 {
-	struct new_section *rule = new_named(made, "rule", keyword->value);
+	struct new_section *rule =
+		new_named(made, "rule", fits_any_keyword(service) ? "any" : keyword->value);
 
-	if (!text_alike(keyword->value, "default")) {
-		set_list(rule, "keywords", keyword, "");
-		set_list(rule, "keywords", old_take(service, "aliases"), "");
+	if (!fits_any_keyword(service) && !text_alike(keyword->value, "default")) {
+		set_list(rule, "keywords", keyword);
+		set_list(rule, "keywords", old_take(service, "aliases"));
 	}
 	if (has_other_condition(service)) {
 		old_lose_all(
 			service, "*",
 			"the service has a condition that was not translated, so it does nothing");
 	} else {
-		set_list(rule, "senders", old_take(service, "allowed-prefix"), "*");
-		set_list(rule, "except_senders", old_take(service, "denied-prefix"), "*");
-		set_list(rule, "modems", old_take(service, "accepted-smsc"), "");
+		kannel_append_prefixes(rule, "senders", old_take(service, "allowed-prefix"), "*");
+		kannel_append_prefixes(rule, "except_senders", old_take(service, "denied-prefix"),
+		                       "*");
+		set_list(rule, "modems", old_take(service, "accepted-smsc"));
 		set_action(service, rule, made);
 	}
 	new_set(rule, "last", NULL, "yes");
@@ -151,6 +155,8 @@ void import_kannel_services(struct old_config *old, struct new_config *made)
 				continue;
 
 			struct old_setting *keyword = old_take(group, "keyword");
+			if (fits_any_keyword(group))
+				keyword = old_take(group, "keyword-regex");
 			if (!keyword)
 				old_lose_all(group, "*",
 				             "the service has no keyword; write a [rule] with a "

@@ -54,12 +54,17 @@ const char *old_text(struct old_section *section, const char *name)
 	return setting ? setting->value : NULL;
 }
 
+const char *old_peek(const struct old_section *section, const char *name)
+{
+	for (size_t i = section ? section->count : 0; i--;)
+		if (text_alike(section->settings[i].name, name))
+			return *section->settings[i].value ? section->settings[i].value : NULL;
+	return NULL;
+}
+
 bool old_has(const struct old_section *section, const char *name)
 {
-	for (size_t i = 0; section && i < section->count; i++)
-		if (text_alike(section->settings[i].name, name) && *section->settings[i].value)
-			return true;
-	return false;
+	return old_peek(section, name);
 }
 
 bool old_is_true(const struct old_setting *setting)
@@ -112,6 +117,13 @@ void old_not_needed(struct old_section *section, const char *names)
 		if (section->settings[i].fate == FATE_UNKNOWN &&
 		    is_among(names, section->settings[i].name))
 			section->settings[i].fate = FATE_NOT_NEEDED;
+}
+
+void old_mark_restrictions(struct old_section *section, const char *names)
+{
+	for (size_t i = 0; section && i < section->count; i++)
+		section->settings[i].restricts |=
+			*section->settings[i].value && is_among(names, section->settings[i].name);
 }
 
 struct text_list old_split(const char *text, const char *separators)

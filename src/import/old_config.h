@@ -23,7 +23,8 @@ struct old_setting {
 	char *value;
 	char *place; /* FILE:LINE */
 	enum setting_fate fate;
-	char *reason; /* for FATE_LOST */
+	char *reason;   /* for FATE_LOST */
+	bool restricts; /* without it, a message passes that was refused */
 };
 
 struct old_section {
@@ -53,7 +54,8 @@ struct old_section *old_section(const struct old_config *old, const char *name);
 struct old_setting *old_take(struct old_section *section, const char *name);
 /* The same for its value. */
 const char *old_text(struct old_section *section, const char *name);
-/* Looks without taking. */
+/* These two look without taking. */
+const char *old_peek(const struct old_section *section, const char *name);
 bool old_has(const struct old_section *section, const char *name);
 bool old_is_true(const struct old_setting *setting);
 bool old_is_false(const struct old_setting *setting);
@@ -66,6 +68,9 @@ PRINTF_LIKE(2, 3) void old_lose(struct old_setting *setting, const char *format,
  */
 void old_lose_all(struct old_section *section, const char *names, const char *reason);
 void old_not_needed(struct old_section *section, const char *names);
+
+/* The same names, whatever their fate. */
+void old_mark_restrictions(struct old_section *section, const char *names);
 
 /* The items of a list, trimmed, without empty ones. `text` may be NULL. */
 struct text_list old_split(const char *text, const char *separators);

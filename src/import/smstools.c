@@ -1,8 +1,6 @@
 /* From smsd.conf, as smstools3's page "How to configure" describes it. */
-#include "base/path.h"
 #include "base/text.h"
 #include "config/config.h"
-#include "config/text_file.h"
 #include "import/import.h"
 
 #include <ctype.h>
@@ -23,6 +21,7 @@ struct importing {
 	size_t count;
 	struct old_setting *reports;
 	struct old_setting *retries;
+	json_t *prefixes; /* of the queues so far */
 };
 
 static void add_device(struct importing *all, const char *name, const char *family)
@@ -168,22 +167,40 @@ static void add_modem(struct importing *all, struct device *device)
 	all->retries = retries ? retries : all->retries;
 }
 
-/* An item of [providers] or of the whitelist: digits without a +, or "s" and a short number's. */
-static void append_prefix(struct new_section *section, const char *name, struct old_setting *origin,
-                          const char *item)
+/* smstools3 takes the first queue that fits, and we the longest prefix. So a hidden one is left
+ * out. */
+static void append_prefix(struct importing *all, struct new_section *group,
+                          struct old_setting *origin, const char *prefix)
 {
-	if (text_equal(item, "s")) {
-		old_lose(origin, "there is no prefix for all short numbers");
-		return;
-	}
-
-	char *prefix = text_format("%s%s", strchr("s0+", *item) ? "" : "+", item + (*item == 's'));
-	new_append(section, name, origin, prefix);
-	free(prefix);
+	for (size_t length = strlen(prefix); length; length--)
+		if (json_object_getn(all->prefixes, prefix, length))
+			return;
+	json_object_set_new_nocheck(all->prefixes, prefix, json_true());
+	new_append(group, "prefixes", origin, prefix);
 }
 
-static void set_folder(const struct importing *all, struct new_section *spool, const char *name,
-                       const char *old_name, const char *usual)
+/* An item is digits without a +, or "s" and a short number's. A queue with none takes all. */
+static void add_provider(struct importing *all, struct new_section *group,
+                         struct old_setting *provider)
+{
+	struct text_list items = old_split(provider ? provider->value : "1,2,3,4,5,6,7,8,9,s", ",");
+
+	for (size_t i = 0; i < items.count; i++) {
+		const char *item = items.items[i];
+		char *prefix =
+			text_format("%s%s", strchr("s0+", *item) ? "" : "+", item + (*item == 's'));
+
+		if (*prefix)
+			append_prefix(all, group, provider, prefix);
+		for (char digit[] = "0"; !*prefix && *digit <= '9'; digit[0]++)
+			append_prefix(all, group, provider, digit);
+		free(prefix);
+	}
+	old_list_free(&items);
+}
+
+static void set_path(const struct importing *all, struct new_section *spool, const char *name,
+                     const char *old_name, const char *usual)
 {
 	struct old_setting *folder = old_take(all->global, old_name);
 
@@ -210,16 +227,18 @@ static struct new_section *add_spool(struct importing *all, const char *name)
 	struct old_setting *handler = old_take(all->global, "eventhandler");
 
 	new_set(spool, "format", NULL, "smstools");
-	set_folder(all, spool, "sent", "sent", NULL);
-	set_folder(all, spool, "failed", "failed", NULL);
-	set_folder(all, spool, "reports", old_has(all->global, "report") ? "report" : "incoming",
-	           "/var/spool/sms/incoming");
+	set_path(all, spool, "sent", "sent", NULL);
+	set_path(all, spool, "failed", "failed", NULL);
+	set_path(all, spool, "reports", old_has(all->global, "report") ? "report" : "incoming",
+	         "/var/spool/sms/incoming");
 	if (!old_is_true(old_take(all->global, "incoming_utf8")))
 		new_set(spool, "incoming_format", NULL, "latin9");
 	if (all->reports)
 		new_set(spool, "request_reports", all->reports, "yes");
 	set_prefixes(all, spool, "international_prefixes");
 	set_prefixes(all, spool, "national_prefixes");
+	set_path(all, spool, "blacklist", "blacklist", NULL);
+	set_path(all, spool, "whitelist", "whitelist", NULL);
 	if (handler)
 		new_set(new_hook(all->made, name, handler, "received, status"), "spool", handler,
 		        "%s", new_name(spool));
@@ -253,12 +272,14 @@ static void add_queue(struct importing *all, struct old_setting *queue)
 	struct old_setting *provider =
 		old_take(either_section(all, "providers", "provider"), queue->name);
 	struct new_section *group = NULL;
+	size_t members = 0;
 
 	for (size_t i = 0; i < all->count; i++) {
 		if (!serves(all, &all->devices[i], queue->name))
 			continue;
 		group = group ? group : new_named(all->made, "group", queue->name);
 		new_append(group, "modems", queue, new_name(all->devices[i].section));
+		members++;
 	}
 	queue->fate = FATE_CARRIED;
 	if (!group) {
@@ -267,14 +288,36 @@ static void add_queue(struct importing *all, struct old_setting *queue)
 		return;
 	}
 
-	struct text_list prefixes = old_split(provider ? provider->value : NULL, ",");
-	for (size_t i = 0; i < prefixes.count; i++)
-		append_prefix(group, "prefixes", provider, prefixes.items[i]);
-	old_list_free(&prefixes);
+	if (!text_alike(new_name(group), queue->name) && members > 1)
+		old_lose(queue, "in a file's Queue: header it is now called %s", new_name(group));
+	add_provider(all, group, provider);
 
 	struct new_section *spool = add_spool(all, queue->name);
 	new_path(spool, "outgoing", queue, all->old->folder);
 	new_set(spool, "route", NULL, "%s", new_name(group));
+}
+
+static bool queues_take_all(const struct importing *all)
+{
+	for (char prefix[] = "+1"; prefix[1] <= '9'; prefix[1]++)
+		if (!json_object_get(all->prefixes, prefix))
+			return false;
+	return true;
+}
+
+/* smstools3 fails a file for a number that no queue takes. */
+static void lose_refusal(struct importing *all)
+{
+	struct old_section *providers = either_section(all, "providers", "provider");
+
+	if (!providers || !providers->count || queues_take_all(all))
+		return;
+
+	struct old_setting *last = &providers->settings[providers->count - 1];
+	old_lose(last,
+	         "a number that fits no provider is sent too, unless you set allowed_prefixes%s%s",
+	         last->reason ? "; " : "", last->reason ? last->reason : "");
+	last->restricts = true;
 }
 
 static void add_spools(struct importing *all)
@@ -282,42 +325,18 @@ static void add_spools(struct importing *all)
 	struct old_section *queues = either_section(all, "queues", "queue");
 	struct new_section *spool = add_spool(all, "smstools");
 
-	set_folder(all, spool, "outgoing", old_has(all->global, "spool") ? "spool" : "outgoing",
-	           "/var/spool/sms/outgoing");
-	set_folder(all, spool, "incoming", "incoming", "/var/spool/sms/incoming");
+	set_path(all, spool, "outgoing", old_has(all->global, "spool") ? "spool" : "outgoing",
+	         "/var/spool/sms/outgoing");
+	set_path(all, spool, "incoming", "incoming", "/var/spool/sms/incoming");
 	for (size_t i = 0; queues && i < queues->count; i++)
 		add_queue(all, &queues->settings[i]);
+	lose_refusal(all);
 	if (queues && queues->count)
 		old_not_needed(all->global, "checked");
-	else if (old_has(all->global, "checked"))
-		set_folder(all, add_spool(all, "checked"), "outgoing", "checked", NULL);
+	else
+		set_path(all, add_spool(all, "checked"), "outgoing", "checked",
+		         "/var/spool/sms/checked");
 	new_advise(all->made, "The service's user must own the spools' folders.");
-}
-
-static void add_whitelist(struct importing *all, struct old_setting *whitelist)
-{
-	char *path = path_from(all->old->folder, whitelist->value);
-	struct buffer content = { 0 };
-	struct fault why;
-
-	if (!text_file_read(path, &content, &why))
-		old_lose(whitelist, "%s; ANY number can be texted until you set allowed_prefixes",
-		         why.text);
-
-	struct text_list lines = old_split(past_byte_order_mark(buffer_text(&content)), "\r\n");
-	for (size_t i = 0; i < lines.count; i++) {
-		char *line = lines.items[i];
-
-		line[strcspn(line, "# \t")] = '\0';
-		if (*line == '[')
-			old_lose(whitelist, "its sections do not choose a queue");
-		else if (*line)
-			append_prefix(new_single(all->made, "sending"), "allowed_prefixes",
-			              whitelist, line);
-	}
-	old_list_free(&lines);
-	buffer_free(&content);
-	free(path);
 }
 
 static void explain_the_rest(struct importing *all)
@@ -326,8 +345,7 @@ static void explain_the_rest(struct importing *all)
 
 	if (autosplit && !text_equal(autosplit->value, "3"))
 		old_lose(autosplit, "a long text is always sent in parts that the phone joins");
-	old_lose_all(all->global, "blacklist",
-	             "these numbers CAN be texted until you put them on the blocklist");
+	old_mark_restrictions(all->global, "blacklist whitelist checkhandler");
 	old_lose_all(all->global, "checkhandler",
 	             "no program checks or changes a file before it is sent");
 	old_lose_all(all->global, "alarmhandler",
@@ -338,12 +356,20 @@ static void explain_the_rest(struct importing *all)
 	for (size_t i = 0; i < all->old->count; i++) {
 		struct old_section *section = &all->old->sections[i];
 
+		if (old_is_false(old_take(section, "cs_convert")))
+			old_lose(old_take(section, "cs_convert"),
+			         "text is in the GSM alphabet only in a file with Alphabet: GSM");
+		if (old_is_false(old_take(section, "internal_combine")))
+			old_lose(old_take(section, "internal_combine"),
+			         "a long message is always one file");
+		old_mark_restrictions(section, "message_limit");
 		old_lose_all(section, "eventhandler", "a hook runs for all of a spool's modems");
 		old_lose_all(section, "message_limit message_count_clear",
 		             "use limit_per_hour or limit_per_day in [modem]");
 		old_not_needed(
 			section,
-			"log* alarmlevel smart_logging pidfile infofile user group umask terminal stats* "
+			"log* alarmlevel smart_logging pidfile infofile user group umask terminal "
+		        "stats* "
 			"status_* delaytime* sleeptime* errorsleeptime block* receive_before_send "
 			"mode cs_convert* memory_start check_memory_method check_network keep_open "
 			"send_delay pre_init pinsleeptime read_timeout internal_combine* trust_* "
@@ -358,6 +384,7 @@ void import_smstools(struct old_config *old, struct new_config *made)
 
 	all->old = old;
 	all->made = made;
+	all->prefixes = json_object();
 	all->global = old_section(old, "");
 	list_devices(all);
 	for (size_t i = 0; i < all->count; i++)
@@ -366,8 +393,7 @@ void import_smstools(struct old_config *old, struct new_config *made)
 	if (all->retries)
 		new_set(new_single(made, "sending"), "max_attempts", all->retries, "%lld",
 		        (long long)least(strtoll(all->retries->value, NULL, 10), INT32_MAX) + 1);
-	if (old_has(all->global, "whitelist"))
-		add_whitelist(all, old_take(all->global, "whitelist"));
 	explain_the_rest(all);
+	json_decref(all->prefixes);
 	free(all);
 }

@@ -18,7 +18,7 @@ from harness.spools import Folders
 
 class Imported:
     def __init__(self, path, folder):
-        self.text = smsbridge("import", path).stdout
+        self.text = smsbridge("import", path, "--drop-restrictions").stdout
         (folder / "imported.conf").write_text(self.text)
         smsbridge("config", "--config", folder / "imported.conf")
         parser = configparser.ConfigParser(interpolation=None, strict=False, delimiters="=")
@@ -106,11 +106,10 @@ def test_gammus_files_scripts_and_filters_work(imported, make_gateway, simulator
         "failed OUTnobody.txt", f"in #1 One $(hello) {name}", f"sent {sent}"]
 
 
-def test_smstools_devices_queues_and_lists(imported, tmp_path):
-    (tmp_path / "white").write_text("# ours\n4917 # mobiles\ns123\n")
+def test_smstools_devices_queues_and_lists(imported):
     result = imported(
         "devices = ? GSM* 1-2, spare, muted | GSM1\ngroup = smsd\nincoming_utf8 = yes\n"
-        f"eventhandler = /usr/local/bin/handler\nwhitelist = {tmp_path}/white\nblacklist = /b\n"
+        "eventhandler = /usr/local/bin/handler\nwhitelist = /w\nblacklist = /b\n"
         "[queues]\nD1 = /var/spool/sms/D1\nidle = /var/spool/sms/idle\n"
         "[providers]\nD1 = 49160, 49170\n"
         "[default]\ndevice = /dev/modemname\nincoming = yes\n"
@@ -125,10 +124,10 @@ def test_smstools_devices_queues_and_lists(imported, tmp_path):
     assert sections["group D1"] == {"modems": "GSM1, GSM2", "prefixes": "+49160, +49170"}
     assert sections["spool D1"] == {
         "format": "smstools", "outgoing": "/var/spool/sms/D1", "route": "D1",
-        "reports": "/var/spool/sms/incoming", "request_reports": "yes"}
+        "reports": "/var/spool/sms/incoming", "request_reports": "yes",
+        "blacklist": "/b", "whitelist": "/w"}
     assert [sections[f"hook {name}"]["spool"] for name in ("smstools", "D1")] == ["smstools", "D1"]
-    assert sections["sending"] == {"allowed_prefixes": "+4917, 123"}
-    assert sorted(result.lost) == ["blacklist", "idle"]
+    assert sorted(result.lost) == ["D1", "idle"]
 
 
 def test_kannels_links_services_and_includes(imported, tmp_path):
@@ -151,9 +150,10 @@ def test_kannels_links_services_and_includes(imported, tmp_path):
     assert sections["smpp carrier-3"] == {
         "url": "smpp://a%20b@smsc2.example:2775", "bind": "pair", "receive_port": "2776",
         "password": 'p"#x', "sender": "Shop", "receipt_ids": "hex_decimal", "rate": "12"}
-    assert sections["group carrier-3-prefixes"]["prefixes"] == "+44, +33"
+    assert sections["group carrier-3-prefixes"]["prefixes"] == "+44, 44, +33"
     assert [item for item in sections.items() if item[0].startswith("rule")] == [
-        ("rule in", {"keywords": "in, i, inn", "senders": "+44*", "webhook": "in", "last": "yes"}),
+        ("rule in", {"keywords": "in, i, inn", "senders": "+44*, 44*",
+                     "webhook": "in", "last": "yes"}),
         ("rule door", {"keywords": "door", "last": "yes"}),
         ("rule run", {"keywords": "run", "last": "yes"}),
         ("rule default", {"reply": "Unknown: {{keyword}}", "last": "yes"})]
@@ -193,3 +193,97 @@ def test_bad_files_are_refused(tmp_path, text, mistake):
     (tmp_path / "old.conf").write_text(text)
     done = smsbridge("import", tmp_path / "old.conf", expect=1)
     assert mistake in done.stderr and not done.stdout
+
+
+KANNEL_LINK = "group = smsc\nsmsc = at\nsmsc-id = {0}\ndevice = /dev/{0}\n"
+KANNEL_USER = "\ngroup = sendsms-user\nusername = u\npassword = p\n"
+KANNEL = KANNEL_LINK.format("a") + KANNEL_USER
+SMSTOOLS = "devices = A\n{}\n[A]\ndevice = /dev/a\nqueues = Q\n"
+
+
+@pytest.mark.parametrize("text, name", [
+    (KANNEL + "allowed-prefix = 44\n", "allowed-prefix"),
+    (KANNEL + "black-list = http://app.example/l\n", "black-list"),
+    (KANNEL + "user-deny-ip = *.*.*.*\nuser-allow-ip = 127.0.0.1;192.0.2.1\n", "user-allow-ip"),
+    (KANNEL + "forced-smsc = a\n\n" + KANNEL_LINK.format("b"), "forced-smsc"),
+    (KANNEL + "\ngroup = smsbox\nwhite-list-regex = ^44\n", "white-list-regex"),
+    (KANNEL_LINK.format("a") + "denied-prefix = 1900\n", "denied-prefix"),
+    (SMSTOOLS.format("checkhandler = /bin/check"), "checkhandler"),
+    (SMSTOOLS.format("") + "message_limit = 100\n", "message_limit"),
+    (SMSTOOLS.format("[queues]\nQ = /q\n[providers]\nQ = 49"), "Q"),
+    ("[smsd]\nservice = null\nIncludeNumbersFile = /no/such/file\n", "IncludeNumbersFile"),
+    (KANNEL + "forced-smsc = a\nuser-deny-ip = *.*.*.*\nuser-allow-ip = 127.0.0.1\n", None),
+    (KANNEL + "user-allow-ip = 192.0.2.1\n", None),
+    (SMSTOOLS.format("blacklist = /b\n[queues]\nQ = /q"), None)])
+def test_a_restriction_is_dropped_only_on_request(tmp_path, text, name):
+    (tmp_path / "old.conf").write_text(text)
+    done = smsbridge("import", tmp_path / "old.conf", expect=1 if name else 0)
+    if name:
+        assert re.findall(r"old.conf:\d+: (\S+):", done.stderr) == [name] and not done.stdout
+        tokens = smsbridge("import", tmp_path / "old.conf", "--add-tokens", "--config",
+                           tmp_path / "none.conf", expect=1)
+        assert tokens.stderr == done.stderr
+
+
+def test_an_empty_list_to_include_drops_no_message(imported, tmp_path):
+    (tmp_path / "empty").write_text("\n")
+    result = imported("[smsd]\nservice = null\nIncludeNumbersFile = empty\n"
+                      "[exclude_numbers]\nnumber1 = 12345\n")
+    assert result.sections == {"rule exclude_numbers": {"senders": "12345", "drop": "yes"}}
+
+
+def test_smstools_takes_the_first_queue_that_fits(imported, make_gateway, make_simulator, tmp_path):
+    simulator, folders = make_simulator(modems=3), Folders(tmp_path / "spool")
+    for name in "ABC":
+        (folders.root / name).mkdir()
+    result = imported(
+        f"devices = m0, m1, m2\noutgoing = {folders.outgoing}\nsent = {folders.sent}\n"
+        f"incoming = {folders.incoming}\n[queues]\n"
+        + "".join(f"{name} = {folders.root / name}\n" for name in "ABC")
+        + "[providers]\nA = 44\nC = 447, 1\n"
+        + "".join(f"[m{index}]\ndevice = {device}\nqueues = {'ABC'[index]}\n"
+                  for index, device in enumerate(simulator.devices)))
+    assert not result.lost
+    result.start(make_gateway(None, []))
+    for to in ("447700900123", "15555550101", "s123", "07700900123"):
+        folders.drop(to, f"To: {to}\n\n{to}")
+    folders.drop("named", "To: 447700900123\nQueue: C\n\nnamed")
+    folders.wait("sent", 5)
+    assert {message.text: message.modem for message in decode_air(simulator.air())} == {
+        "447700900123": 0, "15555550101": 1, "s123": 1, "07700900123": 1, "named": 2}
+
+
+def test_kannels_requests_find_their_link(imported, make_gateway, make_simulator, tmp_path):
+    simulator, port = make_simulator(modems=3), free_port()
+    links = ["allowed-smsc-id = m0", "allowed-smsc-id = m1", "allowed-prefix = 44"]
+    result = imported(
+        "".join(f"group = smsc\nsmsc = at\nsmsc-id = m{index}\ndevice = {device}\n{links[index]}\n\n"
+                for index, device in enumerate(simulator.devices))
+        + f"group = smsbox\nsendsms-port = {port}\nsendsms-interface = 127.0.0.1\n"
+        + KANNEL_USER + "default-smsc = m1\n\n"
+        "group = sms-service\nkeyword-regex = .*\ncatch-all = true\ntext = got %a\n")
+    assert not result.lost
+    result.start(make_gateway(None, [])).command("import", tmp_path / "old.conf", "--add-tokens")
+    for query in ("to=15555550101&text=usual", "to=15555550101&text=named&smsc=m0",
+                  "to=447700900123&text=bare", "to=%2B447700900123&text=plus"):
+        build_opener(ProxyHandler({})).open(
+            f"http://127.0.0.1:{port}/cgi-bin/sendsms?username=u&password=p&{query}",
+            timeout=PATIENCE).close()
+    simulator.receive("any word")
+    assert {message.text: message.modem for message in decode_air(simulator.wait_for_air(5))} == {
+        "usual": 1, "named": 0, "bare": 2, "plus": 2, "got any word": 0}
+
+
+def test_kannels_links_for_each_direction_become_one(imported):
+    link = ("group = smsc\nsmsc = smpp\nsmsc-id = carrier\nhost = smsc.example\n"
+            "smsc-username = u\nsmsc-password = p\n")
+    result = imported(
+        f"{link}port = 0\nreceive-port = 2776\n\n"
+        f"{link}port = 2775\nreceive-port = 0\nsource-addr-ton = 3\n\n"
+        "group = smsc\nsmsc = at\nsmsc-id = gsm\ndevice = /dev/a\nmodemtype = old\n\n"
+        "group = modems\nid = old\nspeed = 9600\n")
+    assert result.sections == {
+        "smpp carrier": {"url": "smpp://u@smsc.example:2775", "bind": "pair",
+                         "receive_port": "2776", "password": "p"},
+        "modem gsm": {"device": "/dev/a", "baud": "9600"}}
+    assert list(result.lost) == ["source-addr-ton"]
