@@ -146,7 +146,8 @@ struct new_section *new_hook(struct new_config *made, const char *wanted,
 	const char *line = command->value;
 	bool is_for_windows = isalpha((unsigned char)line[0]) && line[1] == ':';
 
-	if (is_for_windows || !strpbrk(line, " \t\"'\\$`|&;<>()*?[~#=")) {
+	/* A bare name is looked for in the PATH. */
+	if (is_for_windows || (strchr(line, '/') && !strpbrk(line, " \t\"'\\$`|&;<>()*?[~#="))) {
 		new_copy(hook, "command", command);
 	} else {
 		new_set(hook, "command", command, "/bin/sh");

@@ -369,7 +369,7 @@ static void explain_the_rest(struct importing *all)
 		old_not_needed(
 			section,
 			"log* alarmlevel smart_logging pidfile infofile user group umask terminal "
-		        "stats* "
+			"stats* "
 			"status_* delaytime* sleeptime* errorsleeptime block* receive_before_send "
 			"mode cs_convert* memory_start check_memory_method check_network keep_open "
 			"send_delay pre_init pinsleeptime read_timeout internal_combine* trust_* "

@@ -32,7 +32,9 @@ static bool entry_fits(const char *entry, const char *number)
 	bool is_international = *number == '+';
 	bool fits = *entry == 's' && !is_international;
 
-	if (*entry == (is_international ? '+' : 's'))
+	if (is_international && text_starts_with(entry + (*entry == 's'), "00"))
+		entry += (*entry == 's') + strlen("00");
+	else if (*entry == (is_international ? '+' : 's'))
 		entry++;
 	number += is_international;
 	for (; *entry && !strchr("#\r\n", *entry); entry++) {

@@ -1,5 +1,7 @@
 #include "spool/spool.h"
 
+#include "base/path.h"
+#include "spool/number_lists.h"
 #include "spool/outgoing.h"
 #include "spool/results.h"
 
@@ -77,3 +79,25 @@ const struct subscriber_kind spool_kind = {
 	.describe = describe,
 	.close = close_spool,
 };
+
+static bool check_folder(const char *path, struct fault *why)
+{
+	struct directory *folder = directory_open(path, why);
+	bool usable = folder && folder_is_usable(path, why);
+
+	directory_close(folder);
+	return usable;
+}
+
+bool spool_check(const struct spool_config *settings, struct fault *why)
+{
+	const char *folders[] = { settings->outgoing, settings->sent, settings->failed,
+		                  settings->incoming, settings->reports };
+	struct number_lists lists;
+	bool usable = number_lists_read(settings, &lists, why);
+
+	number_lists_free(&lists);
+	for (size_t i = 0; usable && i < COUNT_OF(folders); i++)
+		usable = !folders[i] || check_folder(folders[i], why);
+	return usable;
+}

@@ -7,3 +7,6 @@
 #include "events/subscriber.h"
 
 extern const struct subscriber_kind spool_kind;
+
+/* Whether this process could use the spool's folders and lists. It changes nothing. */
+MUST_USE bool spool_check(const struct spool_config *settings, struct fault *why);

@@ -225,6 +225,11 @@ def test_a_restriction_is_dropped_only_on_request(tmp_path, text, name):
         assert tokens.stderr == done.stderr
 
 
+def test_a_bare_command_is_left_to_the_shell(imported):
+    result = imported("[smsd]\nservice = null\nRunOnReceive = logger\nRunOnSent = /bin/true\n")
+    assert [each["command"] for each in result.sections.values()] == ["/bin/sh", "/bin/true"]
+
+
 def test_an_empty_list_to_include_drops_no_message(imported, tmp_path):
     (tmp_path / "empty").write_text("\n")
     result = imported("[smsd]\nservice = null\nIncludeNumbersFile = empty\n"
@@ -257,7 +262,8 @@ def test_kannels_requests_find_their_link(imported, make_gateway, make_simulator
     simulator, port = make_simulator(modems=3), free_port()
     links = ["allowed-smsc-id = m0", "allowed-smsc-id = m1", "allowed-prefix = 44"]
     result = imported(
-        "".join(f"group = smsc\nsmsc = at\nsmsc-id = m{index}\ndevice = {device}\n{links[index]}\n\n"
+        "".join(f"group = smsc\nsmsc = at\nsmsc-id = m{index}\ndevice = {device}\n"
+                f"{links[index]}\n\n"
                 for index, device in enumerate(simulator.devices))
         + f"group = smsbox\nsendsms-port = {port}\nsendsms-interface = 127.0.0.1\n"
         + KANNEL_USER + "default-smsc = m1\n\n"

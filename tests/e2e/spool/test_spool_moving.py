@@ -86,14 +86,15 @@ def test_lists_are_read_for_each_file(make_gateway, make_simulator, database, tm
     gateway = make_gateway(database, simulator.devices)
     folders = Folders(tmp_path / "spool").serve(gateway, "smstools", blacklist=black,
                                                 whitelist=white, route="m0")
-    black.write_bytes(b"\xef\xbb\xbf15555550102 # asked\r\n\r\n# 1555\r\ns9\r\n")
+    black.write_bytes(b"\xef\xbb\xbf15555550102 # asked\r\n\r\n# 1555\r\ns9\r\ns004478\r\n")
     white.write_text("1555\n[m1]\ns\n[]\n+44 77\n")
     gateway.start()
     for to in ("15555550101", "0015555550102", "s15555550102", "s911", "s123", "447700900123",
-               "4917000000"):
+               "4917000000", "s00447800900123"):
         folders.drop(to, f"To: {to}\n\n{to}")
     black_reason = "the recipient is on the blacklist"
-    assert reasons(folders, 4) == {
+    assert reasons(folders, 5) == {
+        "s00447800900123": black_reason,
         "0015555550102": black_reason, "s15555550102": black_reason, "s911": black_reason,
         "4917000000": "the recipient is not on the whitelist"}
     folders.wait("sent", 3)
@@ -105,7 +106,7 @@ def test_lists_are_read_for_each_file(make_gateway, make_simulator, database, tm
     gateway.wait_status(lambda status: str(black) in str(status["problems"]))
     (tmp_path / "new").write_text("15555550101\n")
     (tmp_path / "new").rename(black)
-    assert reasons(folders, 5)["later"] == black_reason and len(simulator.air()) == 3
+    assert reasons(folders, 6)["later"] == black_reason and len(simulator.air()) == 3
 
 
 def test_a_spool_that_is_renamed_loses_no_outcome_or_report(gateway, simulator, folders):
