@@ -59,6 +59,14 @@ MUST_USE bool session_commit(struct session *session);
 /* Leaves `status` and `why` as they are. Harmless outside a transaction. */
 void session_rollback(struct session *session);
 
+/* `ended` is called once, when the transaction ends, or at once if there is none. */
+struct commit_watcher {
+	void (*ended)(struct commit_watcher *watcher, bool committed);
+	struct commit_watcher *next;
+};
+
+void session_watch_commit(struct session *session, struct commit_watcher *watcher);
+
 /*
  * With GTIDs, MySQL refuses a write to a MyISAM table once the transaction has written to one of
  * ours. So a transaction that writes to both puts ours off, if this is true.

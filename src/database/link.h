@@ -29,6 +29,7 @@ struct session_link {
 	bool lost_conflict; /* in the last call */
 	bool deferring;
 	struct deferred_writes deferred;
+	struct commit_watcher *watchers;
 	enum db_status failure; /* DB_OK, or the failure that made it unusable */
 	struct fault failure_reason;
 };

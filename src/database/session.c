@@ -158,8 +158,10 @@ bool session_run(struct session *session, struct db_query *query)
 		deferred_writes_add(&link->deferred, query);
 		return true;
 	}
-	return link->untried && db_is_select(query->sql) ? run_first_read(session, query)
-	                                                 : run(session, query);
+	/* A file that was replaced can still be read, so there a read tests nothing. */
+	if (link->untried && !link->driver->hostless && db_is_select(query->sql))
+		return run_first_read(session, query);
+	return run(session, query);
 }
 
 bool session_must_defer_own_writes(const struct session *session)
@@ -222,10 +224,37 @@ static enum db_status end_transaction(const struct session *session, bool commit
 	return link->driver->end(link->connection, commit, deadline_after(session->timeout), why);
 }
 
+void session_watch_commit(struct session *session, struct commit_watcher *watcher)
+{
+	struct commit_watcher **last = &session->link->watchers;
+
+	if (!session->link->in_transaction) {
+		watcher->ended(watcher, true);
+		return;
+	}
+	while (*last)
+		last = &(*last)->next;
+	watcher->next = NULL;
+	*last = watcher;
+}
+
+static void tell_watchers(struct session_link *link, bool committed)
+{
+	while (link->watchers) {
+		struct commit_watcher *watcher = link->watchers;
+
+		link->watchers = watcher->next;
+		watcher->ended(watcher, committed);
+	}
+}
+
 bool session_commit(struct session *session)
 {
-	return session_catch_up(session) && is_usable(session) &&
-	       session_note(session, end_transaction(session, true, &session->why));
+	bool committed = session_catch_up(session) && is_usable(session) &&
+	                 session_note(session, end_transaction(session, true, &session->why));
+
+	tell_watchers(session->link, committed);
+	return committed;
 }
 
 /* A ruined connection is about to be closed, which rolls back too. */
@@ -234,6 +263,7 @@ void session_rollback(struct session *session)
 	struct fault why;
 
 	stop_deferring(session->link);
+	tell_watchers(session->link, false);
 	if (session->link->in_transaction && session->link->failure == DB_OK &&
 	    end_transaction(session, false, &why) != DB_OK)
 		note_ruin(session->link, DB_LOST, &why);

@@ -127,10 +127,9 @@ static void add_write(struct sql_batch *batch, const struct session *session, st
 			{ "error_text", sql_text_or_null(result->error.why.text) }));
 }
 
-static void report(const struct outbox *outbox, const struct entry *entry)
+static void log_verdict(const char *database, const struct entry *entry)
 {
 	const struct row_result *result = &entry->row.kept.result;
-	const char *database = outbox->session->config->name;
 	const char *status = row_status_name(result->status);
 
 	if (entry->verdict.empty_status)
@@ -149,14 +148,35 @@ static void report(const struct outbox *outbox, const struct entry *entry)
 			"message %s of %s: 'queued' was undone, as the row is %s already; to send "
 			"it again, set its status to 'resend'",
 			key_of(entry)->text, database, status);
-	if (outbox->findings)
-		outbox->findings->empty_statuses += entry->verdict.empty_status;
+}
+
+/* It waits for the commit, because after a rollback the same rows are settled again. */
+struct report {
+	struct commit_watcher watcher;
+	struct entries entries;
+	const char *database;
+	struct outbox_findings *findings;
+};
+
+static void make_report(struct commit_watcher *watcher, bool committed)
+{
+	struct report *report = (struct report *)watcher;
+
+	for (size_t i = 0; committed && i < report->entries.count; i++) {
+		const struct entry *entry = &report->entries.items[i];
+
+		if (entry->is_due)
+			log_verdict(report->database, entry);
+		if (entry->is_due && report->findings)
+			report->findings->empty_statuses += entry->verdict.empty_status;
+	}
+	free(report->entries.items);
+	free(report);
 }
 
 /* Releases the entries. */
 static bool write_entries(const struct outbox *outbox, struct entries *entries, bool go_on)
 {
-
 	for (enum kept_write write = 0; go_on && write <= WRITE_ALL; write++) {
 		struct sql_batch batch = { .text = outbox->session->layout->kept.write[write] };
 
@@ -165,13 +185,19 @@ static bool write_entries(const struct outbox *outbox, struct entries *entries, 
 				add_write(&batch, outbox->session, &entries->items[i]);
 		go_on = sql_batch_run(&batch, outbox->session);
 	}
-	for (size_t i = 0; i < entries->count; i++) {
-		if (go_on && entries->items[i].is_due)
-			report(outbox, &entries->items[i]);
+	for (size_t i = 0; i < entries->count; i++)
 		free(entries->items[i].formatted);
+	if (!go_on) {
+		free(entries->items);
+		return false;
 	}
-	free(entries->items);
-	return go_on;
+	struct report *report = memory_new(1, sizeof *report);
+
+	*report = (struct report){
+		{ .ended = make_report }, *entries, outbox->session->config->name, outbox->findings
+	};
+	session_watch_commit(outbox->session, &report->watcher);
+	return true;
 }
 
 static void note_fingerprint(void *entries, const struct outbox_row *row)
