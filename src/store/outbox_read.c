@@ -228,26 +228,12 @@ static bool scan_range(const struct scan *scan, const struct key_range *range)
 /* A planner may sort a whole range for the sake of one page, so it is given growing parts. */
 static bool scan_in_parts(const struct scan *scan, const struct key_range *range)
 {
-	struct key_range part = *range;
-	int64_t last = row_key_number(&range->last);
-	int64_t passed =
-		range->first.text[0] ? row_key_number(&range->first) - 1 : least(last - 1, 0);
+	struct range_parts parts = range_parts_begin(range, &scan->after->key, 2 * scan->limit);
+	struct key_range part;
 
-	if (scan->after->key.text[0] &&
-	    (!range->first.text[0] || row_key_number(&scan->after->key) > passed)) {
-		passed = row_key_number(&scan->after->key);
-		part.first = scan->after->key;
-	}
-	for (uint64_t width = 2 * scan->limit; passed < last && scan->reading->count < scan->limit;
-	     width *= 4) {
-		passed = width && width < (uint64_t)last - (uint64_t)passed
-		                 ? (int64_t)((uint64_t)passed + width)
-		                 : last;
-		part.last = row_key_of(passed);
+	while (scan->reading->count < scan->limit && range_parts_next(&parts, &part))
 		if (!scan_range(scan, &part))
 			return false;
-		part.first = row_key_of(passed + (passed < last));
-	}
 	return true;
 }
 

@@ -73,3 +73,31 @@ bool ranges_narrow(const struct key_ranges *ranges, size_t index, int priority,
 		range->last = due->keys.last;
 	return true;
 }
+
+struct range_parts range_parts_begin(const struct key_range *range, const struct row_key *from,
+                                     uint64_t width)
+{
+	struct range_parts parts = { range->first, row_key_number(&range->last), .width = width };
+
+	if (from->text[0] &&
+	    (!parts.first.text[0] || row_key_number(from) > row_key_number(&parts.first)))
+		parts.first = *from;
+	parts.ended = parts.first.text[0] && row_key_number(&parts.first) > parts.last;
+	return parts;
+}
+
+bool range_parts_next(struct range_parts *parts, struct key_range *part)
+{
+	/* Without a first key this is 0, and the part takes the negative keys as well. */
+	int64_t first = least(row_key_number(&parts->first), parts->last);
+
+	if (parts->ended)
+		return false;
+	parts->ended = parts->width >= (uint64_t)parts->last - (uint64_t)first;
+	int64_t last = parts->ended ? parts->last : (int64_t)((uint64_t)first + parts->width);
+
+	*part = (struct key_range){ parts->first, row_key_of(last) };
+	parts->first = row_key_of(last + !parts->ended);
+	parts->width = parts->width > UINT64_MAX / 4 ? UINT64_MAX : parts->width * 4;
+	return true;
+}

@@ -49,3 +49,16 @@ bool ranges_next_priority(const struct key_ranges *ranges, int64_t below, int64_
 /* The part of the range with that index that may have rows of this priority. False if none. */
 bool ranges_narrow(const struct key_ranges *ranges, size_t index, int priority,
                    struct key_range *range);
+
+/* Cuts a range of numbers, which has a last key, into parts that grow fourfold. */
+struct range_parts {
+	struct row_key first; /* of the next part */
+	int64_t last;
+	uint64_t width;
+	bool ended;
+};
+
+/* The parts begin at `from` if that is not empty, and lies after the range's first key. */
+struct range_parts range_parts_begin(const struct key_range *range, const struct row_key *from,
+                                     uint64_t width);
+bool range_parts_next(struct range_parts *parts, struct key_range *part);

@@ -33,10 +33,12 @@ static bool ask(struct session *session, const char *text, const struct key_rang
 	               &(struct sql_call){ text, arguments, .on_row = on_row, .context = context });
 }
 
-/* A new row with a text key need not land in the tail. */
+/* A new row with a text key need not land in the tail, and no tail follows the highest number. */
 static bool is_counted(const struct layout *layout, const struct row_key *key)
 {
-	return !layout->view.text_keys && text_to_number(key->text, &(int64_t){ 0 });
+	int64_t number = 0;
+
+	return !layout->view.text_keys && text_to_number(key->text, &number) && number < INT64_MAX;
 }
 
 struct live_stretch {
@@ -120,12 +122,13 @@ static bool take_aged(struct session *session, struct survey *survey)
 	const struct key_ranges *ranges = &survey->known.ranges;
 	struct key_range keys = { ranges->items[ranges->count - 1].first, survey->aged };
 
-	if (!ranges->lists_priorities || !keys.last.text[0] ||
-	    !is_counted(session->layout, &keys.last) ||
-	    row_key_compare(&keys.last, &keys.first) < 0 ||
-	    row_key_compare(&keys.last, &survey->known.newest) > 0)
+	int64_t aged = row_key_number(&survey->aged);
+
+	/* As numbers, because the server may spell its keys with leading zeros. */
+	if (!ranges->lists_priorities || !is_counted(session->layout, &survey->aged) ||
+	    aged < row_key_number(&keys.first) || aged > row_key_number(&survey->known.newest))
 		return true;
-	struct row_key next = row_key_of(row_key_number(&keys.last) + 1);
+	struct row_key next = row_key_of(aged + 1);
 
 	return note_stretch(session, &survey->known, &keys, &next);
 }
