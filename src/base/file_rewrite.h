@@ -7,11 +7,16 @@
 MUST_USE bool file_is_rewritable(const char *path, struct fault *why);
 
 /*
- * Like file_replace, but follows links and keeps the owner, the mode and the access list. On
- * Windows, an account that may not name another owner becomes the owner.
+ * Like file_replace, for the file whose name is that of `path` and `suffix`. It gets the owner, the
+ * mode and the access list of `path`; on Windows, an account that may not name another owner
+ * becomes the owner. Links are followed first, as the real file's folder may be all that keeps
+ * others out.
  */
-MUST_USE bool file_rewrite(const char *path, const void *bytes, size_t length, struct fault *why);
-
-/* Like file_replace, with the owner, the mode and the access list of the file `model`. */
-MUST_USE bool file_replace_like(const char *path, const char *model, const void *bytes,
+MUST_USE bool file_write_beside(const char *path, const char *suffix, const void *bytes,
                                 size_t length, struct fault *why);
+
+MUST_USE static inline bool file_rewrite(const char *path, const void *bytes, size_t length,
+                                         struct fault *why)
+{
+	return file_write_beside(path, "", bytes, length, why);
+}

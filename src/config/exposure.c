@@ -12,8 +12,7 @@ static const char *const harmless[SECTION_COUNT] = {
 			  "limit_per_day limit_per_month credit_ussd credit_answers "
 			  "credit_decimal_mark credit_low credit_after_parts",
 	[SECTION_SMPP] =
-		"sender in_flight rate system_type service_type sender_ton "
-		"sender_npi "
+		"sender in_flight rate system_type service_type sender_ton sender_npi "
 		"recipient_ton recipient_npi alphabet default_alphabet long_messages receipt_ids "
 		"no_credit_status inbox reserved limit_per_minute limit_per_hour limit_per_day "
 		"limit_per_month",
@@ -27,6 +26,12 @@ static const char lists_of_hosts[] = "hosts_file zookeeper";
 bool exposure_may_set(const struct setting *setting)
 {
 	return !setting->local_only && (!setting->form || setting->form->over_http);
+}
+
+bool exposure_may_change(const struct section *section, const void *values)
+{
+	return section != &sections[SECTION_RULE] ||
+	       !((const struct rule_config *)values)->hook.count;
 }
 
 static bool may_be_secret(const struct setting *setting)

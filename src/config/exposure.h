@@ -6,6 +6,9 @@
 /* False for one that can name a program, a library or a file. */
 bool exposure_may_set(const struct setting *setting);
 
+/* False for a section that decides when a program runs. `values` is its struct. */
+bool exposure_may_change(const struct section *section, const void *values);
+
 /* Adds what may be shown of an entry's value, and says whether that is all of it. */
 bool exposure_show(const struct outline_entry *entry, const char *folder, struct buffer *shown);
 

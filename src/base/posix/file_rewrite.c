@@ -82,8 +82,8 @@ static bool copy_access(const char *model, int fd)
 	return copy_access_list(model, fd) && fchmod(fd, wanted.st_mode & ACCESSPERMS) == 0;
 }
 
-bool file_replace_like(const char *path, const char *model, const void *bytes, size_t length,
-                       struct fault *why)
+static bool replace_like(const char *path, const char *model, const void *bytes, size_t length,
+                         struct fault *why)
 {
 	char *draft = text_format("%s.XXXXXX", path);
 	int fd = mkostemp(draft, O_CLOEXEC);
@@ -99,12 +99,18 @@ bool file_replace_like(const char *path, const char *model, const void *bytes, s
 	return done;
 }
 
-bool file_rewrite(const char *path, const void *bytes, size_t length, struct fault *why)
+bool file_write_beside(const char *path, const char *suffix, const void *bytes, size_t length,
+                       struct fault *why)
 {
 	char *real = realpath(path, NULL);
-	bool done = real ? file_replace_like(real, real, bytes, length, why)
-	                 : failed(why, "find", path);
 
+	if (!real)
+		return failed(why, "find", path);
+
+	char *written = text_format("%s%s", real, suffix);
+	bool done = replace_like(written, real, bytes, length, why);
+
+	free(written);
 	free(real);
 	return done;
 }

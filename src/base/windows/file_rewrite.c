@@ -57,8 +57,8 @@ static io_handle create_like(const char *path, const char *model, SECURITY_INFOR
 	return file;
 }
 
-bool file_replace_like(const char *path, const char *model, const void *bytes, size_t length,
-                       struct fault *why)
+static bool replace_like(const char *path, const char *model, const void *bytes, size_t length,
+                         struct fault *why)
 {
 	char *draft = text_format("%s.%08x", path, randombytes_random());
 	io_handle file =
@@ -96,15 +96,21 @@ static char *link_target(const char *path)
 	return target;
 }
 
-bool file_rewrite(const char *path, const void *bytes, size_t length, struct fault *why)
+bool file_write_beside(const char *path, const char *suffix, const void *bytes, size_t length,
+                       struct fault *why)
 {
 	wchar_t *wide = wide_path(path);
 	bool is_link = GetFileAttributesW(wide) & FILE_ATTRIBUTE_REPARSE_POINT;
 	char *real = is_link ? link_target(path) : text_new(path);
-	bool done = real ? file_replace_like(real, real, bytes, length, why)
-	                 : fault_set(why, "cannot find %s", path);
 
-	free(real);
 	free(wide);
+	if (!real)
+		return fault_set(why, "cannot find %s", path);
+
+	char *written = text_format("%s%s", real, suffix);
+	bool done = replace_like(written, real, bytes, length, why);
+
+	free(written);
+	free(real);
 	return done;
 }

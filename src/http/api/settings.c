@@ -52,7 +52,8 @@ static bool save(const struct change *change)
 
 	if (change->kind == CHANGE_SET && !change->touched.length)
 		return true;
-	if (!settings_file_keep(file, &why))
+	if (!file_write_beside(file->path, ".previous", buffer_text(&file->text), file->text.length,
+	                       &why))
 		return refuse_locked(change->request, "not_writable", &why);
 	if (!settings_file_is_current(file))
 		return refuse_as_changed(change->request);

@@ -1,6 +1,7 @@
 #include "http/settings/addresses.h"
 
 #include "base/file.h"
+#include "base/net.h"
 #include "base/path.h"
 #include "base/pattern.h"
 #include "base/text.h"
@@ -60,6 +61,24 @@ bool address_allow_device(const char *device, struct fault *why)
 	       is_serial_port(device) ||
 	       fault_set(why, "name a serial port that is present, usb:VENDOR:PRODUCT or "
 	                      "tcp://HOST:PORT; anything else can be set only in the file");
+}
+
+bool address_allow_console(const char *listen, const char *in_use, struct fault *why)
+{
+	struct net_address wanted;
+	struct net_address used;
+
+	if (!listen)
+		return fault_set(why, "the console can be turned off only in the file");
+	if (!net_parse_address(listen, -1, &wanted, why))
+		return false;
+	/* The restart frees our own port. */
+	if (in_use && net_parse_address(in_use, -1, &used, why) && used.port == wanted.port)
+		wanted.port = 0;
+
+	io_handle listener = net_listen(&wanted, why);
+	io_close(listener);
+	return listener != NO_HANDLE || fault_within(why, "the console could not open there");
 }
 
 static bool allow_hosts(const struct database_url *url, struct fault *why)

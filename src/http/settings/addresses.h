@@ -13,3 +13,7 @@ MUST_USE bool address_allow_database(const char *url, struct fault *why);
 
 /* Refuses a password that is missing where a driver would then send one of the service's own. */
 MUST_USE bool address_allow_password(const struct database_config *database, struct fault *why);
+
+/* Whether the console would open at `listen` after a restart. Either address may be NULL, for off.
+ */
+MUST_USE bool address_allow_console(const char *listen, const char *in_use, struct fault *why);

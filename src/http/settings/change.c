@@ -86,7 +86,10 @@ static bool take_section(struct change *change)
 		return refuse(request, REFUSE_NOT_FOUND, "the file has no [%s %s]", section->name,
 		              change->name);
 	change->name = section_label(section, found);
-	return true;
+	if (exposure_may_change(section, found))
+		return true;
+	refuse(request, REFUSE_CONFLICT, "it calls a hook, so it can be changed only in the file");
+	return add_reason(request, "file_only");
 }
 
 static bool take_given(const struct change *change, const char *name, const json_t *value,
@@ -288,9 +291,12 @@ static void refuse_for_other_section(const struct change *change, const struct o
 	char *heading = text_format("[%s%s%s]", block->section->name, block->name ? " " : "",
 	                            block->name ? block->name : "");
 
-	refuse(request, REFUSE_CONFLICT, "%s would then be wrong: %s", heading, why->text);
+	/* The parser would take the removed name for a typing mistake. */
+	if (change->kind == CHANGE_REMOVE && strstr(why->text, "there is no ["))
+		refuse(request, REFUSE_CONFLICT, "%s still names it; change that first", heading);
+	else
+		refuse(request, REFUSE_CONFLICT, "%s would then be wrong: %s", heading, why->text);
 	add_reason(request, "other_section");
-	json_object_set_new(request->reply.json, "name", json_word(heading));
 	free(heading);
 }
 
@@ -353,6 +359,36 @@ static bool guard_password(const struct change *change)
 	       refuse_value(change, "password", "password_not_allowed", why.text);
 }
 
+/* A webhook without `events` hears of everything once no rule calls it. */
+static bool guard_webhooks(const struct change *change)
+{
+	const struct config *next = change->config;
+
+	for (size_t i = 0; i < next->webhook_count; i++) {
+		const struct webhook_config *each = &next->webhooks[i];
+
+		if (!each->events.count && rules_call_webhook(change->file->config, each->name) &&
+		    !rules_call_webhook(next, each->name)) {
+			refuse(change->request, REFUSE_CONFLICT,
+			       "[webhook %s] would then get every message; set its events first",
+			       each->name);
+			return add_reason(change->request, "other_section");
+		}
+	}
+	return true;
+}
+
+/* After the restart, a console that does not open could not put this right. */
+static bool guard_console(const struct change *change)
+{
+	struct fault why;
+
+	return change->section != &sections[SECTION_HTTP] || !touches(change, "listen") ||
+	       address_allow_console(change->config->http.listen,
+	                             change->request->config->http.listen, &why) ||
+	       refuse_value(change, "listen", "invalid", why.text);
+}
+
 bool change_work_out(struct change *change)
 {
 	const struct settings_file *file = change->file;
@@ -367,7 +403,7 @@ bool change_work_out(struct change *change)
 	change->text.ceiling = CONFIG_LARGEST_FILE;
 	buffer_add(&change->text, buffer_text(&file->text), file->text.length);
 	return take_section(change) && edit_text(change) && parse_result(change) &&
-	       guard_password(change);
+	       guard_password(change) && guard_webhooks(change) && guard_console(change);
 }
 
 void change_free(struct change *change)

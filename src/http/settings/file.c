@@ -76,13 +76,3 @@ bool settings_file_is_current(const struct settings_file *file)
 	buffer_free(&now);
 	return same;
 }
-
-bool settings_file_keep(const struct settings_file *file, struct fault *why)
-{
-	char *path = text_format("%s.previous", file->path);
-	bool kept = file_replace_like(path, file->path, buffer_text(&file->text), file->text.length,
-	                              why);
-
-	free(path);
-	return kept;
-}

@@ -24,5 +24,3 @@ void settings_file_close(struct settings_file *file);
 
 /* Whether the disk still has this text. */
 bool settings_file_is_current(const struct settings_file *file);
-/* Keeps the text beside the file, under the name with ".previous". */
-MUST_USE bool settings_file_keep(const struct settings_file *file, struct fault *why);

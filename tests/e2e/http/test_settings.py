@@ -1,5 +1,6 @@
 """Changing the configuration file, scanning for modems and testing databases, over HTTP."""
 import os
+import socket
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -49,7 +50,8 @@ def test_a_scan_does_not_connect_to_a_port_in_use(make_gateway, make_simulator, 
 
 
 def test_only_the_value_changes_and_the_version_before_is_kept(gateway):
-    real = gateway.folder / "real.conf"
+    real = gateway.folder / "closed/real.conf"
+    real.parent.mkdir(0o700)
     before = (b"\xef\xbb\xbf# \xc5\xe4\xd6\xc3, in GBK\r\n"
               + gateway.config_path.read_bytes().replace(b"\n", b"\r\n")
               + b"[sending]  ; rules\r\n\tMax_Parts :  5   # few\r\n\r\n# the end")
@@ -63,7 +65,7 @@ def test_only_the_value_changes_and_the_version_before_is_kept(gateway):
 
     Settings(gateway).set("sending", max_parts="6", max_age="1h")
     assert real.read_bytes() == before.replace(b"5   # few", b"6   # few\r\n\tmax_age :  1h")
-    previous = gateway.folder / "smsbridge.conf.previous"
+    previous = real.with_suffix(".conf.previous")
     assert previous.read_bytes() == before and gateway.config_path.is_symlink()
     for new in (real.stat(), previous.stat()):
         assert (new.st_uid, new.st_gid, new.st_mode) == (old.st_uid, old.st_gid, old.st_mode)
@@ -132,6 +134,15 @@ def test_a_change_that_needs_a_restart_does_not_block_later_ones(gateway):
     assert settings.read()["restart"] == []
 
 
+def test_the_console_cannot_shut_itself_out(gateway):
+    settings = Settings(gateway)
+    with socket.create_server(("127.0.0.1", 0)) as other_program:
+        taken = f"127.0.0.1:{other_program.getsockname()[1]}"
+        for listen in ("off", taken):
+            assert settings.refusal("http", values={"listen": listen}) == ("listen", "invalid")
+    assert settings.set("http", listen=taken)["restart"] == ["listen"]
+
+
 def test_editing_can_be_turned_off(gateway):
     settings = Settings(gateway)
     assert settings.refusal("service", values={"allow_editing": "no"}) \
@@ -159,21 +170,32 @@ def test_a_second_database_leaves_the_built_in_one_in_use(make_gateway, simulato
     assert settings.test("database shop")["code"] == "ready"
 
 
-def test_a_database_test_says_what_is_wrong_and_saves_nothing(gateway, postgres):
-    postgres.execute("CREATE TABLE texts (id int PRIMARY KEY, phone text, body text, state text)")
+@pytest.mark.parametrize("server", ["postgres", "mysql"])
+def test_a_database_test_says_what_is_wrong_and_saves_nothing(gateway, simulator, server, request):
+    shop = request.getfixturevalue(server)
+    shop.execute("CREATE TABLE texts (id int PRIMARY KEY, phone text, body text, state varchar(20))")
+    shop.execute(f"INSERT INTO texts VALUES (1, '{PHONE}', 'From the shop', 'queued')")
     settings = Settings(gateway)
     before = gateway.config_path.read_bytes()
-    mapping = dict(url=postgres.url, layout="custom", table="texts", key_column="id",
+    mapping = dict(url=shop.url, layout="custom", table="texts", key_column="id",
                    recipient_column="phone", body_column="body", status_column="state")
 
     result = settings.test("database main", **{**mapping, "recipient_column": "mobile"})
     assert (result["outcome"], result["code"]) == ("failed", "tables_unfit")
     assert "mobile" in result["finding"]
-    result = settings.test("database main", url=postgres.url + "_none")
-    assert result["code"] == "unreachable" and "does not exist" in result["finding"]
-    assert settings.test("database main", **mapping)["outcome"] != "failed"
+    result = settings.test("database main", url=shop.url + "_none")
+    assert result["code"] == "unreachable" and "_none" in result["finding"]
+    assert settings.test("database main", **mapping)["code"] == "tables_to_come"
+    assert settings.test("database main", **mapping, migrate="no")["code"] == "not_migrated"
     assert gateway.config_path.read_bytes() == before
-    assert postgres.value("SELECT count(*) FROM pg_tables WHERE schemaname = 'public'") == 1
+    assert shop.value("SELECT state FROM texts") == "queued"
+
+    # The built-in database has had a row with the same key.
+    settings.api.wait_status(settings.api.send("Built in")["id"], "delivered")
+    settings.set("database main", **mapping)
+    assert [message.text for message in decode_air(simulator.wait_for_air(2))] \
+        == ["Built in", "From the shop"]
+    assert settings.test("database main")["code"] == "ready"
 
 
 def test_a_rule_and_a_webhook_work_as_soon_as_they_are_added(gateway, simulator, cleanup):

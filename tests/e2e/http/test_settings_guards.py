@@ -26,7 +26,7 @@ def unheard(cleanup):
     return f"127.0.0.1:{holder.getsockname()[1]}"
 
 
-def test_no_secret_comes_out(gateway, unheard):
+def test_no_secret_comes_out(gateway, simulator, unheard):
     (gateway.folder / "key").write_text("SECRET in a file, long enough")
     gateway.environment["HOOK_URL"] = f"http://{unheard}/SECRET"
     gateway.set("modem m0", pin="90817263", init='AT+UPSD=0,3,"SECRET"', inbox="main")
@@ -34,16 +34,27 @@ def test_no_secret_comes_out(gateway, unheard):
     gateway.set("database b", url=f"mysql://u@{unheard}/d?password=SECRET", password="SECRET")
     gateway.set("database c", url="sqlite:c.db", init_sql="PRAGMA key 'SECRET'")
     gateway.set("webhook w", url_env="HOOK_URL", secret_file="key", header="Key: SECRET",
-                body='{"key": "SECRET"}')
-    gateway.set("hook h", command="/bin/true", argument="--key=SECRET")
+                body='{"key": "SECRET"}', events="received")
+    gateway.set("hook h", command="/bin/true", argument="--key=SECRET", events="received")
+    gateway.set("mail", url=f"smtp://{unheard}", user="u", password="SECRET",
+                **{"from": "sms@example.org"})
+    gateway.set("rule r", email="ann@example.org")
     gateway.start(wait=False).wait_modems()
     settings = Settings(gateway)
+    settings.add("smpp s", url=f"smpp://u@{unheard}", password="SECRET", inbox="main")
+    simulator.receive("For the webhook and the e-mail")
+    gateway.wait_status(lambda status: {"webhook_failing", "subscriber_failing", "modem_absent"}
+                        <= {each["code"] for each in status["attention"]})
 
     said = [settings.test(f"database {name}") for name in "abc"]
     assert [each["outcome"] for each in said] == ["failed"] * 3
     said += [settings.add("webhook x", url=f"http://{unheard}/SECRET", secret="SECRET" * 3),
              settings.post("database a", expect=400, values={"url": "mysql://u:SECRET/x@h@/?a=@"}),
              settings.post("modem m0", expect=400, values={"pin": "SECRET"}),
+             settings.post("smpp s", expect=400, values={"url": "smpp://u:SECRET@h", "password": "x"}),
+             settings.post("mail", expect=400, values={"url": "smtp://u:SECRET@h", "password": "x"}),
+             settings.post("sendsms", expect=400, values={"dlr_urls": "http://u:SECRET@h/"}),
+             settings.api.get("log"), settings.api.get("support-bundle"),
              settings.read(), gateway.status(), gateway.log(),
              settings.api.get("modems/m0/dialogue"),
              (gateway.state_dir / "audit.log").read_text()]
@@ -68,7 +79,7 @@ def test_a_stored_secret_does_not_follow_a_changed_address(gateway, unheard, els
     gateway.set("database ambient", url=old)
     gateway.set("webhook w", url=f"http://{unheard}/", secret="sixteen characters")
     gateway.set("webhook h", url=f"http://{unheard}/", header="Authorization: stored")
-    gateway.set("webhook b", url=f"http://{unheard}/", body='{"token": "stored"}')
+    gateway.set("webhook b", url=f"http://{unheard}/", body='{"token": "stored"}', events="call")
     gateway.set("smpp s", url=f"smpps://u@{unheard}", password="stored", inbox="main")
     gateway.set("mail", url=f"smtp://{unheard}", user="u", password="stored",
                 **{"from": "sms@example.org"})
@@ -105,7 +116,7 @@ def test_a_stored_secret_does_not_follow_a_changed_address(gateway, unheard, els
 
 
 def test_no_program_library_or_file_can_be_named(gateway, make_simulator, tmp_path, unheard):
-    gateway.set("hook h", command="/bin/true").set("spool s", incoming="in")
+    gateway.set("hook h", command="/bin/true", events="call").set("spool s", incoming="in")
     settings = Settings(gateway)
     path = str(tmp_path / "named")
     for section, name in [("service", "state_dir"), ("http", "key"), ("modem m0", "pin_file"),
@@ -145,6 +156,28 @@ def test_no_program_library_or_file_can_be_named(gateway, make_simulator, tmp_pa
             == ("search", "device_file_only")
         assert settings.api.post("scan", {"ports": [device]}, expect=400)["field"] == "ports"
     assert not (tmp_path / "named").exists()
+
+
+def test_a_program_or_a_webhook_cannot_be_made_to_hear_more(gateway, unheard):
+    gateway.set("hook door", command="/bin/true").set("spool s", outgoing="out")
+    gateway.set("rule open", senders="+15555550123", hook="door")
+    gateway.set("webhook w", url=f"http://{unheard}/", header="A: b")
+    gateway.set("rule orders", keywords="ORDER", webhook="w")
+    settings = Settings(gateway)
+    for section, name, value in [
+            ("hook door", "events", "received"), ("hook door", "statuses", "sent"),
+            ("hook door", "troubles", "all"), ("hook door", "database", "main"),
+            ("hook door", "spool", "s"), ("spool s", "format", "smstools"),
+            ("rule orders", "hook", "door")]:
+        assert settings.refusal(section, values={name: value}) == (name, "file_only")
+    assert settings.refusal("rule open", values={"senders": None}) == ("", "file_only")
+    assert settings.refusal("rule open", "/remove") == ("", "file_only")
+
+    assert settings.refusal("rule orders", "/remove") == ("", "other_section")
+    assert settings.refusal("rule orders", values={"webhook": None, "reply": "Thanks"}) \
+        == ("", "other_section")
+    settings.set("webhook w", events="trouble")
+    assert settings.remove("rule orders")["applied"]
 
 
 def test_a_value_cannot_bring_a_line_or_a_section(gateway):
