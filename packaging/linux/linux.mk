@@ -20,6 +20,7 @@ install: $(BUILD)/smsbridge
 	install -D -m 644 $(LINUX)/smsbridge.tmpfiles $(DESTDIR)$(PREFIX)/lib/tmpfiles.d/smsbridge.conf
 	install -D -m 644 $(LINUX)/completion.bash $(SHARE)/bash-completion/completions/smsbridge
 	install -D -m 644 -t $(SHARE)/smsbridge $(LINUX)/77-smsbridge.rules conf/*.conf
+	install -D -m 644 -t $(SHARE)/smsbridge/monitoring conf/monitoring/*
 	install -D -m 644 -t $(SHARE)/smsbridge/systemd $(LINUX)/hooks.conf
 	install -D -m 644 -t $(SHARE)/doc/smsbridge README.md
 	install -D -m 644 -t $(SHARE)/doc/smsbridge/docs docs/*

@@ -268,4 +268,5 @@ def test_it_installs_and_works_with_the_sources_gone(fetch, tmp_path):
     assert "delivered" in run(staged / "opt/sms/bin/smsbridge", "demo", "--once", cwd=tmp_path)
     assert "ExecStart=/opt/sms/bin/smsbridge run" in (
         staged / "opt/sms/lib/systemd/system/smsbridge.service").read_text()
+    assert (staged / "opt/sms/share/smsbridge/monitoring/zabbix.yaml").exists()
     assert "node_timeout" in run("man", staged / "opt/sms/share/man/man5/smsbridge.conf.5")
