@@ -85,6 +85,9 @@ check('a wrong entry gets its reason beside it, in Chinese, and changes nothing'
   await box(page, 'name').fill('北京');
   await press(page, '保存');
   await reasonAt(page, 'modems', '此项必填。');
+  await box(page, 'modems').fill('ofice');
+  await press(page, '保存');
+  await reasonAt(page, 'modems', '您要填的是否是 office');
   assert.equal(file(), before);
   await box(page, 'modems').fill('office，depot');
   await press(page, '保存');
@@ -116,7 +119,7 @@ check('a database’s mapping is tested before it is saved', async () => {
   await box(page, 'recipient_column').fill('mobile');
   await box(page, 'body_column').fill('body');
   await press(page, 'Test');
-  await reasonAt(page, 'status_column', 'This is needed here.');
+  await reasonAt(page, 'status_column', 'so it needs status_column');
   await box(page, 'status_column').fill('state');
   await press(page, 'Test');
   await see(page, 'the tables do not fit');
@@ -127,41 +130,47 @@ check('a database’s mapping is tested before it is saved', async () => {
   assert.equal(file(), before);
 });
 
+/** Runs in the page, as a step for each form would take many times as long. */
+async function faultsOfForms(kinds) {
+  const { drawNow } = await import('./components/dom.js');
+  const { switchLanguage } = await import('./i18n/words.js');
+  const all = (selector) => [...document.querySelectorAll(selector)];
+  const appears = async (look) => {
+    for (const end = Date.now() + 60000; Date.now() < end && !look(); drawNow())
+      await new Promise((done) => setTimeout(done, 10));
+    return look();
+  };
+  const faults = [];
+  for (const { kind, named, settings } of kinds) {
+    location.hash = `#/settings/${kind}`;
+    await appears(() => all(`.kinds [aria-current=page][href$="/${kind}"]`)[0]);
+    if (named) all('.about button').at(-1).click();
+    await appears(() => all(`#form-${kind}`)[0]);
+    for (const layout of all('[name=layout]'))
+      Object.assign(layout, { value: 'custom' }).dispatchEvent(new Event('input'));
+    all('details')[0]?.setAttribute('open', '');
+    if (!(await appears(() => all('.setting').length === settings.length))) faults.push(kind);
+    for (const language of ['zh', 'en']) {
+      switchLanguage();
+      drawNow();
+      if (all('html, dialog').some((it) => it.scrollWidth > it.clientWidth))
+        faults.push(`${kind} is too wide in ${language}`);
+      if (/undefined|NaN|\[object|\{(n|names?|value)\}/.test(document.body.textContent))
+        faults.push(`${kind} has a gap in ${language}`);
+    }
+    all('dialog')[0]?.close();
+  }
+  return faults;
+}
+
 check('every setting has a field that fits a small phone, in both languages', async () => {
   const page = await rig.open('settings', { viewport: NARROW });
   const { kinds } = await described(page);
-  await press(page, '中文');
-  for (const [add, language] of [
-    ['添加', 'English'],
-    ['Add', '中文'],
-  ]) {
-    for (const { kind, named, settings } of kinds.filter((each) => each.settings.length)) {
-      await go(page, `settings/${kind}`);
-      if (named && !(await page.getByRole('button', { name: add }).count())) {
-        assert.ok(
-          settings.some(({ editable }) => !editable),
-          kind,
-        );
-        continue;
-      }
-      if (named) await press(page, add);
-      if (kind === 'database') await box(page, 'layout').selectOption('custom');
-      await until(async () => (await page.locator('.setting').count()) === settings.length);
-      const faults = await page.evaluate(() => {
-        document.querySelector('details')?.setAttribute('open', '');
-        const wide = [document.documentElement, ...document.querySelectorAll('dialog')].some(
-          (it) => it.scrollWidth > it.clientWidth,
-        );
-        return [wide, /undefined|NaN|\[object|\{(n|names?|value)\}/.test(document.body.innerText)];
-      });
-      assert.deepEqual(faults, [false, false], kind);
-    }
-    await page.keyboard.press('Escape');
-    await press(page, language);
-  }
+  const addable = kinds.filter(({ kind }) => kind !== 'hook' && kind !== 'spool');
+  assert.deepEqual(await page.evaluate(faultsOfForms, addable), []);
 });
 
-check('words exist only for real settings, and a setting needs none', async () => {
+check('each setting has its words, and is shown without them', async () => {
   await rig.tab.route('**/settings/receiving.js', (route) => route.fulfill({ status: 404 }));
   const page = await rig.open('settings/receiving');
   await press(page, '中文');
@@ -170,8 +179,7 @@ check('words exist only for real settings, and a setting needs none', async () =
   for (const name of readdirSync('web/i18n/settings')) {
     const { settings, common } = (await import(`../../web/i18n/settings/${name}`)).default;
     const real = kinds.find(({ kind }) => `${kind}.js` === name).settings.map((each) => each.name);
-    const strays = [...Object.keys(settings), ...common].filter((each) => !real.includes(each));
-    assert.deepEqual(strays, [], name);
+    assert.deepEqual(new Set([...Object.keys(settings), ...common]), new Set(real), name);
   }
 });
 

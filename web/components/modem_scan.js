@@ -5,7 +5,7 @@ import { h } from './dom.js';
 import { loadSettings, refusalText } from './settings.js';
 import { editSection } from './settings_form.js';
 import { bind, button, checkbox, field, foreign, form, notice } from './ui.js';
-import { t } from '../i18n/words.js';
+import { t, translated } from '../i18n/words.js';
 
 /** People write a serial server's address without its scheme. @param {string} typed */
 const deviceOf = (typed) => (/^(?!usb:)[^/]+:\d+$/.test(typed) ? `tcp://${typed}` : typed);
@@ -72,7 +72,7 @@ export class ModemScan {
         null,
         h('code', null, port),
         ' ',
-        t(`scan.${code}`, { name: detail, detail }),
+        t(`scan.${code}`, { name: detail, detail: translated(detail ?? '') }),
       ),
     );
 

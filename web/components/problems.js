@@ -10,6 +10,6 @@ export const problemNotices = (kind, name) =>
       tone,
       h('strong', null, title),
       advice && h('p', null, advice),
-      detail && h('p.detail', { lang: 'en' }, detail),
+      detail && h('p.detail', null, detail),
     ),
   );

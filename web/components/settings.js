@@ -4,7 +4,8 @@
 /** @import { Outcome } from './dialogs.js' */
 import { address, get } from '../api.js';
 import { h } from './dom.js';
-import { inEnglish, sentence, t, term } from '../i18n/words.js';
+import { inChinese } from '../i18n/sentences.js';
+import { inEnglish, sentence, t, term, translated } from '../i18n/words.js';
 
 /**
  * What a file in i18n/settings/ exports. A section without one is shown in English.
@@ -68,23 +69,27 @@ export const switchWord = (text) => (text === 'yes' || text === 'no' ? t(text) :
 /** @param {Failure} failure */
 const detailOf = ({ message, field }) => message.replace(`${field}: `, '');
 
-/** Why a change was refused. The service's own English is the most exact, so it comes first.
- * @param {Failure} failure @param {string} kind @param {Setting} [setting] */
+/** The reasons about which the service's sentence says more than our words. */
+const WITH_SENTENCE = ['invalid', 'conflict', 'required', 'other_section'];
+
+/** Why a change was refused. @param {Failure} failure @param {string} kind @param {Setting} [setting] */
 export function refusalText(failure, kind, setting) {
-  const { reason, name } = failure.answer;
+  const { reason = '' } = failure.answer;
   const detail = detailOf(failure);
-  const ours = term('settingReason', reason, { name });
-  if (!ours) return failure.text;
-  if (reason === 'other_section' || reason === 'not_writable' || reason === 'file_mistake')
-    return inEnglish() ? sentence(detail) : t('withDetail', { summary: ours, detail });
-  if (reason !== 'invalid' && reason !== 'conflict') return ours;
+  const summary = term('settingReason', reason);
+  if (!summary) return (!inEnglish() && inChinese(detail)) || failure.text;
+  if (reason === 'not_writable' || reason === 'file_mistake')
+    return lockText({ locked: reason, detail });
+  if (!WITH_SENTENCE.includes(reason)) return summary;
   if (inEnglish()) return sentence(detail);
   if (failure.field === 'name') return t('settings.name.hint');
   const { type, lowest, highest } = setting ?? {};
   return (
+    inChinese(detail) ||
+    (reason === 'required' && summary) ||
     (reason === 'invalid' && term('settingTakes', type, { lowest, highest })) ||
     (setting && wordsOf(kind, setting.name)?.[3]) ||
-    t('withDetail', { summary: ours, detail })
+    t('withDetail', { summary, detail })
   );
 }
 
@@ -95,8 +100,10 @@ export function outcomeOf({ applied, restart, detail }) {
   return { tone: 'warn', text: t('settings.savedRestart', { names: restart.join(', ') }) };
 }
 
-/** @param {Settings} all */
+/** @param {{ locked: string | null, detail: string | null }} state */
 export function lockText({ locked, detail }) {
   const summary = term('settingReason', locked);
-  return locked === 'turned_off' ? summary : t('withDetail', { summary, detail });
+  return locked === 'turned_off'
+    ? summary
+    : t('withDetail', { summary, detail: translated(detail ?? '') });
 }

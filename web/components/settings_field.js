@@ -79,6 +79,7 @@ function notes(state) {
     stored?.hidden && t(`storedIn.${stored.source}`),
     names.length > 0 && t('settings.among', { names: names.join(', ') }),
     setting.type === 'list' && t('settings.commas'),
+    setting.name === 'webhook' && t('settings.ruleWebhook'),
     setting.type === 'repeated' && t('settings.lines'),
     setting.type === 'duration' && !setting.default && t('settings.durations'),
     setting.type === 'window' && t('settings.windows'),

@@ -14,7 +14,7 @@ import {
 } from './settings.js';
 import { settingField } from './settings_field.js';
 import { button, failureNotice, form, loading, notice } from './ui.js';
-import { t } from '../i18n/words.js';
+import { t, translated } from '../i18n/words.js';
 
 /**
  * @typedef {object} FormOptions
@@ -235,7 +235,10 @@ export class SectionForm {
       notice(
         TEST_TONES[tested.outcome],
         h('strong', null, t(`databaseTest.${tested.code}`)),
-        [tested.finding, ...tested.notes].map((line) => h('p.detail', { lang: 'en' }, line)),
+        // A good finding only repeats the words above.
+        [...(tested.outcome === 'ok' ? [] : [tested.finding]), ...tested.notes].map((line) =>
+          h('p.detail', null, translated(line)),
+        ),
       )
     );
   }

@@ -2,7 +2,7 @@
 /** @import { Problem } from '#api' */
 /** @import { Tone } from './ui.js' */
 import { known, may } from '../api.js';
-import { sentence, t, term } from '../i18n/words.js';
+import { sentence, t, term, translated } from '../i18n/words.js';
 
 /**
  * @typedef {object} Concern
@@ -46,7 +46,7 @@ export function concern(problem) {
     advice: ofCause ?? ((isLink && term('linkAdvice', code)) || term('advice', code)),
     detail:
       title && (!ofCause || isLink || NEED_DETAIL.test(cause ?? '')) && cause !== 'paused'
-        ? detail
+        ? detail && translated(detail)
         : undefined,
     href: placeOf(problem),
   };

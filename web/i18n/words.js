@@ -1,5 +1,6 @@
 /* Translation, and numbers and times as the reader writes them. */
 import { en, zh } from './index.js';
+import { inChinese } from './sentences.js';
 
 /** @typedef {keyof typeof en} Key */
 /** @typedef {Record<string, string | number | null | undefined>} Values */
@@ -62,6 +63,9 @@ export function term(group, code, values = {}) {
 
 /** The server's sentences start in lower case. @param {string} text */
 export const sentence = (text) => text.replace(/^[a-z](?=[a-z]*\s)/, (c) => c.toUpperCase());
+
+/** The server's own words, in the reader's language as far as we have them. @param {string} text */
+export const translated = (text) => (!inEnglish() && inChinese(text)) || text;
 
 /** @param {number} seconds */
 export function duration(seconds) {

@@ -45,7 +45,7 @@ const concernView = ({ tone, title, advice, detail, href }) =>
       null,
       h('strong', null, title),
       advice && h('p', null, advice),
-      detail && h('p.detail', { lang: 'en' }, detail),
+      detail && h('p.detail', null, detail),
     ),
     href && h('a.button', { href }, t('review')),
   );

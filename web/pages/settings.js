@@ -127,6 +127,7 @@ export function settingsPage(query, wanted) {
   /** @param {Section} section @param {Settings} all */
   function sectionCard(section, all) {
     const { kind, name, implicit, values } = section;
+    const callsHook = kind === 'rule' && 'hook' in values;
     return card(
       h(
         'span.actions',
@@ -144,7 +145,9 @@ export function settingsPage(query, wanted) {
             foreign(switchWord(text) ?? '', 'whole'),
           ]),
         ),
+        callsHook && h('p.hint', null, t('settings.callsHook')),
         !all.locked &&
+          !callsHook &&
           h(
             'div.actions',
             null,
