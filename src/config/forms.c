@@ -184,19 +184,6 @@ const struct text_form form_web_url = { .name = "a URL",
 	                                .mask = mask_whole,
 	                                .over_http = true };
 
-static bool read_event(const char *text, const char *folder, struct buffer *kept, struct fault *why)
-{
-	if (!text_equal(text, "status") && !text_equal(text, "received") &&
-	    !text_equal(text, "trouble"))
-		return fault_set(why, "an event is status, received or trouble");
-	return read_text(text, folder, kept, why);
-}
-
-const struct text_form form_event = { .name = "status, received or trouble",
-	                              .separators = COMMAS " \t",
-	                              .read = read_event,
-	                              .over_http = true };
-
 static bool read_listen(const char *text, const char *folder, struct buffer *kept,
                         struct fault *why)
 {

@@ -33,7 +33,7 @@ struct text_form {
 extern const struct text_form form_text, form_password, form_sql, form_path, form_url, form_listen,
 	form_name, form_prefix, form_country, form_keyword, form_device, form_imei, form_family,
 	form_pin, form_number, form_command, form_cnmi, form_zookeeper, form_sql_name, form_status,
-	form_web_url, form_event, form_phone_id, form_pattern;
+	form_web_url, form_phone_id, form_pattern;
 
 struct setting;
 

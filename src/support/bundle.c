@@ -98,6 +98,9 @@ static void add_log_line(void *context, const struct log_line *line)
 	struct log_gathering *log = context;
 	struct buffer shown = { 0 };
 
+	/* Nothing of who did what could be shown. */
+	if (text_starts_with(line->text, "audit: "))
+		return;
 	safe_text_add(log->safe, line->text, &shown);
 	json_array_append_new(log->lines,
 	                      json_text("%s %s: %s", stamp_format(line->at).text,

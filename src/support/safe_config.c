@@ -3,6 +3,7 @@
 #include "base/json.h"
 #include "base/pattern.h"
 #include "base/text.h"
+#include "config/sections/event_forms.h"
 #include "config/settings.h"
 #include "support/safe_dialogue.h"
 
@@ -11,9 +12,11 @@
 static const struct value_type *const harmless_types[] = { &type_number,   &type_duration,
 	                                                   &type_switch,   &type_choice,
 	                                                   &type_language, &type_window };
-static const struct text_form *const harmless_forms[] = { &form_country, &form_cnmi, &form_event };
+static const struct text_form *const harmless_forms[] = { &form_country, &form_cnmi,
+	                                                  &form_event_type };
 
 static const char schemes[] = "postgresql postgres mysql mariadb sqlite odbc http https smtp smtps "
+			      "smpp smpps "
 			      "tcp rfc2217 stream usb";
 
 bool is_plain_device(const char *device)
@@ -65,7 +68,7 @@ static void add_value(const struct safe_text *safe, const struct setting *settin
 {
 	const struct text_form *form = setting->form;
 
-	if (setting->secret && form != &form_url && form != &form_web_url)
+	if (setting->secret && !text_equal(setting->name, "url"))
 		buffer_add_text(shown, HIDDEN);
 	else if (is_harmless(setting) || text_equal(value, setting->preset) ||
 	         (form == &form_device && is_plain_device(value)) ||

@@ -88,7 +88,7 @@ static const char *const known_causes[] = {
 /* A format, as the words around its gaps. */
 struct phrase {
 	char *words[MOST_GAPS + 1];
-	bool is_number[MOST_GAPS];
+	const char *digits[MOST_GAPS]; /* NULL for a gap that is no number */
 	size_t gaps;
 	size_t length; /* of all its words */
 };
@@ -111,6 +111,13 @@ static void end_words(struct phrase *phrase, struct buffer *words)
 	buffer_clear(words);
 }
 
+static const char *digits_of(char conversion)
+{
+	if (conversion == 'X')
+		return DIGITS "ABCDEF";
+	return conversion == 'd' || conversion == 'u' ? DIGITS : NULL;
+}
+
 /* Conversions with nothing between them make one gap. The last gap takes any that are too many. */
 static struct phrase phrase_of(const char *format)
 {
@@ -124,11 +131,11 @@ static struct phrase phrase_of(const char *format)
 		}
 		at += strspn(at, "-+ #.*lhzjt" DIGITS);
 		if (phrase.gaps && (!words.length || phrase.gaps == MOST_GAPS)) {
-			phrase.is_number[phrase.gaps - 1] = false;
+			phrase.digits[phrase.gaps - 1] = NULL;
 			buffer_clear(&words);
 		} else {
 			end_words(&phrase, &words);
-			phrase.is_number[phrase.gaps++] = *at == 'd' || *at == 'u';
+			phrase.digits[phrase.gaps++] = digits_of(*at);
 		}
 	}
 	end_words(&phrase, &words);
@@ -196,17 +203,17 @@ static bool matches(const struct phrase *phrase, size_t index, const char *text,
 		return !*text;
 
 	const char *next = phrase->words[index + 1];
-	bool is_number = phrase->is_number[index];
+	const char *digits = phrase->digits[index];
 	size_t sign = *text == '-';
-	const char *end = is_number ? text + sign + strspn(text + sign, DIGITS)
-	                  : *next   ? strstr(text, next)
-	                            : strchr(text, '\0');
+	const char *end = digits  ? text + sign + strspn(text + sign, digits)
+	                  : *next ? strstr(text, next)
+	                          : strchr(text, '\0');
 
-	while (end && (*steps_left)-- > 0 && (!is_number || end > text + sign)) {
+	while (end && (*steps_left)-- > 0 && (!digits || end > text + sign)) {
 		fillings[index] = (struct piece){ text, end };
 		if (matches(phrase, index + 1, end, fillings, steps_left))
 			return true;
-		end = is_number || !*end ? NULL : strstr(end + 1, next);
+		end = digits || !*end ? NULL : strstr(end + 1, next);
 	}
 	return false;
 }
@@ -226,7 +233,7 @@ static bool add_if_phrase(const struct safe_text *safe, const struct phrase *phr
 		size_t length = (size_t)(fillings[i].end - fillings[i].start);
 
 		buffer_add_text(shown, phrase->words[i]);
-		if (!phrase->is_number[i])
+		if (!phrase->digits[i])
 			add_piece(safe, fillings[i], depth + 1, shown);
 		else if (length <= LONGEST_NUMBER)
 			buffer_add(shown, fillings[i].start, length);

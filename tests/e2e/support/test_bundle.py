@@ -74,7 +74,7 @@ def test_it_tells_much_and_nothing_private(make_gateway, database, make_simulato
     node.set(f"database {TEXTS['folder']}", url=f"postgresql://{TEXTS['user']}:{TEXTS['url']}"
                                                 f"@127.0.0.1:{free_port()}/{TEXTS['folder']}")
     node.set("webhook app", url=f"http://127.0.0.1:{free_port()}/{TEXTS['hook']}?to={name}",
-             secret=TEXTS["hook_secret"])
+             secret=TEXTS["hook_secret"], events="received")
     node.set("sending", allowed_prefixes=f"+{NUMBERS['recipient']}")
     node.start(wait=False).wait_status(lambda status: status["databases"][0]["connected"])
     api = api_of(node.wait_modems())
@@ -122,13 +122,23 @@ def test_it_tells_much_and_nothing_private(make_gateway, database, make_simulato
     for run in (bundle, stopped["latest_run"]):
         log, dialogue = "\n".join(run["log"]), "\n".join(run["dialogues"]["modem1"])
         assert "modem modem1 rejected a call from ***" in log
+        assert "audit" not in log
         assert "+CMS ERROR: 1" in log and "Connection refused" in log
         assert "-> AT+CGMI" in dialogue and "<- Quectel" in dialogue
         assert {"[modem modem1]", "limit_per_day = 500", "url = postgresql:***",
-                "init = AT+QICSGP=1,1,***"} <= set(run["configuration"])
+                "init = AT+QICSGP=1,1,***", "url = http:***", "events = received"} \
+            <= set(run["configuration"])
         assert run["status"]["modems"][0]["model"] == device["model"]
     for line in ("<- +CPIN: SIM PIN", "-> AT+CPIN=***", "<- +CMS ERROR: 1", "<- +CLIP: ***"):
         assert line in texts[0]
+
+
+def test_it_gives_the_status_with_which_a_centre_refuses(make_gateway, make_centre):
+    node = make_gateway().set("smpp carrier", url=make_centre().url, password=TEXTS["url"][:8])
+    node.start(wait=False).wait_log("refused the bind")
+    text, bundle = bundle_of(node)
+    assert "refused the bind with status 0x0E" in "\n".join(bundle["log"])
+    assert_nothing_private(text)
 
 
 def test_it_says_why_the_service_is_down(make_gateway, simulator):
