@@ -164,12 +164,17 @@ static void set_link(struct old_config *old, struct old_section *smsc, struct ne
 	old_not_needed(smsc, "source-addr-ton source-addr-npi connection-timeout");
 }
 
+/* Beside denied-prefix, allowed-prefix only makes exceptions. */
+static struct old_setting *take_allowed_prefixes(struct old_section *smsc)
+{
+	return old_has(smsc, "denied-prefix") ? NULL : old_take(smsc, "allowed-prefix");
+}
+
 /* Both lists send their prefixes here. True if no others may come. */
 static bool add_prefix_group(struct old_section *smsc, const struct new_section *channel,
                              struct new_config *made)
 {
-	struct old_setting *allowed =
-		old_has(smsc, "denied-prefix") ? NULL : old_take(smsc, "allowed-prefix");
+	struct old_setting *allowed = take_allowed_prefixes(smsc);
 	struct old_setting *origin = allowed ? allowed : old_take(smsc, "preferred-prefix");
 
 	if (!origin)
@@ -293,6 +298,29 @@ static void add_channel(struct old_config *old, struct old_section *smsc, const 
 	             "routes are chosen by [group] and prefixes");
 }
 
+/* A reserved link sends whatever names it. So numbers that no link took are refused for all. */
+static void limit_recipients(struct old_config *old, struct new_config *made)
+{
+	size_t limited = 0;
+	size_t open = 0;
+
+	for (size_t i = 0; i < old->count; i++) {
+		if (!kind_of(&old->sections[i]))
+			continue;
+		if (take_allowed_prefixes(&old->sections[i]))
+			limited++;
+		else
+			open++;
+	}
+	if (limited && open)
+		new_advise(made, "A request that names a link is sent there, whatever its "
+		                 "allowed-prefix was.");
+	for (size_t i = 0; !open && i < old->count; i++)
+		if (kind_of(&old->sections[i]))
+			kannel_append_prefixes(new_single(made, "sending"), "allowed_prefixes",
+			                       take_allowed_prefixes(&old->sections[i]), "");
+}
+
 static void leave_out_link(struct old_section *smsc)
 {
 	old_lose_all(smsc, "smsc",
@@ -318,6 +346,7 @@ size_t import_kannel_links(struct old_config *old, struct new_config *made)
 		usual_count += is_meant_for(group, usual);
 	}
 	free((void *)groups);
+	limit_recipients(old, made);
 	for (struct old_section *group = old->sections; group < end; group++) {
 		if (text_alike(group->name, "smsc") && !kind_of(group))
 			leave_out_link(group);

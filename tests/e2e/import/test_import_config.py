@@ -225,6 +225,13 @@ def test_a_restriction_is_dropped_only_on_request(tmp_path, text, name):
         assert tokens.stderr == done.stderr
 
 
+def test_numbers_that_no_kannel_link_took_stay_refused(imported):
+    result = imported(KANNEL_LINK.format("a") + "allowed-prefix = 44;0033\n\n"
+                      + KANNEL_LINK.format("b") + "allowed-prefix = 07;+44\n")
+    assert result.sections["sending"] == {"allowed_prefixes": "+44, 44, +33, 07, +44"}
+    assert not result.lost
+
+
 def test_a_bare_command_is_left_to_the_shell(imported):
     result = imported("[smsd]\nservice = null\nRunOnReceive = logger\nRunOnSent = /bin/true\n")
     assert [each["command"] for each in result.sections.values()] == ["/bin/sh", "/bin/true"]
