@@ -85,10 +85,11 @@ $(FUZZERS:%=$(BUILD)/%): %: %.o $(BUILD)/libsmsbridge.a
 
 INSTALL_PACKAGES = @scripts/packages install $(PACKAGES)
 QUICKLY = -s -j$(JOBS)
-SANITIZED = -O1 -g -fno-omit-frame-pointer -fno-sanitize-recover=all
+SANITIZED = -O1 -g1 -fno-omit-frame-pointer -fno-sanitize-recover=all
 ASAN = BUILD=$(BUILD)/asan WERROR=-Werror WITH_ZOOKEEPER=1 \
 	CFLAGS='$(SANITIZED) -fsanitize=address,undefined'
-TSAN = BUILD=$(BUILD)/tsan WERROR=-Werror CFLAGS='$(SANITIZED) -fsanitize=thread'
+TSAN = BUILD=$(BUILD)/tsan WERROR=-Werror CFLAGS='$(SANITIZED) -fsanitize=thread' \
+	ALL_SOURCES='$(wildcard src/base/*.c src/base/*/*.c src/pool/*.c)' UNIT_HELPERS=tests/unit/pool_rig.c
 FUZZ = BUILD=$(BUILD)/fuzz CC=clang \
 	CFLAGS='$(SANITIZED) -fPIE -fsanitize=address,undefined,fuzzer-no-link'
 RELEASE_UNITS = $(UNITS:%=$(BUILD)/%)
@@ -117,7 +118,8 @@ test: $(NODE_TOOLS)
 		{ tail $(BUILD)/statements.log; exit 1; }
 	@$(MAKE) asan
 	@$(MAKE) $(QUICKLY) $(TSAN) $(TSAN_UNITS)
-	@$(PYTHON) scripts/run-tests $(ASAN_UNITS) $(TSAN_UNITS) $(RELEASE_UNITS) \
+	@SMSBRIDGE_TWINS=$(abspath $(BUILD))/asan/smsbridge:$(abspath $(BUILD))/smsbridge \
+	$(PYTHON) scripts/run-tests $(ASAN_UNITS) $(TSAN_UNITS) $(RELEASE_UNITS) \
 		--console $(BUILD)/asan/smsbridge \
 		--e2e $(BUILD)/asan/smsbridge 'not slow' --e2e $(BUILD)/smsbridge 'main_job and not slow'
 
@@ -171,8 +173,9 @@ lint-shell:
 lint-web: $(NODE_TOOLS)
 	npm run --silent lint
 
+# The other files meet -Werror in `make asan`.
 $(TIDY): tidy/%:
-	@$(COMPILE) -Werror -fsyntax-only $*
+	@$(if $(filter src/% drivers/% tests/unit/%,$*),,$(COMPILE) -Werror -fsyntax-only $*)
 	@clang-tidy --quiet $* -- $(ALL_CPPFLAGS) -std=c11 $(WARNINGS) -fno-caret-diagnostics
 
 format: $(NODE_TOOLS)

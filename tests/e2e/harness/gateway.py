@@ -11,19 +11,25 @@ from . import PATIENCE, binary, spawn, wait_until
 _SANITIZER_REPORT = re.compile(r"(ERROR|WARNING|SUMMARY): \w+Sanitizer|: runtime error: ")
 
 
-def smsbridge(*arguments, expect=0, timeout=PATIENCE, **options):
+def smsbridge(*arguments, expect=0, timeout=PATIENCE, program=None, **options):
     """
     Runs a command to its end and returns the CompletedProcess. It must exit with `expect`; with
     None, any of its own exit codes will do. `options` are those of subprocess.run.
     """
     if "input" not in options:
         options.setdefault("stdin", subprocess.DEVNULL)
-    done = subprocess.run([binary(), *map(str, arguments)], capture_output=True, encoding="utf-8",
-                          errors="replace", timeout=timeout, **options)
+    done = subprocess.run([program or binary(), *map(str, arguments)], capture_output=True,
+                          encoding="utf-8", errors="replace", timeout=timeout, **options)
     told = f"smsbridge {arguments} exited with {done.returncode}:\n{done.stdout}{done.stderr}"
     assert not _SANITIZER_REPORT.search(done.stderr), told
     assert done.returncode in ((0, 1, 2) if expect is None else (expect,)), told
     return done
+
+
+def quick_twin():
+    """For polling: a program with the sanitizers takes four times as long to start."""
+    sanitized, quick = (os.environ.get("SMSBRIDGE_TWINS") or ":").split(":")
+    return quick if sanitized == binary() else None
 
 
 def _spell(value):
@@ -149,9 +155,9 @@ class Gateway:
         self.command("migrate")
         return self
 
-    def status(self):
+    def status(self, program=None):
         """`status --json`, parsed; None if the service does not answer."""
-        output = self.command("status", "--json", expect=None).stdout
+        output = self.command("status", "--json", expect=None, program=program).stdout
         status = json.loads(output) if output.strip() else {}
         return status if "databases" in status else None
 
@@ -163,7 +169,7 @@ class Gateway:
         """Returns the first status for which condition(status) holds."""
         def look():
             self.assert_running()
-            status = self.status()
+            status = self.status(None if self.environment else quick_twin())
             return status and condition(status) and status
 
         return wait_until(look, lambda: f"{what}; the status is {self.status()}", timeout)
