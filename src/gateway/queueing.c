@@ -26,7 +26,7 @@ static bool check_all(const struct config *config, const struct database_config 
 
 	for (size_t i = 0; i < queueing->count; i++)
 		if (!queue_check(config, database, &queueing->messages[i], &check)) {
-			*failure = (struct queue_failure){ i, check.field, check.error };
+			*failure = (struct queue_failure){ i, check.field, .error = check.error };
 			return false;
 		}
 	return true;
@@ -46,6 +46,7 @@ static enum queue_outcome explain(const struct commit_failure *cause,
 		return QUEUE_CAMPAIGN_CLOSED;
 	if (queueing->quota && queueing->quota->exceeded)
 		return QUEUE_OVER_LIMIT;
+	failure->refused = cause->status == DB_REFUSED || cause->status == DB_DUPLICATE;
 	if (cause->status == DB_BUSY)
 		return QUEUE_BUSY;
 	return cause->status == DB_LOST || cause->status == DB_READ_ONLY ? QUEUE_DATABASE_DOWN

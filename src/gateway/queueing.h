@@ -20,6 +20,7 @@ struct queue_failure {
 	size_t index;           /* of the invalid message */
 	const char *field;      /* its member that is wrong; NULL unless QUEUE_INVALID */
 	struct row_error error; /* the code is set only for QUEUE_INVALID */
+	bool refused; /* QUEUE_DATABASE_ERROR: perhaps only these rows are unfit for the table */
 };
 
 /* Whether this database could ever send it. gateway_queue checks this too. */
