@@ -53,6 +53,8 @@ static void rename_database(struct journal_db *db, void *names)
 		"UPDATE inbound SET database = ?2 WHERE database = ?1",
 		"UPDATE correspondents SET database = ?2 WHERE database = ?1",
 		"UPDATE OR REPLACE cursors SET database = ?2 WHERE database = ?1",
+		("UPDATE notices SET event = json_set(event, '$.database', ?2) "
+		 "WHERE json_extract(event, '$.database') = ?1 COLLATE NOCASE"),
 		"UPDATE OR REPLACE clock_offsets SET clock = ?2 WHERE clock = ?1",
 		"UPDATE clock_steps SET database = ?2 WHERE database = ?1",
 	};
