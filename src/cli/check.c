@@ -8,6 +8,7 @@
 #include "http/client.h"
 #include "modem/probe.h"
 #include "smpp/probe.h"
+#include "spool/spool.h"
 #include "store/check/self_test.h"
 
 #define USUAL_TIMEOUT (30 * SECOND)
@@ -182,6 +183,14 @@ static void check_modems(struct checker *checker)
 	free(trials);
 }
 
+static void check_spool(struct checker *checker, const struct spool_config *spool)
+{
+	struct fault why;
+	bool good = spool_check(spool, &why);
+
+	tell(checker, good, "spool", spool->name, good ? "its folders are writable" : why.text);
+}
+
 static void check_configured(struct checker *checker)
 {
 	const struct config *config = checker->config;
@@ -189,6 +198,8 @@ static void check_configured(struct checker *checker)
 	check_state_dir(checker);
 	for (size_t i = 0; i < config->database_count; i++)
 		check_database(checker, &config->databases[i]);
+	for (size_t i = 0; i < config->spool_count; i++)
+		check_spool(checker, &config->spools[i]);
 	if (!config->modem_count)
 		tell(checker, false, "modems", "missing",
 		     "nothing can be sent; 'smsbridge scan' prints a [modem NAME] section to add");
