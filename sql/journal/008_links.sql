@@ -4,7 +4,7 @@ ALTER TABLE messages ADD style INTEGER NOT NULL DEFAULT 0;
 -- The parts that a try carries: all of them, if the centre cuts the message.
 ALTER TABLE attempts ADD span INTEGER NOT NULL DEFAULT 1;
 -- A centre's id for a part that wants a receipt, in lower case and without padding.
--- It is '' while that is not known, and NULL for a modem's part.
+-- It is '' for each part in flight on a link, and if no id came. It is NULL for a modem's part.
 ALTER TABLE attempts ADD id TEXT;
 CREATE INDEX attempts_receipts ON attempts (id, number_key) WHERE id IS NOT NULL;
 
@@ -22,6 +22,7 @@ CREATE TABLE held_receipts (
     id        TEXT NOT NULL,
     text_id   TEXT NOT NULL,
     bases     INTEGER NOT NULL,
+    whole     INTEGER NOT NULL,
     recipient TEXT NOT NULL,
     sender    TEXT NOT NULL,
     status    INTEGER NOT NULL,
@@ -37,6 +38,7 @@ CREATE TABLE unconfirmed (
     connection  INTEGER NOT NULL,
     serial      INTEGER NOT NULL,
     fingerprint INTEGER NOT NULL,
+    open_in     TEXT, -- the run, until the connection ends
     at          INTEGER NOT NULL
 );
 CREATE INDEX unconfirmed_fingerprint ON unconfirmed (fingerprint);

@@ -36,10 +36,11 @@ struct channel_info {
 	enum reception_state reception;
 	struct fault reception_trouble; /* the cause and the fix; empty while it works */
 	const char *reception_cause;    /* a code for that, as `cause` is */
-	struct fault sharer; /* another program that uses the port, and the fix; else empty */
+	struct fault sharer;    /* another program that uses the port, and the fix; else empty */
+	struct fault discarded; /* what a centre has lately delivered in vain; else empty */
 	/* Set when ready. ICCID, else IMSI, else IMEI, else the section's name, as for a link. */
 	char sim[NAME_SIZE];
-	char account[128]; /* a link's; those with the same one get each other's receipts */
+	char account[128]; /* a link's; those with the same one receive as one */
 	char device[256];  /* the port, or a link's HOST:PORT */
 	char family[16];
 	char model[64];
@@ -70,7 +71,8 @@ struct channel_part {
 	msec validity;         /* 0 leaves it to the network */
 	struct sms_piece piece;
 	struct sms_body body;
-	bool cleared; /* the answer of `may_go` */
+	bool was_throttled; /* in an earlier try */
+	bool cleared;       /* the answer of `may_go` */
 };
 
 enum submit_outcome {
@@ -125,11 +127,10 @@ struct channel_events {
 	 * none was taken. A receipt may come before its part has finished.
 	 */
 	bool (*arrived)(void *owner, const struct channel_arrivals *arrivals);
-	/*
-	 * The centre has read the acknowledgements of this connection's messages up to `serial`.
-	 * Until then, the same message on another connection counts as a repeat.
-	 */
+	/* The centre has read the acknowledgements of this connection's messages up to `serial`. */
 	void (*confirmed)(void *owner, int64_t connection, int64_t serial);
+	/* The centre may deliver again those that were not confirmed. */
+	void (*disconnected)(void *owner, int64_t connection);
 	/* Durable notes of a PIN's tries; "" for none. The key is secret: it can reveal the PIN. */
 	bool (*remember)(void *owner, const char *key, const char *value, struct fault *why);
 	bool (*recall)(void *owner, const char *key, char *value, size_t size, struct fault *why);

@@ -88,7 +88,7 @@ static bool on_arrived(void *owner, const struct channel_arrivals *arrivals)
 		return false;
 	struct config *config = scheduler_config(worker->scheduler);
 	channel_slot_inbox(worker->slot, database);
-	struct reception reception = { config, worker->settings->name, worker->sim_name, database };
+	struct reception reception = { config, worker->settings->name, worker->account, database };
 	bool taken = journal_take_arrivals(worker->journal, worker->sim, &reception, arrivals);
 
 	config_release(config);
@@ -107,10 +107,19 @@ static void on_confirmed(void *owner, int64_t connection, int64_t serial)
 	worker->has_deferred = true;
 }
 
+static void on_disconnected(void *owner, int64_t connection)
+{
+	struct worker *worker = owner;
+
+	journal_note_disconnection(worker->journal, connection);
+	worker->has_deferred = true;
+}
+
 void worker_receiving_open(struct worker *worker)
 {
 	worker->events.received = on_received;
 	worker->events.arrived = on_arrived;
 	worker->events.confirmed = on_confirmed;
+	worker->events.disconnected = on_disconnected;
 	worker->events.called = on_called;
 }

@@ -1,7 +1,7 @@
 /*
  * A centre's messages have no stamp and no id, and a person may well write "YES" twice. So an equal
  * message counts as a repeat only if the first one's acknowledgement may have been lost: it came on
- * an earlier connection, which ended before the centre showed that it had read on.
+ * a connection of the same account, which ended before the centre showed that it had read on.
  */
 #include "journal/arrivals.h"
 
@@ -10,8 +10,11 @@
 #include "journal/joining.h"
 #include "sms/header.h"
 
-/* A centre that still has a message offers it soon after the next bind. */
-static const msec REPEAT_WITHIN = HOUR;
+#include <string.h>
+
+/* A centre that still has a message offers it soon: on another bind, or after the next one. */
+static const msec REPEAT_WITHIN = 2 * MINUTE;
+static const msec LONGEST_WAIT_FOR_BIND = HOUR;
 
 struct taking {
 	const struct journal *journal;
@@ -24,20 +27,24 @@ struct taking {
 static bool note_unconfirmed(struct journal_db *db, const struct taking *taking,
                              const struct sms_incoming *message, const struct buffer *record)
 {
-	uint64_t hash = text_hash(record->bytes, record->length) + (uint64_t)taking->sim;
+	const char *account = taking->reception->sim;
+	uint64_t hash =
+		text_hash(record->bytes, record->length) + text_hash(account, strlen(account));
 	struct db_value fingerprint = db_number((int64_t)hash);
+	struct db_value run = db_text(taking->journal->run);
+	msec within =
+		message->connected_for < REPEAT_WITHIN ? LONGEST_WAIT_FOR_BIND : REPEAT_WITHIN;
 	bool repeated = journal_db_write(
 		db,
 		"DELETE FROM unconfirmed WHERE rowid = (SELECT rowid FROM unconfirmed WHERE "
-		"fingerprint = ? AND connection <> ? AND at > ?)",
-		VALUES(fingerprint, db_number(message->connection),
-	               db_number(journal_older_than(taking->journal, REPEAT_WITHIN))));
+		"fingerprint = ? AND open_in IS NOT ? AND at > ?)",
+		VALUES(fingerprint, run, db_number(journal_older_than(taking->journal, within))));
 
-	journal_db_write(
-		db,
-		"INSERT INTO unconfirmed (connection, serial, fingerprint, at) VALUES (?, ?, ?, ?)",
-		VALUES(db_number(message->connection), db_number(message->serial), fingerprint,
-	               db_number(clock_steady())));
+	journal_db_write(db,
+	                 "INSERT INTO unconfirmed (connection, serial, fingerprint, open_in, at) "
+	                 "VALUES (?, ?, ?, ?, ?)",
+	                 VALUES(db_number(message->connection), db_number(message->serial),
+	                        fingerprint, run, db_number(clock_steady())));
 	return repeated;
 }
 
@@ -101,4 +108,15 @@ void journal_confirm_arrivals(struct journal *journal, int64_t connection, int64
 	const int64_t mark[] = { connection, serial };
 
 	journal_db_defer(journal->db, confirm, mark, sizeof mark);
+}
+
+static void note_disconnection(struct journal_db *db, void *connection)
+{
+	journal_db_write(db, "UPDATE unconfirmed SET open_in = NULL WHERE connection = ?",
+	                 VALUES(db_number(*(const int64_t *)connection)));
+}
+
+void journal_note_disconnection(struct journal *journal, int64_t connection)
+{
+	journal_db_defer(journal->db, note_disconnection, &connection, sizeof connection);
 }

@@ -19,6 +19,7 @@ struct correspondent {
 	char database[NAME_SIZE];
 	int64_t turn; /* 0 if none was found */
 	int64_t key;
+	int64_t sim;
 	msec at;
 };
 
@@ -28,29 +29,40 @@ static void read_correspondent(void *context, const struct db_value *cells)
 	int64_t key = number_key(&latest->phone);
 	int64_t turn = db_to_number(&cells[2]);
 	msec at = db_to_number(&cells[3]);
+	int64_t sim = db_to_number(&cells[4]);
 	struct sms_number recipient;
 
 	db_to_text(&cells[0], recipient.text, sizeof recipient.text);
-	/* Only a short number's spellings have different keys, each with turns of its own. */
-	bool later = !latest->turn || (key == latest->key ? turn > latest->turn : at > latest->at);
+	/* A short number's spellings, and an account's links, each have turns of their own. */
+	bool same_turns = key == latest->key && sim == latest->sim;
+	bool later = !latest->turn || (same_turns ? turn > latest->turn : at > latest->at);
 
 	if (!later || !number_same(&recipient, &latest->phone))
 		return;
 	db_to_text(&cells[1], latest->database, sizeof latest->database);
 	latest->turn = turn;
 	latest->key = key;
+	latest->sim = sim;
 	latest->at = at;
 }
+
+#define SIMS_NAMED "(SELECT id FROM sims WHERE name = ?2 OR account = ?2)"
 
 static void look_up(struct journal_db *db, const char *sim, struct sms_number phone,
                     struct correspondent *latest)
 {
 	latest->phone = phone;
-	journal_db_read(
-		db,
-		"SELECT recipient, database, turn, at FROM correspondents WHERE number_key = ? "
-		"AND sim = (SELECT id FROM sims WHERE name = ?)",
-		VALUES(db_number(number_key(&phone)), db_text(sim)), read_correspondent, latest);
+	journal_db_read(db,
+	                "SELECT recipient, database, turn, at, sim FROM correspondents WHERE "
+	                "number_key = ?1 "
+	                "AND sim IN " SIMS_NAMED
+	                /* On a link, a reply can overtake the centre's answer to its part. */
+	                " UNION ALL SELECT recipient, database, 1 << 62, at, a.sim FROM attempts a "
+	                "INDEXED BY attempts_receipts JOIN messages m ON m.id = a.message "
+	                "WHERE a.id = '' AND number_key = ?1 AND state = " SQL_ATTEMPT_GOING
+	                " AND a.sim IN " SIMS_NAMED,
+	                VALUES(db_number(number_key(&phone)), db_text(sim)), read_correspondent,
+	                latest);
 }
 
 void correspondents_route(struct journal_db *db, const struct journal *journal,

@@ -126,8 +126,7 @@ static enum part_permission begin_part(struct journal_db *db, struct part_intent
 	                        db_number(progress->parts_done), db_number(progress->sim),
 	                        db_number(number_key(&intent->identity->to)),
 	                        db_number(intent->want_report), db_number(clock_steady()),
-	                        db_number(intent->span),
-	                        db_text(intent->by_link && intent->want_report ? "" : NULL)));
+	                        db_number(intent->span), db_text(intent->by_link ? "" : NULL)));
 	usage_add_parts(db, progress->usage_line, intent->span);
 	journal_db_next_sequence(db); /* a copy from before this moment is out of date */
 	return PART_MAY_GO;
@@ -283,7 +282,8 @@ static void end_part(struct journal_db *db, void *context)
 	journal_db_write(db,
 	                 "UPDATE attempts SET state = ?1, at = ?2, error_text = NULLIF(?3, ''), "
 	                 "reference = NULLIF(?4, -1), "
-	                 "id = iif(id IS NULL OR ?1 = " SQL_ATTEMPT_FAILED ", NULL, ?5) "
+	                 "id = iif(id IS NULL OR NOT want_report OR ?1 = " SQL_ATTEMPT_FAILED
+	                 ", NULL, ?5) "
 	                 "WHERE message = ?6 AND serial = ?7",
 	                 VALUES(db_number(result->state), db_number(result->at),
 	                        db_text(result->error.why.text), db_number(reference), db_text(id),

@@ -218,15 +218,15 @@ static void read_habits(void *habits, const struct db_value *cells)
 static void hold(struct journal_db *db, const struct receipt *receipt, int64_t awaits)
 {
 	const struct sms_receipt *said = &receipt->said;
-	int64_t number = journal_db_insert(db,
-	                                   "INSERT INTO held_receipts (awaits, sim, at, id, "
-	                                   "text_id, bases, recipient, sender, "
-	                                   "status, detail) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-	                                   VALUES(db_number(awaits), db_number(receipt->sim),
-	                                          db_number(receipt->at), db_text(said->id),
-	                                          db_text(said->text_id), db_number(said->bases),
-	                                          db_text(said->recipient), db_text(said->sender),
-	                                          db_number(said->status), db_text(said->detail)));
+	int64_t number = journal_db_insert(
+		db,
+		"INSERT INTO held_receipts (awaits, sim, at, id, "
+		"text_id, bases, recipient, sender, "
+		"status, detail, whole) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+		VALUES(db_number(awaits), db_number(receipt->sim), db_number(receipt->at),
+	               db_text(said->id), db_text(said->text_id), db_number(said->bases),
+	               db_text(said->recipient), db_text(said->sender), db_number(said->status),
+	               db_text(said->detail), db_number(said->whole)));
 
 	journal_db_write(db, "DELETE FROM held_receipts WHERE number <= ?",
 	                 VALUES(db_number(number - MOST_HELD)));
@@ -240,11 +240,26 @@ static void apply(struct journal_db *db, const struct receipt *receipt, const st
 	journal_db_write(
 		db,
 		"UPDATE attempts SET state = ?, report_status = ?, reported_at = max(at, ?), "
-		"error_text = ? WHERE message = ? AND serial = ?",
+		"error_text = ? WHERE message = ? AND (serial = ? OR (? AND state "
+		"= " SQL_ATTEMPT_ACCEPTED "))",
 		VALUES(db_number(state), db_number(said->status), db_number(receipt->at),
 	               db_text(state == ATTEMPT_UNDELIVERED ? said->detail : NULL),
-	               db_number(part->message), db_number(part->serial)));
+	               db_number(part->message), db_number(part->serial), db_number(said->whole)));
 	outgoing_sum_up(db, part->message);
+}
+
+/* Only the journal's one writer comes here. */
+static void tell_of_stray(const struct sms_receipt *said)
+{
+	static msec quiet_until;
+	msec now = clock_now();
+
+	log_write(now >= quiet_until ? LOG_WARNING : LOG_DEBUG,
+	          "a receipt with the id %s fits no message of this node, or several; if rows stay "
+	          "sent, see \"Receipts\" in the manual's page on SMPP",
+	          said->id[0] ? said->id : said->text_id);
+	if (now >= quiet_until)
+		quiet_until = now + HOUR;
 }
 
 /* True if it taught something of the centre's bases. */
@@ -276,8 +291,8 @@ static bool place(struct journal_db *db, const struct receipt *receipt)
 		apply(db, receipt, &part);
 	else if (match != MATCH_FOUND && (match == MATCH_UNCERTAIN || by_id == MATCH_UNCERTAIN))
 		hold(db, receipt, 0);
-	else
-		log_debug("a receipt fits no one open part");
+	else if (match != MATCH_FOUND || part.several)
+		tell_of_stray(said);
 	if (habits.of_id == before.of_id && habits.of_text_id == before.of_text_id)
 		return false;
 	journal_db_write(db, "UPDATE sims SET id_bases = ?, text_id_bases = ? WHERE id = ?",
@@ -309,6 +324,7 @@ static void read_held(void *context, const struct db_value *cells)
 	db_to_text(&cells[6], said->sender, sizeof said->sender);
 	said->status = (uint8_t)db_to_number(&cells[7]);
 	db_to_text(&cells[8], said->detail, sizeof said->detail);
+	said->whole = db_to_number(&cells[9]);
 }
 
 static bool place_held(struct journal_db *db, int64_t awaits)
@@ -316,10 +332,11 @@ static bool place_held(struct journal_db *db, int64_t awaits)
 	struct held held = { 0 };
 	bool taught = false;
 
-	journal_db_read(db,
-	                "SELECT sim, at, id, text_id, bases, recipient, sender, status, detail "
-	                "FROM held_receipts WHERE awaits = ? ORDER BY number",
-	                VALUES(db_number(awaits)), read_held, &held);
+	journal_db_read(
+		db,
+		"SELECT sim, at, id, text_id, bases, recipient, sender, status, detail, whole "
+		"FROM held_receipts WHERE awaits = ? ORDER BY number",
+		VALUES(db_number(awaits)), read_held, &held);
 	if (held.count)
 		journal_db_write(db, "DELETE FROM held_receipts WHERE awaits = ?",
 		                 VALUES(db_number(awaits)));

@@ -315,7 +315,8 @@ static bool is_refusal(enum submit_outcome outcome)
 
 static struct verdict judge_part(const struct channel_slot *slot,
                                  const struct assignment *assignment,
-                                 const struct submit_result *result, enum evidence evidence)
+                                 const struct submit_result *result, enum evidence evidence,
+                                 msec now)
 {
 	const struct scheduler *scheduler = slot->scheduler;
 	const struct job *job = assignment->job;
@@ -329,6 +330,7 @@ static struct verdict judge_part(const struct channel_slot *slot,
 		.has_other = has_other && !job->progress.parts_done,
 		.modem_failing = slot->breaker.failing,
 		.evidence = evidence,
+		.throttled_for = job->throttled_since ? now - job->throttled_since : 0,
 		.last_resort = slot->breaker.failing && !has_other &&
 		               job->priority >= sending->urgent_priority,
 	};
@@ -421,7 +423,7 @@ void channel_slot_finish(struct channel_slot *slot, const struct assignment *ass
 		tried && !one_of_many ? refusal_cause_note(slot, assignment, result->outcome, now)
 				      : EVIDENCE_NONE;
 	bool rotated = slot->breaker.failing != was_failing;
-	struct verdict verdict = judge_part(slot, assignment, result, evidence);
+	struct verdict verdict = judge_part(slot, assignment, result, evidence, now);
 	struct part_result part = { .status = ROW_SENDING };
 
 	TEXT_COPY(database, assignment->database);
@@ -438,6 +440,11 @@ void channel_slot_finish(struct channel_slot *slot, const struct assignment *ass
 		verdict.status = ROW_SENDING;
 	if (tried)
 		job->failed_sim = verdict.state == ATTEMPT_ACCEPTED ? 0 : slot->sim;
+	if (result->outcome == SUBMIT_ACCEPTED)
+		job->throttled_since = 0;
+	else if (!job->throttled_since &&
+	         (result->outcome == SUBMIT_THROTTLED || result->outcome == SUBMIT_NO_CREDIT))
+		job->throttled_since = now;
 	job->not_before = now + verdict.delay;
 	if (assignment->journalled && verdict.status == ROW_SENDING && is_refusal(result->outcome))
 		refusal_cause_remember(assignment->source, job, slot->sim, now);

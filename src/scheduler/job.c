@@ -194,6 +194,9 @@ void job_restyle(struct job *job, struct sms_style style)
 	struct sms_content content = content_of(job);
 	struct fault why;
 
+	/* The codes that carry a class have none for Latin-1. */
+	if (style.alphabet == SMS_ALPHABET_LATIN1 && (job->flash || job->message_class))
+		style.alphabet = SMS_ALPHABET_GSM;
 	if (style.alphabet == content.style.alphabet && style.joining == content.style.joining)
 		return;
 	content.style = style;
@@ -218,6 +221,7 @@ void job_part(const struct job *job, const struct message_progress *progress, st
 		                       .flash = job->flash,
 		                       .message_class = job->message_class,
 		                       .validity = job->validity ? job->validity : time_left,
+		                       .was_throttled = job->throttled_since != 0,
 		                       .piece = { .total = 1, .number = 1 } };
 	if (job_span(job) > 1) {
 		buffer_clear(&cut->whole);

@@ -34,7 +34,8 @@ struct job {
 
 	msec not_before;
 	msec stranded_since;
-	int64_t failed_sim; /* where its last try failed */
+	msec throttled_since; /* 0 unless its next part has been throttled */
+	int64_t failed_sim;   /* where its last try failed */
 	bool doubted;
 	bool start_over;
 	bool withdrawn;     /* the row is no longer ours, though a modem still has the job */

@@ -2,8 +2,6 @@
 
 static const msec FIRST_DELAY = 3 * SECOND;
 static const msec LONGEST_DELAY = 15 * MINUTE;
-/* A full queue may be one phone's, so other rows go first. */
-static const msec THROTTLED_DELAY = SECOND;
 static const msec LAST_RESORT_DELAY = 5 * SECOND;
 
 static msec back_off(int earlier_failures, msec longest)
@@ -13,6 +11,12 @@ static msec back_off(int earlier_failures, msec longest)
 	while (earlier_failures-- > 0 && delay < longest)
 		delay *= 5;
 	return least(delay, longest);
+}
+
+/* A full queue may be one phone's, and stay so for days. Its tries must leave room for others. */
+static msec throttled_delay(msec throttled_for)
+{
+	return least(greatest(throttled_for / 4, SECOND), MINUTE);
 }
 
 static bool row_is_the_cause(const struct try_facts *facts, const struct sending_config *config)
@@ -39,7 +43,7 @@ struct verdict retry_verdict(enum submit_outcome outcome, const struct try_facts
 		return (struct verdict){ ATTEMPT_FAILED, ROW_SENDING, "", facts->failures, 0 };
 	case SUBMIT_THROTTLED:
 		return (struct verdict){ ATTEMPT_FAILED, ROW_SENDING, "", facts->failures,
-			                 THROTTLED_DELAY };
+			                 throttled_delay(facts->throttled_for) };
 	case SUBMIT_NO_CREDIT:
 		return (struct verdict){ ATTEMPT_FAILED, ROW_SENDING, "refused", facts->failures,
 			                 facts->has_other ? 0 : LAST_RESORT_DELAY };

@@ -23,6 +23,7 @@ struct try_facts {
 	bool modem_failing; /* it is out of the rotation, so the message is hardly the cause */
 	bool last_resort;   /* an urgent row, on a failing modem that is the only one */
 	enum evidence evidence;
+	msec throttled_for; /* since this part first was */
 };
 
 struct verdict {

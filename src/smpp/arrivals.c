@@ -1,6 +1,5 @@
 #include "smpp/arrivals.h"
 
-#include "base/log.h"
 #include "base/memory.h"
 #include "smpp/receipt.h"
 #include "smpp/status.h"
@@ -12,7 +11,8 @@ void smpp_arrivals_init(struct smpp_arrivals *arrivals)
 	uint64_t random = 0;
 
 	randombytes_buf(&random, sizeof random);
-	*arrivals = (struct smpp_arrivals){ .connection = (int64_t)(random >> 1 | 1) };
+	*arrivals = (struct smpp_arrivals){ .connection = (int64_t)(random >> 1 | 1),
+		                            .connected_at = clock_now() };
 }
 
 void smpp_arrivals_free(struct smpp_arrivals *arrivals)
@@ -29,19 +29,16 @@ static void add_receipt(struct smpp_arrivals *arrivals, const struct smpp_config
 	                                 &arrivals->receipt_capacity, sizeof *arrivals->receipts);
 	if (smpp_read_receipt(config, delivery, &arrivals->receipts[arrivals->receipt_count]))
 		arrivals->receipt_count++;
-	else if (arrivals->nameless_receipts++ == 0)
-		log_warning(
-			"link %s: the centre sends receipts without an id, which cannot be used",
-			config->name);
+	else
+		fault_format(&arrivals->discarded, "a receipt without an id");
 }
 
 static uint32_t add_message(struct smpp_arrivals *arrivals, const struct smpp_config *config,
                             const struct smpp_delivery *delivery)
 {
 	if (delivery->content.length > SMS_MAX_INCOMING) {
-		log_warning("link %s: a message of %lu bytes is refused; the most is %d",
-		            config->name, (unsigned long)delivery->content.length,
-		            SMS_MAX_INCOMING);
+		fault_format(&arrivals->discarded, "a message of %lu bytes, where the most is %d",
+		             (unsigned long)delivery->content.length, SMS_MAX_INCOMING);
 		return SMPP_PERMANENT_ERROR;
 	}
 	arrivals->messages = memory_grow(arrivals->messages, arrivals->message_count,
@@ -50,6 +47,7 @@ static uint32_t add_message(struct smpp_arrivals *arrivals, const struct smpp_co
 	struct sms_incoming *message = &arrivals->messages[arrivals->message_count++];
 	smpp_read_message(config, delivery, message);
 	message->connection = arrivals->connection;
+	message->connected_for = clock_now() - arrivals->connected_at;
 	message->serial = arrivals->serial + (int64_t)arrivals->message_count;
 	return SMPP_OK;
 }

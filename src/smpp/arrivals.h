@@ -6,8 +6,10 @@
 
 struct smpp_arrivals {
 	int64_t connection;
+	msec connected_at;
 	int64_t serial; /* of the last message that was saved */
-	int64_t nameless_receipts;
+	struct fault
+		discarded; /* the last thing that could not be used, until someone takes this */
 
 	struct sms_incoming *messages; /* they point into their PDUs */
 	size_t message_count, message_capacity;

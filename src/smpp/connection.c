@@ -1,12 +1,17 @@
 #include "smpp/connection.h"
 
 #include "base/log.h"
+#include "base/text.h"
 
 #include <sodium.h>
 #include <stdio.h>
 #include <string.h>
 
+#define LONGEST_DOUBLED_PAUSE MINUTE
+#define DISCARD_SHOWN_FOR DAY
+
 enum {
+	FIRST_SEQUENCES = 1000000, /* to choose from, so that a restart repeats none */
 	MOST_DOUBLINGS = 5,
 	REFUSAL_DOUBLINGS = 3 /* carriers lock an account that keeps trying a wrong password */
 };
@@ -14,9 +19,11 @@ enum {
 void smpp_connection_init(struct smpp_connection *connection, struct smpp_role role,
                           const struct smpp_url *url, struct smpp_waiter *waiter)
 {
-	*connection = (struct smpp_connection){
-		.role = role, .url = *url, .waiter = waiter, .has_news = true
-	};
+	*connection = (struct smpp_connection){ .role = role,
+		                                .url = *url,
+		                                .waiter = waiter,
+		                                .has_news = true,
+		                                .sequence = randombytes_uniform(FIRST_SEQUENCES) };
 	if (role.bind == SMPP_BIND_RECEIVER && role.config->receive_port)
 		for (size_t i = 0; i < url->host_count; i++)
 			connection->url.hosts[i].port = role.config->receive_port;
@@ -29,8 +36,10 @@ void smpp_name_host(const struct net_address *host, char *name, size_t size)
 
 static void disconnect(struct smpp_connection *connection)
 {
-	if (connection->session)
+	if (connection->session) {
+		connection->sequence = connection->session->sequence;
 		smpp_session_free(connection->session);
+	}
 	if (connection->transport)
 		smpp_transport_free(connection->transport);
 	connection->session = NULL;
@@ -46,8 +55,11 @@ static msec pause_after_failure(const struct smpp_connection *connection, bool r
 	if (connection->failures % hosts)
 		return 0;
 
-	msec pause = connection->role.config->reconnect_delay
-	             << least(rounds - 1 + (refused ? REFUSAL_DOUBLINGS : 0), MOST_DOUBLINGS);
+	msec first = connection->role.config->reconnect_delay;
+	msec doubled =
+		first << least(rounds - 1 + (refused ? REFUSAL_DOUBLINGS : 0), MOST_DOUBLINGS);
+	msec pause = least(doubled, greatest(first, LONGEST_DOUBLED_PAUSE));
+
 	return pause - randombytes_uniform((uint32_t)(pause / 4));
 }
 
@@ -96,8 +108,24 @@ static void go_on_connecting(struct smpp_connection *connection)
 	if (progress == SMPP_NOT_CONNECTED)
 		fail(connection, trouble);
 	else if (progress == SMPP_CONNECTED)
-		connection->session =
-			smpp_session_new(connection->role, connection->url.system_id, clock_now());
+		connection->session = smpp_session_new(connection->role, connection->url.system_id,
+		                                       connection->sequence, clock_now());
+}
+
+static void note_discarded(struct smpp_connection *connection)
+{
+	struct fault *discarded = &connection->session->arrivals.discarded;
+
+	if (!*discarded->text)
+		return;
+	if (!text_equal(discarded->text, connection->discarded.text)) {
+		log_warning("link %s has discarded %s", connection->role.config->name,
+		            discarded->text);
+		connection->has_news = true;
+	}
+	connection->discarded = *discarded;
+	connection->discarded_until = clock_now() + DISCARD_SHOWN_FOR;
+	*discarded->text = '\0';
 }
 
 static void read_and_serve(struct smpp_connection *connection)
@@ -108,6 +136,7 @@ static void read_and_serve(struct smpp_connection *connection)
 	            smpp_transport_read(connection->transport, &session->input, &why);
 
 	smpp_session_serve(session, clock_now());
+	note_discarded(connection);
 	if (!open && session->phase == SMPP_BINDING)
 		fault_format(&why,
 		             "the centre closed the connection without answering the bind; check "
@@ -136,6 +165,10 @@ void smpp_connection_write(struct smpp_connection *connection)
 
 void smpp_connection_serve(struct smpp_connection *connection)
 {
+	if (*connection->discarded.text && clock_now() >= connection->discarded_until) {
+		*connection->discarded.text = '\0';
+		connection->has_news = true;
+	}
 	if (!connection->session && (connection->transport || clock_now() >= connection->next_try))
 		go_on_connecting(connection);
 	if (!connection->session)
@@ -199,6 +232,7 @@ void smpp_connection_reset(struct smpp_connection *connection)
 	if (connection->next_try == NEVER)
 		return;
 	connection->next_try = 0;
+	connection->discarded_until = 0;
 	connection->resetting = true;
 	if (connection->session)
 		smpp_session_drain(connection->session, CHANNEL_STARTING, "connecting again");

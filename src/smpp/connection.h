@@ -12,6 +12,10 @@ struct smpp_connection {
 
 	struct smpp_transport *transport; /* NULL between two tries */
 	struct smpp_session *session;     /* NULL until that is connected */
+	/* Goes on from bind to bind, as a centre may answer on a later one. */
+	uint32_t sequence;
+	struct fault discarded; /* empty once `discarded_until` has passed */
+	msec discarded_until;
 	size_t host;
 	msec next_try; /* NEVER once it is closed */
 	size_t failures;

@@ -120,6 +120,11 @@ bool smpp_is_receipt(const struct smpp_delivery *delivery)
 	       (delivery->receipted_id.length && delivery->message_state);
 }
 
+bool smpp_is_intermediate(const struct smpp_delivery *delivery)
+{
+	return (delivery->esm_class & TYPE_MASK) == TYPE_INTERMEDIATE;
+}
+
 static bool fits_septets(struct smpp_bytes text)
 {
 	for (size_t i = 0; i < text.length; i++)
@@ -140,8 +145,9 @@ static enum sms_coding coding_of(const struct smpp_config *config, uint8_t data_
 		return SMS_BINARY;
 	if (scheme_coding(data_coding) != SMS_GSM7)
 		return scheme_coding(data_coding);
-	return config->default_alphabet == SMS_ALPHABET_GSM && fits_septets(payload) ? SMS_GSM7
-	                                                                             : SMS_LATIN1;
+	if (data_coding == SMPP_CODING_DEFAULT && config->default_alphabet == SMS_ALPHABET_LATIN1)
+		return SMS_LATIN1;
+	return fits_septets(payload) ? SMS_GSM7 : SMS_LATIN1;
 }
 
 void smpp_read_message(const struct smpp_config *config, const struct smpp_delivery *delivery,

@@ -23,7 +23,9 @@ struct smpp_delivery {
 void smpp_read_delivery(const struct smpp_pdu *pdu, struct smpp_delivery *delivery);
 
 bool smpp_is_receipt(const struct smpp_delivery *delivery);
+/* A receipt about one try, after which the centre tries again. */
+bool smpp_is_intermediate(const struct smpp_delivery *delivery);
 
-/* It leaves `connection` and `serial` 0. */
+/* It says nothing of the connection. */
 void smpp_read_message(const struct smpp_config *config, const struct smpp_delivery *delivery,
                        struct sms_incoming *message);

@@ -81,8 +81,14 @@ static void describe(const struct link *link, struct channel_info *info)
 	info->state = smpp_connection_state(sender, &info->reason);
 	TEXT_COPY(info->sim, link->config->name);
 	TEXT_COPY(info->family, "smpp");
-	snprintf(info->account, sizeof info->account, "%s@%s", sender->url.system_id,
-	         sender->url.hosts[0].host);
+	if (link->config->account)
+		snprintf(info->account, sizeof info->account, "@%s", link->config->account);
+	else
+		snprintf(info->account, sizeof info->account, "%s@%s", sender->url.system_id,
+		         sender->url.hosts[0].host);
+	for (size_t i = 0; i < link->connection_count; i++)
+		if (*link->connections[i].discarded.text)
+			info->discarded = link->connections[i].discarded;
 	smpp_name_host(&sender->url.hosts[info->state == CHANNEL_READY ? sender->host : 0],
 	               info->device, sizeof info->device);
 	if (info->state != CHANNEL_READY)
@@ -114,13 +120,18 @@ static bool tell_state(struct link *link)
 	if (!may_differ)
 		return false;
 	describe(link, &info);
-	if (info.state == link->info.state && info.reception == link->info.reception &&
-	    text_equal(info.reason.text, link->info.reason.text) &&
-	    text_equal(info.reception_trouble.text, link->info.reception_trouble.text) &&
-	    text_equal(info.device, link->info.device))
+
+	bool same_state =
+		info.state == link->info.state && info.reception == link->info.reception &&
+		text_equal(info.reason.text, link->info.reason.text) &&
+		text_equal(info.reception_trouble.text, link->info.reception_trouble.text) &&
+		text_equal(info.device, link->info.device);
+
+	if (same_state && text_equal(info.discarded.text, link->info.discarded.text))
 		return false;
 	link->info = info;
-	log_state(link->config->name, &info);
+	if (!same_state)
+		log_state(link->config->name, &info);
 	link->events.changed(link->events.owner, &info);
 	return true;
 }
@@ -236,8 +247,8 @@ static void link_close(void *channel)
 {
 	struct link *link = channel;
 
-	close_connections(link,
-	                  deadline_after(atomic_load(&link->abandoned) ? 0 : SMPP_UNBIND_WAIT));
+	/* The answer to an unbind also confirms our last acknowledgements. */
+	close_connections(link, deadline_after(SMPP_UNBIND_WAIT));
 	smpp_window_free(&link->window);
 	smpp_waiter_free(link->waiter);
 	free(link);

@@ -5,7 +5,9 @@
 enum {
 	/* Waits are coarser than the gap at a high rate, so this much may be caught up. */
 	CATCH_UP_NANOS = 10000000,
-	FIRST_PAUSE = 100000,
+	/* Most centres count parts by the second, so the pauses stay short for that long. */
+	SHORTEST_PAUSE = 100000,
+	PAUSES_IN_WAIT = 10,
 	LONGEST_PAUSE = 1000000
 };
 
@@ -55,7 +57,7 @@ void smpp_pace_spend(struct smpp_pace *pace, int64_t now)
 
 void smpp_pace_accepted(struct smpp_pace *pace)
 {
-	pace->pause = 0;
+	pace->throttled_since = 0;
 	pace->in_flight += pace->in_flight < pace->most_in_flight;
 }
 
@@ -65,6 +67,9 @@ void smpp_pace_throttled(struct smpp_pace *pace, int64_t now)
 	/* The other parts of the same window say nothing new. */
 	if (now < pace->paused_until)
 		return;
-	pace->pause = pace->pause ? least(2 * pace->pause, LONGEST_PAUSE) : FIRST_PAUSE;
-	pace->paused_until = now + pace->pause;
+	if (!pace->throttled_since)
+		pace->throttled_since = now;
+
+	int64_t pause = (now - pace->throttled_since) / PAUSES_IN_WAIT;
+	pace->paused_until = now + least(greatest(pause, SHORTEST_PAUSE), LONGEST_PAUSE);
 }

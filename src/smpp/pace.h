@@ -10,7 +10,7 @@ struct smpp_pace {
 	int64_t gap_nanos; /* between two parts; 0 for no limit */
 	int64_t due_nanos; /* of the next part, counted from `began` */
 	int64_t began;
-	int64_t pause; /* the last one's length; 0 once a part has been taken */
+	int64_t throttled_since; /* 0 once a part has been taken */
 	int64_t paused_until;
 };
 

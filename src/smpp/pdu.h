@@ -25,7 +25,6 @@ enum smpp_command {
 
 /* Of optional fields (5.3.2). */
 enum smpp_tag {
-	SMPP_DEST_ADDR_SUBUNIT = 0x0005,
 	SMPP_RECEIPTED_MESSAGE_ID = 0x001E,
 	SMPP_SAR_MSG_REF_NUM = 0x020C,
 	SMPP_SAR_TOTAL_SEGMENTS = 0x020E,

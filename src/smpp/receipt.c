@@ -114,7 +114,8 @@ static void read_outcome(char *text, const struct smpp_delivery *delivery,
 	const char *name = state == &unknown ? word : state->words;
 	bool has_error = error[strspn(error, "0")] != '\0';
 
-	receipt->status = state->status;
+	receipt->status = state->status == FAILED && smpp_is_intermediate(delivery) ? STILL_TRYING
+	                                                                            : state->status;
 	if (state->status != DELIVERED)
 		snprintf(receipt->detail, sizeof receipt->detail, "%s (%.*s%s%s)", state->meaning,
 		         (int)strcspn(name, " "), name, has_error ? ", error " : "",
@@ -126,12 +127,15 @@ bool smpp_read_receipt(const struct smpp_config *config, const struct smpp_deliv
 {
 	char text[512];
 
-	*receipt = (struct sms_receipt){ .bases = (enum id_bases)config->receipt_ids };
+	*receipt = (struct sms_receipt){ .bases = (enum id_bases)config->receipt_ids,
+		                         .whole = config->receipt_per == SMPP_RECEIPT_PER_MESSAGE };
 	copy_text(delivery->content, text, sizeof text);
 	smpp_copy_word(receipt->id, sizeof receipt->id, delivery->receipted_id);
 	read_item(text, "id:", receipt->text_id, sizeof receipt->text_id);
-	TEXT_COPY(receipt->recipient, delivery->source);
-	TEXT_COPY(receipt->sender, delivery->destination);
+	if (config->receipt_recipient) {
+		TEXT_COPY(receipt->recipient, delivery->source);
+		TEXT_COPY(receipt->sender, delivery->destination);
+	}
 	read_outcome(text, delivery, receipt);
 	return *receipt->id || *receipt->text_id;
 }

@@ -12,6 +12,8 @@ enum {
 	OUTPUT_CEILING = (SMPP_MAX_IN_FLIGHT + 100) * SMPP_LONGEST_PDU
 };
 
+static const char ended_by_centre[] = "the centre has ended the session";
+
 static void put_bare(struct smpp_session *session, uint32_t command, uint32_t status,
                      uint32_t sequence)
 {
@@ -35,11 +37,13 @@ static void put_bind(struct smpp_session *session, const char *system_id)
 	smpp_end_pdu(out, start);
 }
 
-struct smpp_session *smpp_session_new(struct smpp_role role, const char *system_id, msec now)
+struct smpp_session *smpp_session_new(struct smpp_role role, const char *system_id,
+                                      uint32_t last_sequence, msec now)
 {
 	struct smpp_session *session = memory_new(1, sizeof *session);
 
 	session->role = role;
+	session->sequence = last_sequence;
 	session->output.ceiling = OUTPUT_CEILING;
 	session->deadline = now + role.config->connect_timeout;
 	session->enquired_at = now;
@@ -50,6 +54,10 @@ struct smpp_session *smpp_session_new(struct smpp_role role, const char *system_
 
 void smpp_session_free(struct smpp_session *session)
 {
+	const struct channel_events *events = session->role.events;
+
+	if (session->arrivals.serial > session->confirmed_serial)
+		events->disconnected(events->owner, session->arrivals.connection);
 	smpp_arrivals_free(&session->arrivals);
 	buffer_free(&session->input);
 	buffer_free(&session->output);
@@ -155,7 +163,21 @@ static void take_answer(struct smpp_session *session, const struct smpp_pdu *ans
 	}
 }
 
-static void take_request(struct smpp_session *session, const struct smpp_pdu *request)
+static bool has_flights(const struct smpp_session *session)
+{
+	return session->role.window && session->role.window->flying;
+}
+
+static void take_unbind(struct smpp_session *session, const struct smpp_pdu *request, msec now)
+{
+	if (session->unbind_request.command)
+		return;
+	session->unbind_request = *request;
+	session->deadline = now + SMPP_UNBIND_WAIT;
+	smpp_session_drain(session, CHANNEL_ABSENT, ended_by_centre);
+}
+
+static void take_request(struct smpp_session *session, const struct smpp_pdu *request, msec now)
 {
 	session->unread_answers++;
 	if (request->command == SMPP_DELIVER_SM || request->command == SMPP_DATA_SM) {
@@ -164,7 +186,7 @@ static void take_request(struct smpp_session *session, const struct smpp_pdu *re
 	} else if (request->command == SMPP_ENQUIRE_LINK) {
 		put_bare(session, SMPP_ENQUIRE_LINK | SMPP_RESPONSE, SMPP_OK, request->sequence);
 	} else if (request->command == SMPP_UNBIND) {
-		session->unbind_request = *request;
+		take_unbind(session, request, now);
 	} else if (request->command != SMPP_ALERT_NOTIFICATION) { /* which has no answer */
 		put_bare(session, SMPP_RESPONSE, SMPP_INVALID_COMMAND, request->sequence);
 	}
@@ -182,18 +204,13 @@ static void take_input(struct smpp_session *session, msec now)
 		if (pdu.command & SMPP_RESPONSE)
 			take_answer(session, &pdu, now);
 		else
-			take_request(session, &pdu);
+			take_request(session, &pdu, now);
 	}
 	/* A centre may drop what gets an error, but it sends again what gets no answer. */
 	if (!smpp_arrivals_save(&session->arrivals, session->role.events, &session->output))
 		smpp_session_drain(session, CHANNEL_ABSENT,
 		                   "what the centre delivers cannot be saved in the journal");
 	buffer_drop(&session->input, session->input.length - in.length);
-	if (session->unbind_request.command) {
-		put_bare(session, SMPP_UNBIND | SMPP_RESPONSE, SMPP_OK,
-		         session->unbind_request.sequence);
-		smpp_session_end(session, CHANNEL_ABSENT, "the centre has ended the session");
-	}
 	if (framing == SMPP_GARBAGE)
 		smpp_session_end(
 			session, CHANNEL_SILENT,
@@ -216,11 +233,12 @@ msec smpp_session_due(const struct smpp_session *session)
 {
 	const struct smpp_window *window = session->role.window;
 
-	if (session->phase == SMPP_BINDING || session->phase == SMPP_UNBINDING)
-		return session->deadline;
 	if (session->phase == SMPP_ENDED ||
-	    (session->phase == SMPP_DRAINING && !(window && window->flying)))
+	    (session->phase == SMPP_DRAINING && !has_flights(session)))
 		return 0;
+	if (session->phase == SMPP_BINDING || session->phase == SMPP_UNBINDING ||
+	    session->unbind_request.command)
+		return session->deadline;
 	return least(enquiry_due(session), window ? smpp_window_deadline(window) : NEVER);
 }
 
@@ -233,7 +251,7 @@ static void keep_watch(struct smpp_session *session, msec now)
 		smpp_window_give_up(window, now, unanswered);
 		smpp_session_drain(session, CHANNEL_SILENT, unanswered);
 	}
-	if (session->phase == SMPP_DRAINING && !(window && window->flying))
+	if (session->phase == SMPP_DRAINING && !has_flights(session))
 		smpp_session_unbind(session, (struct deadline){ now + SMPP_UNBIND_WAIT });
 	else if (now < enquiry_due(session))
 		return;
@@ -241,6 +259,14 @@ static void keep_watch(struct smpp_session *session, msec now)
 		smpp_session_end(session, CHANNEL_SILENT, "the centre no longer answers");
 	else /* also after one that a busy centre has passed over */
 		put_enquiry(session, SMPP_ENQUIRE_LINK, now);
+}
+
+static void answer_unbind(struct smpp_session *session, msec now)
+{
+	if (has_flights(session) && now < session->deadline)
+		return;
+	put_bare(session, SMPP_UNBIND | SMPP_RESPONSE, SMPP_OK, session->unbind_request.sequence);
+	smpp_session_end(session, CHANNEL_ABSENT, ended_by_centre);
 }
 
 bool smpp_session_may_read(const struct smpp_session *session)
@@ -252,9 +278,13 @@ void smpp_session_serve(struct smpp_session *session, msec now)
 {
 	if (session->input.length && session->phase != SMPP_ENDED)
 		take_input(session, now);
-	if (session->phase == SMPP_BOUND || session->phase == SMPP_DRAINING)
+	if (session->phase == SMPP_ENDED)
+		return;
+	if (session->unbind_request.command)
+		answer_unbind(session, now);
+	else if (session->phase == SMPP_BOUND || session->phase == SMPP_DRAINING)
 		keep_watch(session, now);
-	else if (session->phase != SMPP_ENDED && now >= session->deadline)
+	else if (now >= session->deadline)
 		smpp_session_end(session, CHANNEL_SILENT,
 		                 "the centre does not answer the bind; check the port, and whether "
 		                 "it needs smpps://");

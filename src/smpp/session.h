@@ -42,10 +42,10 @@ struct smpp_session {
 	struct buffer input, output;
 	size_t unread_answers; /* how many requests came since `output` was last empty */
 	uint32_t sequence;
-	msec deadline; /* of binding or unbinding */
+	msec deadline; /* of binding, or of unbinding by either side */
 	msec heard_at;
 	struct smpp_arrivals arrivals;
-	struct smpp_pdu unbind_request; /* answered after what came with it */
+	struct smpp_pdu unbind_request; /* answered once the parts in flight are */
 
 	/* An answer to enquire_link also shows that the centre has read our acknowledgements. */
 	msec enquired_at;
@@ -53,7 +53,8 @@ struct smpp_session {
 	int64_t enquired_serial, confirmed_serial;
 };
 
-struct smpp_session *smpp_session_new(struct smpp_role role, const char *system_id, msec now);
+struct smpp_session *smpp_session_new(struct smpp_role role, const char *system_id,
+                                      uint32_t last_sequence, msec now);
 /* Only once it has ended. */
 void smpp_session_free(struct smpp_session *session);
 

@@ -6,8 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define LONGEST_VALIDITY (30 * DAY)
-
 enum {
 	NPI_UNKNOWN = 0,
 	NPI_TELEPHONE = 1,
@@ -37,11 +35,24 @@ bool smpp_submit_check(const struct channel_part *part, struct fault *why)
 	       fault_set(why, "the message is too long for one payload");
 }
 
+/* A name is no number, and a national type would turn "+44…" into another phone's number. */
+static bool contradicts(const char *chosen_ton, uint32_t ton)
+{
+	unsigned long chosen = chosen_ton ? strtoul(chosen_ton, NULL, 10) : ton;
+
+	return (ton == SMPP_TON_INTERNATIONAL || ton == SMPP_TON_ALPHANUMERIC) && chosen != ton &&
+	       chosen != SMPP_TON_UNKNOWN;
+}
+
 static void put_address(struct buffer *out, const struct smpp_numbering *chosen, uint32_t ton,
                         uint32_t npi, const char *address)
 {
-	smpp_put_number(out, chosen->ton ? (uint32_t)strtoul(chosen->ton, NULL, 10) : ton, 1);
-	smpp_put_number(out, chosen->npi ? (uint32_t)strtoul(chosen->npi, NULL, 10) : npi, 1);
+	if (!contradicts(chosen->ton, ton)) {
+		ton = chosen->ton ? (uint32_t)strtoul(chosen->ton, NULL, 10) : ton;
+		npi = chosen->npi ? (uint32_t)strtoul(chosen->npi, NULL, 10) : npi;
+	}
+	smpp_put_number(out, ton, 1);
+	smpp_put_number(out, npi, 1);
 	smpp_put_text(out, address);
 }
 
@@ -70,7 +81,7 @@ static void put_sender(struct buffer *out, const struct smpp_numbering *chosen, 
 /* As a relative time (7.1.1.2), so that the two clocks need not agree. */
 static void put_validity(struct buffer *out, msec validity)
 {
-	msec left = greatest(least(validity, LONGEST_VALIDITY), SECOND);
+	msec left = greatest(validity, SECOND);
 
 	if (validity)
 		buffer_format(out, "0000%02d%02d%02d%02d000R", (int)(left / DAY),
@@ -147,9 +158,6 @@ static void put_message(struct buffer *out, const struct smpp_config *config,
 		put_field(out, SMPP_SAR_TOTAL_SEGMENTS, part->piece.total, 1);
 		put_field(out, SMPP_SAR_SEGMENT_SEQNUM, part->piece.number, 1);
 	}
-	/* The code for Latin-1 has no room for a class (5.3.2.1). */
-	if (coding_of(config, part) == SMPP_CODING_LATIN1 && class_of(part) >= 0)
-		put_field(out, SMPP_DEST_ADDR_SUBUNIT, (uint32_t)class_of(part) + 1, 1);
 }
 
 /* 4.4.1 */
@@ -163,7 +171,7 @@ void smpp_put_submit(struct buffer *out, const struct smpp_config *config,
 	put_number(out, &config->recipient_numbering, part->to.text);
 	smpp_put_number(out, part->body.header_length ? SMPP_ESM_HAS_HEADER : 0, 1);
 	smpp_put_number(out, 0, 3); /* protocol_id, priority_flag, schedule_delivery_time */
-	put_validity(out, part->validity);
+	put_validity(out, least(part->validity, config->max_validity));
 	smpp_put_number(out, part->want_report, 1);
 	smpp_put_number(out, 0, 1); /* replace_if_present_flag */
 	smpp_put_number(out, coding_of(config, part), 1);

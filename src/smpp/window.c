@@ -7,6 +7,9 @@
 
 #include <assert.h>
 
+/* Longer than a part waits for its retry, or a failing link for its probe. */
+#define LONGEST_GAP_IN_RUN (3 * MINUTE)
+
 static size_t flight_places(const struct smpp_window *window)
 {
 	return 2 * (size_t)window->config->in_flight;
@@ -129,19 +132,23 @@ void smpp_window_return(struct smpp_window *window, const char *reason)
 		finish_as(window, window->queued[i], SUBMIT_NOT_TRIED, reason);
 }
 
-/* A centre that puts off every part for long is as good as closed, and the owner must know. */
+/*
+ * A centre that puts off every part for long is as good as closed, and the owner must know. But a
+ * full queue may be one phone's, so a part that meets it again says nothing about the centre.
+ */
 static void note_put_off(struct smpp_window *window, const struct channel_part *part,
                          uint32_t status, msec now, struct submit_result *result)
 {
-	smpp_pace_throttled(&window->pace, clock_micros());
-	if (!window->put_off_since) {
+	if (!window->put_off_since || now - window->put_off_last > LONGEST_GAP_IN_RUN) {
 		window->put_off_since = now;
 		window->put_off_first = part->to;
-		window->put_off_all = false;
 	}
-	if (status == SMPP_THROTTLED || !text_equal(window->put_off_first.text, part->to.text))
-		window->put_off_all = true;
-	if (window->put_off_all && now - window->put_off_since >= window->config->send_timeout) {
+	window->put_off_last = now;
+	if (status == SMPP_QUEUE_FULL && part->was_throttled)
+		return;
+	smpp_pace_throttled(&window->pace, clock_micros());
+	if (now - window->put_off_since >= window->config->send_timeout &&
+	    (status == SMPP_THROTTLED || !text_equal(window->put_off_first.text, part->to.text))) {
 		result->outcome = SUBMIT_NO_CREDIT;
 		fault_prefix(&result->why, "no part has been taken for a long time");
 	}

@@ -24,8 +24,8 @@ struct smpp_window {
 
 	/* The run of parts that the centre has put off without taking any. */
 	msec put_off_since; /* 0 if there is none */
+	msec put_off_last;
 	struct sms_number put_off_first;
-	bool put_off_all; /* it is not just one phone's queue that is full */
 };
 
 void smpp_window_init(struct smpp_window *window, const struct smpp_config *config,

@@ -1,6 +1,7 @@
 /* Messages and receipts that come from a service centre directly, and not as a TPDU. */
 #pragma once
 
+#include "base/clock.h"
 #include "sms/pdu.h"
 
 enum {
@@ -17,6 +18,7 @@ struct sms_incoming {
 	struct sms_body body;
 	int64_t connection; /* random, and new for each */
 	int64_t serial;     /* counts the connection's messages */
+	msec connected_for;
 };
 
 /* How a centre spells an id in its answer, and then in the receipt. */
@@ -32,13 +34,14 @@ struct sms_receipt {
 	char id[SMS_ID_SIZE];      /* from a field of its own */
 	char text_id[SMS_ID_SIZE]; /* from the text */
 	enum id_bases bases;
+	bool whole;                       /* it speaks for all parts of its message */
 	char recipient[PDU_ADDRESS_SIZE]; /* of the part; may be empty */
 	char sender[PDU_ADDRESS_SIZE];    /* some centres swap the two */
 	uint8_t status;                   /* the nearest TP-Status */
 	char detail[96];                  /* why it was not delivered, for people */
 };
 
-/* The form in which the journal keeps a message: all but `connection` and `serial`. */
+/* The form in which the journal keeps a message: all but what is said of its connection. */
 void sms_incoming_write(const struct sms_incoming *message, struct buffer *record);
 /* `message` points into `record`. */
 MUST_USE bool sms_incoming_read(const struct buffer *record, struct sms_incoming *message);

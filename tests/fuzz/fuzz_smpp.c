@@ -84,6 +84,12 @@ static void confirmed(void *owner, int64_t connection, int64_t serial)
 	assert(connection > 0 && serial > 0);
 }
 
+static void disconnected(void *owner, int64_t connection)
+{
+	(void)owner;
+	assert(connection > 0);
+}
+
 static void check_output(const struct buffer *output)
 {
 	struct smpp_bytes out = { .at = (const uint8_t *)output->bytes, .length = output->length };
@@ -138,6 +144,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
 
 	struct smpp_config config = { .name = "fuzz",
 		                      .default_alphabet = bytes[0] & 1,
+		                      .receipt_recipient = true,
 		                      .in_flight = WINDOW,
 		                      .send_timeout = MINUTE,
 		                      .connect_timeout = 10 * SECOND,
@@ -147,14 +154,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
 		                         .may_go = may_go,
 		                         .finished = finished,
 		                         .arrived = arrived,
-		                         .confirmed = confirmed };
+		                         .confirmed = confirmed,
+		                         .disconnected = disconnected };
 	struct smpp_window window;
 
 	log_divert(say_nothing);
 	smpp_window_init(&window, &config, &events);
 
 	struct smpp_role role = { &config, &events, &window, SMPP_BIND_TRANSCEIVER };
-	struct smpp_session *session = smpp_session_new(role, "test", clock_now());
+	struct smpp_session *session = smpp_session_new(role, "test", 0, clock_now());
 
 	if (bytes[0] & 4)
 		bind_and_send(session, &owner);

@@ -127,6 +127,7 @@ static const char *const bindings[] = { "transceiver", "pair", "transmitter", NU
 static const char *const alphabets[] = { "gsm", "latin1", "ucs2", NULL };
 static const char *const default_alphabets[] = { "gsm", "latin1", NULL };
 static const char *const joinings[] = { "header", "sar", "payload", NULL };
+static const char *const receipt_units[] = { "part", "message", NULL };
 static const char *const id_bases[] = { "auto", "same", "hex_decimal", "decimal_hex", NULL };
 
 #define NUMBERING(address, field)                                                                  \
@@ -153,6 +154,9 @@ const struct setting smpp_settings[] = {
 	  .help = "With `bind = pair`: the receiver's port. 0: the one in `url`." },
 	{ TEXT(ca_file, form_path), REOPENS,
 	  .help = "With `smpps://`: certificates to trust, in place of the system's." },
+	{ TEXT(account, form_name), REOPENS,
+	  .help = "Links with the same one share their receipts and incoming messages. Unset: "
+	          "those with the same system id and first host do." },
 	{ TEXT(system_type, form_system_type), REOPENS, .help = "If the carrier asks for one." },
 	{ TEXT(service_type, form_service_type), REOPENS, .help = "If the carrier asks for one." },
 	{ TEXT(address_range, form_address_range), REOPENS,
@@ -173,6 +177,12 @@ const struct setting smpp_settings[] = {
 	          "fields, or whole in `message_payload`." },
 	{ CHOICE(receipt_ids, id_bases), .preset = "auto", REOPENS,
 	  .help = "The base of a message's id in the centre's answer, and then in its receipt." },
+	{ CHOICE(receipt_per, receipt_units), .preset = "part", REOPENS,
+	  .help = "Whether the centre sends a receipt for each part, or one for a whole message." },
+	{ SWITCH(receipt_recipient), .preset = "yes", REOPENS,
+	  .help = "Whether a receipt names the message's recipient. If not, only its id counts." },
+	{ DURATION(max_validity, 0, 30 * DAY), .preset = "30d", REOPENS,
+	  .help = "The longest validity period that the centre allows. 0: none is sent." },
 	{ LIST(no_credit_status, form_command_status), REOPENS,
 	  .help = "The carrier's codes for an empty account, such as `0x401`." },
 	{ DURATION(send_timeout, 1, HOUR), .preset = "60s", REOPENS,
@@ -183,7 +193,7 @@ const struct setting smpp_settings[] = {
 	  .help = "How often the connection is tested with `enquire_link`." },
 	{ DURATION(reconnect_delay, 1, HOUR), .preset = "1s", REOPENS,
 	  .help = "The pause before connecting again. It doubles with each failure, up to 32 "
-	          "times this." },
+	          "times this, but not beyond a minute." },
 	{ TEXT(inbox, form_name),
 	  .help = "The database for messages from a phone that no database has written to through "
 	          "this link. Required when there are several." },

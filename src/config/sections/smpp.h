@@ -13,6 +13,11 @@ enum smpp_binding {
 	SMPP_AS_TRANSMITTER
 };
 
+enum smpp_receipt_unit {
+	SMPP_RECEIPT_PER_PART,
+	SMPP_RECEIPT_PER_MESSAGE
+};
+
 /* A type of number, and a numbering plan, as decimal text. NULL where the address decides. */
 struct smpp_numbering {
 	char *ton;
@@ -23,6 +28,7 @@ struct smpp_config {
 	char *name;
 	char *url; /* see smpp_url.h */
 	char *password;
+	char *account; /* NULL for the system id and the first host */
 	char *system_type;
 	char *service_type;
 	char *address_range;
@@ -33,10 +39,13 @@ struct smpp_config {
 	char *sender;
 	struct smpp_numbering sender_numbering;
 	struct smpp_numbering recipient_numbering;
-	int alphabet;                      /* enum sms_alphabet */
-	int default_alphabet;              /* the same, but never UCS-2 */
-	int long_messages;                 /* enum sms_joining */
-	int receipt_ids;                   /* enum id_bases */
+	int alphabet;         /* enum sms_alphabet */
+	int default_alphabet; /* the same, but never UCS-2 */
+	int long_messages;    /* enum sms_joining */
+	int receipt_ids;      /* enum id_bases */
+	int receipt_per;      /* enum smpp_receipt_unit */
+	bool receipt_recipient;
+	msec max_validity;
 	struct text_list no_credit_status; /* decimal */
 
 	int in_flight;

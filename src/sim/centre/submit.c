@@ -126,7 +126,8 @@ static json_t *text_json(const struct centre *centre, const struct submit *submi
 
 	if (coding_of(submit) == SMS_UCS2)
 		utf16_decode(content.at, content.left, &text);
-	else if (submit->data_coding == CODING_LATIN1 || centre->settings.latin1)
+	else if (submit->data_coding == CODING_LATIN1 ||
+	         (!submit->data_coding && centre->settings.latin1))
 		while (content.left)
 			character_add(&text, wire_number(&content, 1));
 	else

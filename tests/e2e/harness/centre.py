@@ -81,6 +81,12 @@ class Centre(Simulated):
         self.control("mend")
 
 
+def deliver_sm(content, coding=0, esm_class=0, sender=b"\1\00115555550123", fields=b""):
+    """The body of one."""
+    return (b"\0" + sender + b"\0\0\00112345\0" + bytes([esm_class]) + bytes(6)
+            + bytes([coding, 0, len(content)]) + content + fields)
+
+
 def join_air(parts):
     """[(recipient, text)] of the whole messages among these parts, as phones would show them."""
     messages, unfinished = [], {}

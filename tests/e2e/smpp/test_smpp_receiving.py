@@ -4,13 +4,10 @@ import struct
 
 import pytest
 
+from harness.centre import deliver_sm
+
 PHONE = "+15555550123"
 LONG = "Pump {north} reports 5 € of damage. " * 12
-
-
-def deliver_sm(content, coding=0, esm_class=0, sender=b"\1\00115555550123", fields=b""):
-    return (b"\0" + sender + b"\0\0\00112345\0" + bytes([esm_class]) + bytes(6)
-            + bytes([coding, 0, len(content)]) + content + fields)
 
 
 @pytest.mark.parametrize("bind", ["transceiver", "pair"])
@@ -58,6 +55,14 @@ def test_codings_senders_and_flaws(make_link):
     assert [row["data"] for row in inbox[-3:]] == [b"\x80\x01\xff", b"\x70\x01\xff", cut_short]
 
 
+def test_only_code_0_means_the_centres_default_alphabet(make_link):
+    gateway, database, centre = make_link(default_alphabet="latin1")
+    centre.deliver(deliver_sm(b"a@b_c"))
+    centre.deliver(deliver_sm(b"a\0b\x11c", 0xF0))
+    gateway.start()
+    assert [row["body"] for row in database.wait_inbox(2)] == ["a@b_c"] * 2
+
+
 def test_every_shape_of_receipt(make_link):
     gateway, database, centre = make_link(bind="pair")
     gateway.start()
@@ -79,7 +84,9 @@ def test_a_message_that_is_too_long_is_refused_aloud(make_link):
     gateway.start()
     assert [row["body"] for row in database.wait_inbox(1)] == ["Next"]
     assert centre.wait_for_events("declined")[0]["status"] == 0x65
-    gateway.wait_log("a message of 40000 bytes is refused")
+    status = gateway.wait_status(lambda status: status["attention"])
+    assert [each["code"] for each in status["attention"]] == ["link_discarded"]
+    assert "a message of 40000 bytes" in status["problems"][0]
 
 
 def test_nothing_is_acknowledged_while_the_disk_is_full(postgres, make_centre, make_gateway):

@@ -64,6 +64,35 @@ def test_flash_validity_and_chosen_numbering(make_link):
     assert (first["sender_ton"], first["recipient_npi"]) == (1, 0)
 
 
+@pytest.mark.parametrize("setting", ["alphabet", "default_alphabet"])
+def test_flash_is_never_latin1(make_link, setting):
+    gateway, database, centre = make_link({"latin1": setting != "alphabet"}, **{setting: "latin1"})
+    database.insert(PHONE, "@ é_", flash=True)
+    database.insert(PHONE, "á", flash=True)
+    gateway.start()
+    air = centre.wait_for_air(2)
+    assert [(part["data_coding"], part["text"]) for part in air] == [(0xF0, "@ é_"), (0x18, "á")]
+    assert bytes.fromhex(air[0]["pdu"]).endswith(b"\4\0 \5\x11")
+
+
+def test_a_chosen_type_of_number_never_contradicts_the_spelling(make_link):
+    gateway, database, centre = make_link(sender_ton=2, sender_npi=8, recipient_ton=2)
+    for recipient, sender in ((PHONE, "Shop"), (PHONE, "+15555550100"), ("5555550123", "84433")):
+        database.insert(recipient, "Hi", sender=sender)
+    gateway.start()
+    assert sorted((part["sender"], part["sender_ton"], part["sender_npi"], part["recipient_ton"])
+                  for part in centre.wait_for_air(3)) == [
+        ("15555550100", 1, 1, 1), ("84433", 2, 8, 2), ("Shop", 5, 0, 1)]
+
+
+@pytest.mark.parametrize("most, field", [("2d", "000002000000000R"), ("0", "")])
+def test_the_validity_is_no_longer_than_the_carrier_allows(make_link, most, field):
+    gateway, database, centre = make_link(max_validity=most)
+    database.insert(PHONE, "Hi")
+    gateway.start()
+    assert centre.wait_for_air(1)[0]["validity"] == field
+
+
 def test_the_rate_is_kept(make_link):
     gateway, database, centre = make_link(rate=40)
     database.insert_many(numbered(60))

@@ -104,7 +104,7 @@ static const struct mistake {
 	{ MODEM "[group g]\nmodems = m, n", 4, "no [modem n]" },
 	{ MODEM "[group g]\nmodems = m M", 4, "listed twice" },
 	{ MODEM GROUP("M"), 3, "rename one" },
-	{ MODEM GROUP("g") "backup = m", 5, "no [group m]" },
+	{ MODEM GROUP("g") "backup = x", 5, "no [group x]" },
 	{ MODEM GROUP("g") "backup = g", 5, "circle" },
 	{ MODEM GROUP("a") "backup = b\n" GROUP("b") "backup = c\n" GROUP("c") "backup = b", 11,
 	  "circle" },

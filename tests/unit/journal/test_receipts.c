@@ -1,4 +1,4 @@
-/* Which part a link's receipt is for, on a real journal. */
+/* Which part a link's receipt is for, and which message is a repeat, on a real journal. */
 #include "base/path.h"
 #include "base/process.h"
 #include "journal/arrivals.h"
@@ -262,6 +262,40 @@ static void only_links_of_one_account_share_receipts(void **state)
 	expect(row, ROW_DELIVERED);
 }
 
+/* Says "YES" on a connection that then ends. Returns how many messages wait for the inbox. */
+static size_t say_yes(int64_t connection, msec connected_for)
+{
+	static const struct config config;
+	static struct inbound_batch batch;
+	struct sms_incoming message = { .from = "Pump",
+		                        .body = { .payload = (const uint8_t *)"YES",
+		                                  .payload_length = 3 },
+		                        .connection = connection,
+		                        .serial = 1,
+		                        .connected_for = connected_for };
+
+	assert_true(journal_take_arrivals(
+		journal, sim, &(struct reception){ &config, "carrier", "shop@a.example", "main" },
+		&(struct channel_arrivals){ .messages = &message, .message_count = 1 }));
+	journal_note_disconnection(journal, connection);
+	assert_true(journal_inbound(journal, "main", 0, &batch));
+
+	size_t count = batch.count;
+	inbound_batch_free(&batch);
+	return count;
+}
+
+static void only_what_comes_soon_after_a_cut_or_a_bind_is_a_repeat(void **state)
+{
+	(void)state;
+	assert_int_equal(say_yes(1, DAY), 1);
+	assert_int_equal(say_yes(2, DAY), 1);
+	clock_set_steady(clock_steady() + 10 * MINUTE);
+	assert_int_equal(say_yes(3, SECOND), 1);
+	clock_set_steady(clock_steady() + 10 * MINUTE);
+	assert_int_equal(say_yes(4, 10 * MINUTE), 2);
+}
+
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int main(void)
@@ -276,6 +310,7 @@ int main(void)
 		TEST(the_recipient_must_fit_even_if_swapped),
 		TEST(an_id_that_two_open_parts_have_decides_neither),
 		TEST(only_links_of_one_account_share_receipts),
+		TEST(only_what_comes_soon_after_a_cut_or_a_bind_is_a_repeat),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -37,16 +37,19 @@ static void no_second_exceeds_the_rate_and_little_is_lost(void **state)
 
 static void throttling_pauses_and_the_window_grows_back(void **state)
 {
-	static const int pauses_ms[] = { 100, 200, 400, 800, 1000, 1000 };
+	static const int steps_ms[][2] = {
+		{ 0, 100 }, { 100, 100 }, { 900, 100 }, { 5000, 500 }, { 60000, 1000 }
+	};
 	struct smpp_pace pace = smpp_pace_new(10, 0, START);
 	int64_t now = START;
 
 	(void)state;
 	assert_int_equal(smpp_pace_room(&pace, 3, now), 7);
-	for (size_t i = 0; i < COUNT_OF(pauses_ms); i++) {
+	for (size_t i = 0; i < COUNT_OF(steps_ms); i++) {
+		now = START + steps_ms[i][0] * 1000;
 		smpp_pace_throttled(&pace, now);
 		smpp_pace_throttled(&pace, now + 1);
-		now += pauses_ms[i] * 1000;
+		now += steps_ms[i][1] * 1000;
 		assert_int_equal(smpp_pace_room(&pace, 0, now - 1), 0);
 		assert_int_equal(smpp_pace_room(&pace, 0, now), 1);
 	}

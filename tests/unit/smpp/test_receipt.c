@@ -41,7 +41,7 @@ static const struct sample {
 static void each_shape_gives_its_id_and_outcome(void **state)
 {
 	static const char head[] = "\0\1\00115555550123\0\5\0Shop\0\4\0\0\0\0\0\0\0\0";
-	static const struct smpp_config config;
+	static const struct smpp_config config = { .receipt_recipient = true };
 
 	(void)state;
 	for (const struct sample *sample = samples; sample < samples + COUNT_OF(samples);

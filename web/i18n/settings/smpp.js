@@ -29,6 +29,11 @@ export default {
       '用于 `smpps://`：代替系统证书的受信任证书。',
       '地址必须以 `smpps://` 开头。',
     ],
+    account: [
+      'Account',
+      '账户',
+      '此值相同的连接共用状态报告和收到的短信。不设置：系统标识和第一个主机都相同的连接共用。',
+    ],
     system_type: ['System type', '系统类型', '运营商要求时填写。'],
     service_type: ['Service type', '服务类型', '运营商要求时填写。'],
     address_range: ['Address range', '地址范围', '要接收哪些号码的短信；运营商要求时填写。'],
@@ -56,6 +61,17 @@ export default {
       '状态报告中的编号',
       '短信编号在短信中心的应答中、以及在状态报告中分别使用的进制。',
     ],
+    receipt_per: [
+      'One receipt per',
+      '状态报告的单位',
+      '短信中心为长短信的每一条各发一个状态报告，还是为整条短信只发一个。',
+    ],
+    receipt_recipient: [
+      'Receipts name the recipient',
+      '状态报告含收件人',
+      '状态报告是否写明短信的收件人。如果没有，只按编号匹配。',
+    ],
+    max_validity: ['Longest validity', '最长有效期', '短信中心允许的最长有效期。0：不发送有效期。'],
     no_credit_status: [
       'Codes for no credit',
       '余额不足的代码',
@@ -71,7 +87,7 @@ export default {
     reconnect_delay: [
       'Reconnect delay',
       '重连间隔',
-      '再次连接前的等待时间。每失败一次加倍，最多为此值的 32 倍。',
+      '再次连接前的等待时间。每失败一次加倍，最多为此值的 32 倍，但加倍不会超过一分钟。',
     ],
     inbox: [
       'Inbox database',

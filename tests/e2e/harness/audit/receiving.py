@@ -3,8 +3,6 @@ from collections import defaultdict
 
 from .record import DEADLINE, LEFT, NEAR
 
-ANSWER_TIME = 0.2
-
 
 def findings(record):
     rows = defaultdict(list)
@@ -34,10 +32,8 @@ def _rightful_customers(record, incoming, messages):
                      message.customer) for message in messages for each in message.tries
                     if each.modem == incoming.modem and each.at < incoming.at + NEAR))
     rightful = {record.inboxes[incoming.modem]}
-    # On a link, a message can overtake the answer to a part; it is then no reply to that part.
-    answered_by = incoming.at - (ANSWER_TIME if incoming.modem in record.windows else 0)
     for at, certain, customer in tries:
-        rightful = {customer} if certain and at < answered_by else rightful | {customer}
+        rightful = {customer} if certain and at < incoming.at else rightful | {customer}
     return rightful | {message.customer for message in messages
                        if (message.outcome.status, message.outcome.modem)
                        == ("unknown", incoming.modem)}
