@@ -81,6 +81,7 @@ function notes(state) {
     setting.type === 'list' && t('settings.commas'),
     setting.name === 'webhook' && t('settings.ruleWebhook'),
     setting.type === 'repeated' && t('settings.lines'),
+    setting.type === 'repeated' && stored?.hidden && t('settings.replacesAll'),
     setting.type === 'duration' && !setting.default && t('settings.durations'),
     setting.type === 'window' && t('settings.windows'),
     setting.restart && t('settings.needsRestart'),

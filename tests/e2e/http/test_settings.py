@@ -173,7 +173,7 @@ def test_a_second_database_leaves_the_built_in_one_in_use(make_gateway, simulato
 @pytest.mark.parametrize("server", ["postgres", "mysql"])
 def test_a_database_test_says_what_is_wrong_and_saves_nothing(gateway, simulator, server, request):
     shop = request.getfixturevalue(server)
-    shop.execute("CREATE TABLE texts (id int PRIMARY KEY, phone text, body text, state varchar(20))")
+    shop.execute("CREATE TABLE texts (id int PRIMARY KEY, phone text, body text, state text)")
     shop.execute(f"INSERT INTO texts VALUES (1, '{PHONE}', 'From the shop', 'queued')")
     settings = Settings(gateway)
     before = gateway.config_path.read_bytes()

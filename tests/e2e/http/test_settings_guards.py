@@ -51,8 +51,9 @@ def test_no_secret_comes_out(gateway, simulator, unheard):
     said += [settings.add("webhook x", url=f"http://{unheard}/SECRET", secret="SECRET" * 3),
              settings.post("database a", expect=400, values={"url": "mysql://u:SECRET/x@h@/?a=@"}),
              settings.post("modem m0", expect=400, values={"pin": "SECRET"}),
-             settings.post("smpp s", expect=400, values={"url": "smpp://u:SECRET@h", "password": "x"}),
-             settings.post("mail", expect=400, values={"url": "smtp://u:SECRET@h", "password": "x"}),
+             *(settings.post(section, expect=400, values={"url": url, "password": "x"})
+               for section, url in [("smpp s", "smpp://u:SECRET@h"),
+                                    ("mail", "smtp://u:SECRET@h")]),
              settings.post("sendsms", expect=400, values={"dlr_urls": "http://u:SECRET@h/"}),
              settings.api.get("log"), settings.api.get("support-bundle"),
              settings.read(), gateway.status(), gateway.log(),

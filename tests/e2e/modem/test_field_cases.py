@@ -120,7 +120,7 @@ def test_device_vanishes_for_a_while_after_a_reset(gateway, database, simulator)
     simulator.set(reset_ms=1500)
     gateway.set_modems(check_interval="50ms", reset_interval="1s").start().wait_modems()
     simulator.lose_network(until="reset")
-    gateway.wait_log("m0.*(lost|is not there)")
+    gateway.wait_log("m0: it is restarting after a reset")
     deliver(database)
     assert [event["cause"] for event in simulator.events("reset")] == ["command"]
 
