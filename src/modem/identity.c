@@ -39,11 +39,13 @@ const struct modem_profile *identity_ask_make(struct at *at, const char *family,
 	const struct modem_profile *profile = profile_named(family);
 	struct at_reply maker;
 	struct at_reply model;
+	struct at_reply firmware; /* asked for the dialogue, which the support bundle has */
 
 	if (family && !profile)
 		log_warning("modem %s: there is no family '%s'; detecting it", at->name, family);
 	ask_loosely(at, "AT+CGMI", "GMI", &maker);
 	ask_loosely(at, "AT+CGMM", "GMM", &model);
+	ask_loosely(at, "AT+CGMR", "GMR", &firmware);
 	at_field(model.text, 0, info->model, sizeof info->model);
 	if (!profile) {
 		profile = profile_matching(maker.text);
