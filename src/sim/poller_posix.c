@@ -8,6 +8,7 @@
 #include <string.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 struct poller {
@@ -19,6 +20,8 @@ struct poller *poller_new(struct fault *why)
 {
 	struct poller *poller = memory_new(1, sizeof *poller);
 
+	/* Or each wait ends 50 microseconds late. Threads that start from this one inherit it. */
+	prctl(PR_SET_TIMERSLACK, 1UL);
 	poller->events = epoll_create1(EPOLL_CLOEXEC);
 	poller->wakes = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
 	if (poller->events >= 0 && poller->wakes >= 0)
