@@ -35,5 +35,8 @@ struct program_result {
  */
 enum program_end program_run(const struct program *program, struct program_result *result);
 
+/* Whether this user could start it, as far as can be told without running it. */
+MUST_USE bool program_check(const char *name, struct fault *why);
+
 /* For the two implementations. */
 void program_keep_errors(struct program_result *result, const char *bytes, size_t length);

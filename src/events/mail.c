@@ -130,31 +130,62 @@ static long tls_for(const struct mail_config *server)
 	return server->allow_plain ? CURLUSESSL_TRY : CURLUSESSL_ALL;
 }
 
+/* Takes `curl`. */
+static CURLcode talk(const struct mail_config *server, struct transfers *transfers, CURL *curl,
+                     long *reply)
+{
+	curl_easy_setopt(curl, CURLOPT_URL, server->url);
+	curl_easy_setopt(curl, CURLOPT_USE_SSL, tls_for(server));
+	curl_easy_setopt(curl, CURLOPT_USERNAME, server->user);
+	curl_easy_setopt(curl, CURLOPT_PASSWORD, server->password);
+	/* Servers soon close an idle one, and a letter that was partly read cannot go again. */
+	curl_easy_setopt(curl, CURLOPT_FORBID_REUSE, 1L);
+
+	CURLcode code = transfer_run(transfers, curl, server->timeout, server->ca_file);
+	curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, reply);
+	curl_easy_cleanup(curl);
+	return code;
+}
+
+static bool explain(CURLcode code, long reply, struct fault *why)
+{
+	return reply >= 400 ? fault_set(why, "%s (the server answers %ld)",
+	                                curl_easy_strerror(code), reply)
+	                    : fault_set(why, "%s", curl_easy_strerror(code));
+}
+
+bool mail_check(const struct mail_config *server, struct fault *why)
+{
+	CURL *curl = curl_easy_init();
+	struct transfers transfers;
+	long reply = 0;
+
+	if (!curl)
+		return explain(CURLE_FAILED_INIT, reply, why);
+	curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, "NOOP");
+	transfers_open(&transfers);
+
+	CURLcode code = talk(server, &transfers, curl, &reply);
+	transfers_close(&transfers);
+	return code == CURLE_OK || explain(code, reply, why);
+}
+
 static CURLcode send_letter(struct mailer *mailer, const char *to, struct buffer *letter,
                             long *reply)
 {
-	const struct mail_config *server = mailer->server;
 	CURL *curl = curl_easy_init();
 
 	if (!curl)
 		return CURLE_FAILED_INIT;
 
 	struct curl_slist *recipients = curl_slist_append(NULL, to);
-	curl_easy_setopt(curl, CURLOPT_URL, server->url);
-	curl_easy_setopt(curl, CURLOPT_USE_SSL, tls_for(server));
-	curl_easy_setopt(curl, CURLOPT_USERNAME, server->user);
-	curl_easy_setopt(curl, CURLOPT_PASSWORD, server->password);
-	curl_easy_setopt(curl, CURLOPT_MAIL_FROM, server->from);
+	curl_easy_setopt(curl, CURLOPT_MAIL_FROM, mailer->server->from);
 	curl_easy_setopt(curl, CURLOPT_MAIL_RCPT, recipients);
 	curl_easy_setopt(curl, CURLOPT_UPLOAD, 1L);
 	curl_easy_setopt(curl, CURLOPT_READFUNCTION, read_letter);
 	curl_easy_setopt(curl, CURLOPT_READDATA, letter);
-	/* Servers soon close an idle one, and a letter that was partly read cannot go again. */
-	curl_easy_setopt(curl, CURLOPT_FORBID_REUSE, 1L);
 
-	CURLcode code = transfer_run(&mailer->transfers, curl, server->timeout, server->ca_file);
-	curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, reply);
-	curl_easy_cleanup(curl);
+	CURLcode code = talk(mailer->server, &mailer->transfers, curl, reply);
 	curl_slist_free_all(recipients);
 	return code;
 }
@@ -172,9 +203,7 @@ static bool send_to_next(struct mailer *mailer, const json_t *fields, struct fau
 	buffer_free(&letter);
 	if (code != CURLE_OK && (reply < FIRST_FINAL_REPLY || code == CURLE_LOGIN_DENIED ||
 	                         code == CURLE_USE_SSL_FAILED))
-		return reply >= 400 ? fault_set(why, "%s (the server answers %ld)",
-		                                curl_easy_strerror(code), reply)
-		                    : fault_set(why, "%s", curl_easy_strerror(code));
+		return explain(code, reply, why);
 	if (code != CURLE_OK) {
 		mailer->refused++;
 		mailer->text_refused |= all_read;

@@ -8,6 +8,7 @@
 #include <signal.h>
 #include <spawn.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -202,4 +203,66 @@ enum program_end program_run(const struct program *program, struct program_resul
 	if (error)
 		fault_format(&result->why, "%s%s", strerror(error), advice_on(error));
 	return error == E2BIG ? PROGRAM_UNFIT : end;
+}
+
+static bool may_run(const char *path)
+{
+	struct stat facts;
+
+	if (access(path, X_OK) != 0 || stat(path, &facts) != 0)
+		return false;
+	errno = EACCES;
+	return S_ISREG(facts.st_mode);
+}
+
+/* A file that cannot be read, or is no text, is taken to be a compiled program. */
+static bool check_first_line(const char *path, struct fault *why)
+{
+	char start[256] = "";
+	FILE *file = fopen(path, "rbe");
+	size_t length = file ? fread(start, 1, sizeof start - 1, file) : 0;
+
+	if (!file)
+		return true;
+	fclose(file);
+	if (!text_starts_with(start, "#!"))
+		return strlen(start) < length ||
+		       fault_set(why, "%s%s", strerror(ENOEXEC), advice_on(ENOEXEC));
+
+	char *interpreter = start + 2 + strspn(start + 2, " \t");
+	if (interpreter[strcspn(interpreter, "\r\n")] == '\r')
+		return fault_set(why,
+		                 "it has the line ends of Windows; save it with those of Unix");
+	interpreter[strcspn(interpreter, " \t\n")] = '\0';
+	return may_run(interpreter) ||
+	       fault_set(why, "its #! line names %s: %s", interpreter, strerror(errno));
+}
+
+static bool check_in_path(const char *name, struct fault *why)
+{
+	const char *folders = getenv("PATH");
+
+	for (const char *at = folders ? folders : "/bin:/usr/bin"; *at; at += *at == ':') {
+		int length = (int)strcspn(at, ":");
+		char *path = text_format("%.*s/%s", length, at, name);
+		bool found = may_run(path);
+		bool fit = found && check_first_line(path, why);
+
+		free(path);
+		if (found)
+			return fit;
+		at += length;
+	}
+	return fault_set(why, "there is no such program in PATH");
+}
+
+bool program_check(const char *name, struct fault *why)
+{
+	if (!strchr(name, '/'))
+		return check_in_path(name, why);
+	if (may_run(name))
+		return check_first_line(name, why);
+
+	int error = errno;
+	return fault_set(why, "%s%s", strerror(error), error == EACCES ? advice_on(error) : "");
 }

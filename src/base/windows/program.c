@@ -273,3 +273,14 @@ enum program_end program_run(const struct program *program, struct program_resul
 	free(launch.path);
 	return end;
 }
+
+bool program_check(const char *name, struct fault *why)
+{
+	struct launch launch = { 0 };
+	bool found = find_program(name, &launch, why);
+	bool fit = found && (launch.is_batch || ends_with(launch.path, ".exe") ||
+	                     fault_set(why, "it is no .exe, .bat or .cmd file"));
+
+	free(launch.path);
+	return fit;
+}
