@@ -1,22 +1,19 @@
 #include "events/dlr.h"
 
 #include "base/json.h"
-#include "base/problem.h"
 #include "base/stamp.h"
-#include "base/thread.h"
 #include "base/version.h"
 #include "database/layout_traits.h"
 #include "events/dlr_url.h"
+#include "events/losses.h"
 #include "events/transfer.h"
 #include "store/browse/browse.h"
 #include "store/dlr.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
 static const msec TIMEOUT = 30 * SECOND;
-static const msec LOSS_MEMORY = HOUR;
 /* After so many, a 500 is taken to be about this one call, which must not hold up the rest. */
 static const int MOST_SERVER_ERRORS = 5;
 
@@ -27,11 +24,6 @@ struct dlr_caller {
 	struct transfers transfers;
 	json_t *called; /* the ids of those in a failed batch that are done, as they come again */
 	int server_errors;
-
-	pthread_mutex_t lock;
-	int64_t lost;
-	msec lost_at;
-	struct fault loss;
 };
 
 static void *open_caller(struct gateway *gateway, const struct config *config, const char *name)
@@ -40,7 +32,6 @@ static void *open_caller(struct gateway *gateway, const struct config *config, c
 
 	*caller = (struct dlr_caller){ gateway, config, name, .called = json_object() };
 	transfers_open(&caller->transfers);
-	pthread_mutex_init(&caller->lock, NULL);
 	return caller;
 }
 
@@ -48,7 +39,6 @@ static void close_caller(void *state)
 {
 	struct dlr_caller *caller = state;
 
-	pthread_mutex_destroy(&caller->lock);
 	transfers_close(&caller->transfers);
 	json_decref(caller->called);
 	free(caller);
@@ -59,31 +49,14 @@ static void interrupt(void *state)
 	transfers_interrupt(&((struct dlr_caller *)state)->transfers);
 }
 
-static void give_up(struct dlr_caller *caller, const char *id, const struct fault *why)
+static void give_up(const struct dlr_caller *caller, const char *id, const struct fault *why)
 {
-	log_warning("dlr %s: gave up on the call for message %s: %s", caller->start, id, why->text);
-	pthread_mutex_lock(&caller->lock);
-	caller->lost =
-		caller->lost && clock_now() - caller->lost_at <= LOSS_MEMORY ? caller->lost + 1 : 1;
-	caller->lost_at = clock_now();
-	caller->loss = *why;
-	pthread_mutex_unlock(&caller->lock);
-}
+	char *key = text_format("dlr %s", caller->start);
+	struct fault loss = *why;
 
-static void describe(void *state, json_t *problems)
-{
-	struct dlr_caller *caller = state;
-	char name[SUBSCRIBER_SIZE];
-
-	snprintf(name, sizeof name, "dlr %s", caller->start);
-	pthread_mutex_lock(&caller->lock);
-	if (caller->lost && clock_now() - caller->lost_at <= LOSS_MEMORY)
-		problem_add(problems,
-		            (struct problem){ "events_lost", true, "subscriber", name,
-		                              caller->loss.text, caller->lost },
-		            "%s gave up on %" PRId64 " event(s); the last time: %s", name,
-		            caller->lost, caller->loss.text);
-	pthread_mutex_unlock(&caller->lock);
+	fault_prefix(&loss, "message %s", id);
+	losses_note(key, 1, &loss);
+	free(key);
 }
 
 /* False if it is to be tried again. A URL may hold a secret, so nothing quotes it. */
@@ -253,5 +226,5 @@ static enum take_outcome take(void *state, json_t *events, int failures, struct 
 	return done ? TAKE_DONE : TAKE_AGAIN;
 }
 
-const struct subscriber_kind dlr_kind = { "dlr",     open_caller, take,
-	                                  interrupt, describe,    close_caller };
+const struct subscriber_kind dlr_kind = { "dlr", open_caller, take, interrupt,
+	                                  .close = close_caller };

@@ -6,6 +6,7 @@
 #include "events/answer.h"
 #include "events/dlr.h"
 #include "events/hook.h"
+#include "events/losses.h"
 #include "events/mail.h"
 #include "events/troubles.h"
 #include "events/webhook.h"
@@ -123,6 +124,7 @@ static void describe_problems(void *context, json_t *problems)
 	for (size_t i = 0; i < events->running.count; i++)
 		subscriber_add_problems(events->running.subscribers[i], problems);
 	pthread_mutex_unlock(&events->lock);
+	losses_describe(problems);
 	alert_history_describe(events->alerts, problems);
 }
 

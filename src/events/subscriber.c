@@ -6,6 +6,7 @@
 
 #include "base/problem.h"
 #include "base/thread.h"
+#include "events/losses.h"
 #include "events/status_events.h"
 #include "journal/notices.h"
 
@@ -16,7 +17,6 @@
 static const msec GATHER = 50;
 static const msec FIRST_RETRY = SECOND;
 static const msec LONGEST_RETRY = 5 * MINUTE;
-static const msec LOSS_MEMORY = HOUR;
 
 struct subscriber {
 	struct gateway *gateway;
@@ -38,28 +38,11 @@ struct subscriber {
 	pthread_mutex_t lock;
 	struct fault failure;
 	int64_t taken;
-	int64_t lost;
-	int64_t lost_lately;
-	msec lost_at;
-	struct fault loss;
 };
 
 static bool journal_failed(struct fault *why)
 {
 	return fault_set(why, "the journal cannot be written");
-}
-
-static void note_loss(struct subscriber *subscriber, int64_t count, const struct fault *why)
-{
-	log_error("%s: %s", subscriber->subscription.key, why->text);
-	pthread_mutex_lock(&subscriber->lock);
-	if (clock_now() - subscriber->lost_at > LOSS_MEMORY)
-		subscriber->lost_lately = 0;
-	subscriber->lost += count;
-	subscriber->lost_lately += count;
-	subscriber->lost_at = clock_now();
-	subscriber->loss = *why;
-	pthread_mutex_unlock(&subscriber->lock);
 }
 
 static void note_failure(struct subscriber *subscriber, const struct fault *why)
@@ -109,7 +92,7 @@ static bool hand_over(struct subscriber *subscriber, json_t *events, size_t *nex
 	if (outcome == TAKE_AGAIN)
 		return false;
 	if (outcome == TAKE_GIVEN_UP)
-		note_loss(subscriber, (int64_t)count, why);
+		losses_note(subscriber->subscription.key, (int64_t)count, why);
 	why->text[0] = '\0';
 	note_failure(subscriber, why);
 	pthread_mutex_lock(&subscriber->lock);
@@ -135,7 +118,7 @@ static bool take_notices(struct subscriber *subscriber, struct fault *why)
 	if (done && dropped) {
 		fault_format(&loss, "dropped the oldest %" PRId64 " event(s), as only %d are kept",
 		             dropped, NOTICES_KEPT);
-		note_loss(subscriber, dropped, &loss);
+		losses_note(key, dropped, &loss);
 	}
 	for (size_t next = 0; done && next < json_array_size(events);)
 		done = hand_over(subscriber, events, &next, why) &&
@@ -327,12 +310,6 @@ void subscriber_add_problems(struct subscriber *subscriber, json_t *problems)
 	pthread_mutex_lock(&subscriber->lock);
 	if (failure[0])
 		describe_failure(subscription, failure, problems);
-	if (subscriber->lost && clock_now() - subscriber->lost_at <= LOSS_MEMORY)
-		problem_add(problems,
-		            (struct problem){ "events_lost", true, "subscriber", subscription->key,
-		                              subscriber->loss.text, subscriber->lost_lately },
-		            "%s gave up on %" PRId64 " event(s); the last time: %s",
-		            subscription->key, subscriber->lost_lately, subscriber->loss.text);
 	pthread_mutex_unlock(&subscriber->lock);
 }
 
@@ -342,10 +319,10 @@ json_t *subscriber_describe(struct subscriber *subscriber)
 	const char *failure = subscriber->failure.text;
 
 	pthread_mutex_lock(&subscriber->lock);
-	json_t *entry =
-		json_pack("{ss so sI sI so}", "kind", subscription->kind, "name",
-	                  json_word(subscription->name), "taken", (json_int_t)subscriber->taken,
-	                  "lost", (json_int_t)subscriber->lost, "failure", json_word(failure));
+	json_t *entry = json_pack(
+		"{ss so sI sI so}", "kind", subscription->kind, "name",
+		json_word(subscription->name), "taken", (json_int_t)subscriber->taken, "lost",
+		(json_int_t)losses_count(subscription->key), "failure", json_word(failure));
 	pthread_mutex_unlock(&subscriber->lock);
 	return entry;
 }

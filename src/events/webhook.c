@@ -20,6 +20,7 @@ struct webhook {
 	const struct webhook_config *settings;
 	struct journal *journal;
 	struct transfers transfers;
+	int refusals; /* of the present event */
 };
 
 struct request {
@@ -127,6 +128,8 @@ static enum take_outcome take(void *state, json_t *events, int failures, struct 
 	struct request request = { 0 };
 	long status = 0;
 
+	if (!failures)
+		webhook->refusals = 0;
 	make_request(webhook, events, &request);
 	CURLcode code = send_request(webhook, &request, &status);
 	curl_slist_free_all(request.headers);
@@ -139,7 +142,7 @@ static enum take_outcome take(void *state, json_t *events, int failures, struct 
 	else
 		fault_format(why, "%s", curl_easy_strerror(code));
 	return webhook_has_template(webhook->settings) && refuses_this_event(status) &&
-	                       failures + 1 >= TRIES_OF_A_REFUSED_EVENT
+	                       ++webhook->refusals >= TRIES_OF_A_REFUSED_EVENT
 	               ? TAKE_GIVEN_UP
 	               : TAKE_AGAIN;
 }
