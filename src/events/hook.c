@@ -30,7 +30,7 @@ static bool is_wanted(const struct hook_config *settings, const json_t *event)
 		wanted |= text_equal(settings->statuses.items[i], status);
 	if (text_equal(json_text_at(event, "type"), "trouble"))
 		return settings->troubles == TROUBLES_ALL || is_modem_going_down(event);
-	return wanted;
+	return status && settings->reports ? is_report(event) : wanted;
 }
 
 /* Its last line, unless that would put the message into the status and the log. */

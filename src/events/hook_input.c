@@ -29,6 +29,13 @@ bool is_modem_going_down(const json_t *event)
 	                     json_string_value(member(event, "problem", "code")));
 }
 
+bool is_report(const json_t *event)
+{
+	const char *status = json_string_value(member(event, "message", "status"));
+
+	return text_equal(status, "delivered") || text_equal(status, "undelivered");
+}
+
 json_t *hook_arguments(const struct hook_config *hook, const json_t *event)
 {
 	const char *type = json_text_at(event, "type");
@@ -41,7 +48,8 @@ json_t *hook_arguments(const struct hook_config *hook, const json_t *event)
 		json_array_append_new(words, json_string_nocheck(hook->argument.items[i]));
 	for (size_t i = 0; i < json_array_size(listed); i++)
 		json_array_append_new(words, as_text(json_array_get(listed, i)));
-	if (hook->spool)
+	/* A script for received messages would take a report's outbox id for one of the inbox. */
+	if (hook->spool || (hook->reports && is_report(event)))
 		return words;
 	if (text_equal(type, "status"))
 		json_array_append_new(words, as_text(member(event, "message", "id")));
@@ -133,6 +141,18 @@ static void set_sent(json_t *variables, const json_t *event)
 	set_of_part(variables, 1, "TEXT", as_text(json_object_get(row, "body")));
 }
 
+/* One for the whole message, with the reference of its first part. */
+static void set_report(json_t *variables, const json_t *event)
+{
+	bool delivered =
+		text_equal(json_string_value(member(event, "message", "status")), "delivered");
+
+	set_sent(variables, event);
+	set_of_part(variables, 1, "CLASS", json_string("-1"));
+	set_of_part(variables, 1, "TEXT", json_string(delivered ? "Delivered" : "Failed"));
+	set_of_part(variables, 1, "SENT_ID", as_text(member(event, "message", "id")));
+}
+
 static const char *phone_id_of(const struct config *config, const char *name)
 {
 	const struct modem_config *modem = name ? config_modem(config, name) : NULL;
@@ -171,6 +191,8 @@ json_t *hook_variables(const struct config *config, struct journal *journal, con
 		set_received(variables, event);
 	else if (text_equal(json_text_at(fields, "status"), "sent"))
 		set_sent(variables, event);
+	else if (is_report(event))
+		set_report(variables, event);
 	json_decref(fields);
 	return variables;
 }

@@ -11,3 +11,4 @@ json_t *hook_variables(const struct config *config, struct journal *journal, con
 
 /* Whether it is the trouble for which Gammu runs RunOnFailure with INIT. */
 bool is_modem_going_down(const json_t *event);
+bool is_report(const json_t *event);

@@ -237,14 +237,6 @@ void journal_note_heard_sent(struct journal *journal, const char *subscriber, in
 	journal_db_defer(journal->db, note_heard, &heard, sizeof heard);
 }
 
-/* It may hold a secret. */
-static struct db_value address_of(const struct subscription *subscription)
-{
-	const char *address = subscription->address ? subscription->address : subscription->key;
-
-	return db_number((int64_t)text_hash(address, strlen(address)));
-}
-
 #define UNLISTED "NOT instr(lower(?1), lower('[' || subscriber || ']'))"
 
 static void read_key(void *key, const struct db_value *cells)
@@ -264,16 +256,17 @@ static void follow_rename(struct journal_db *db, const struct subscription *subs
 	};
 	char old[SUBSCRIBER_SIZE] = "";
 	struct db_value key = db_text(subscription->key);
+	struct db_value address = db_number((int64_t)subscription->address);
 
 	journal_db_read(db,
 	                "SELECT subscriber FROM subscribers WHERE " UNLISTED
 	                " AND address = ?2 AND "
 	                "NOT EXISTS (SELECT 1 FROM subscribers WHERE subscriber = ?3) LIMIT 1",
-	                VALUES(db_text(all), address_of(subscription), key), read_key, old);
+	                VALUES(db_text(all), address, key), read_key, old);
 	for (size_t i = 0; old[0] && i < COUNT_OF(changes); i++)
 		journal_db_write(db, changes[i], VALUES(key, db_text(old)));
 	journal_db_write(db, "REPLACE INTO subscribers (subscriber, address) VALUES (?, ?)",
-	                 VALUES(key, address_of(subscription)));
+	                 VALUES(key, address));
 }
 
 static void forget_unlisted(struct journal_db *db, const char *all, const char *following)

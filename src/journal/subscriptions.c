@@ -23,6 +23,20 @@ static unsigned types_named(const struct text_list *names)
 	return types;
 }
 
+/* Either may be NULL. */
+static uint64_t address_of(const char *text, const struct text_list *more)
+{
+	struct buffer all = { 0 };
+
+	buffer_add_text(&all, text ? text : "");
+	for (size_t i = 0; more && i < more->count; i++)
+		buffer_format(&all, "\n%s", more->items[i]);
+
+	uint64_t hash = text_hash(buffer_text(&all), all.length);
+	buffer_free(&all);
+	return hash;
+}
+
 static void add(struct subscriptions *all, struct subscription subscription)
 {
 	snprintf(subscription.key, sizeof subscription.key, "%s %s", subscription.kind,
@@ -40,21 +54,17 @@ static void add_webhook(struct subscriptions *all, const struct config *config,
 	                         : EVENT_STATUS | EVENT_RECEIVED | EVENT_TROUBLE;
 
 	add(all, (struct subscription){
-			 "webhook", webhook->name, .address = webhook->url,
+			 "webhook", webhook->name, .address = address_of(webhook->url, NULL),
 			 .types = webhook->events.count ? types_named(&webhook->events) : usual,
 			 .database = webhook->database,
 			 .batch = webhook_has_template(webhook) ? 1 : EVENT_BATCH });
 }
 
-/* A command with arguments, such as a shell, does not say which hook it is. */
-static void add_hook(struct subscriptions *all, const struct config *config,
-                     const struct hook_config *hook)
+static void add_hook(struct subscriptions *all, const struct hook_config *hook)
 {
-	unsigned usual = rules_call_hook(config, hook->name) ? 0 : EVENT_RECEIVED;
-
 	add(all, (struct subscription){
-			 "hook", hook->name, .address = hook->argument.count ? NULL : hook->command,
-			 .types = hook->events.count ? types_named(&hook->events) : usual,
+			 "hook", hook->name, .address = address_of(hook->command, &hook->argument),
+			 .types = types_named(&hook->events) | (hook->reports ? EVENT_STATUS : 0),
 			 .database = hook->database, .spool = hook->spool, .detailed = true,
 			 .batch = 1 });
 }
@@ -63,28 +73,34 @@ static void add_hook(struct subscriptions *all, const struct config *config,
 static void add_rule(struct subscriptions *all, const struct rule_config *rule)
 {
 	if (rule->reply || rule->forward.count)
-		add(all, (struct subscription){ "rule", rule->name, .batch = 1 });
+		add(all, (struct subscription){ "rule", rule->name,
+		                                .address = address_of(rule->reply, &rule->forward),
+		                                .batch = 1 });
 	if (rule->email.count)
-		add(all, (struct subscription){ "mail", rule->name, .batch = 1 });
+		add(all, (struct subscription){ "mail", rule->name,
+		                                .address = address_of(rule->text, &rule->email),
+		                                .batch = 1 });
 }
 
 static void add_spool(struct subscriptions *all, const struct spool_config *spool)
 {
 	add(all,
-	    (struct subscription){ "spool", spool->name,
-	                           .address = spool->outgoing ? spool->outgoing : spool->incoming,
-	                           .types = (spool->outgoing ? EVENT_STATUS : 0) |
-	                                    (spool->incoming ? EVENT_RECEIVED : 0),
-	                           .database = spool->database, .detailed = true,
-	                           .batch = SPOOL_EVENT_BATCH });
+	    (struct subscription){
+		    "spool", spool->name,
+		    .address =
+			    address_of(spool->outgoing ? spool->outgoing : spool->incoming, NULL),
+		    .types = (spool->outgoing ? EVENT_STATUS : 0) |
+	                     (spool->incoming ? EVENT_RECEIVED : 0),
+		    .database = spool->database, .detailed = true, .batch = SPOOL_EVENT_BATCH });
 }
 
 /* One for each, so that an application that is down holds up no other's reports. */
 static void add_dlr(struct subscriptions *all, const char *url)
 {
 	if (!subscriptions_find(all, "dlr", url))
-		add(all, (struct subscription){ "dlr", url, .types = EVENT_STATUS, .detailed = true,
-		                                .batch = 20 });
+		add(all,
+		    (struct subscription){ "dlr", url, .address = address_of(url, NULL),
+		                           .types = EVENT_STATUS, .detailed = true, .batch = 20 });
 }
 
 struct subscriptions subscriptions_of(const struct config *config)
@@ -94,7 +110,7 @@ struct subscriptions subscriptions_of(const struct config *config)
 	for (size_t i = 0; i < config->webhook_count; i++)
 		add_webhook(&all, config, &config->webhooks[i]);
 	for (size_t i = 0; i < config->hook_count; i++)
-		add_hook(&all, config, &config->hooks[i]);
+		add_hook(&all, &config->hooks[i]);
 	for (size_t i = 0; i < config->rule_count; i++)
 		add_rule(&all, &config->rules[i]);
 	for (size_t i = 0; i < config->sendsms.dlr_urls.count; i++)

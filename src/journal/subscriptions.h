@@ -19,12 +19,12 @@ struct subscription {
 	const char *kind;
 	const char *name;
 	char key[SUBSCRIBER_SIZE]; /* "KIND NAME", under which the journal keeps its place */
-	const char *address;       /* optional: by this it is known again under a new name */
-	unsigned types;            /* besides what is posted to it alone */
-	const char *database;      /* NULL for all */
-	const char *spool;         /* if set, it hears only what that spool passes on */
-	bool detailed;             /* see events/subscriber.h */
-	size_t batch;              /* the most events that it takes at once, up to EVENT_BATCH */
+	uint64_t address;     /* a hash of where events go, by which it is known under a new name */
+	unsigned types;       /* besides what is posted to it alone */
+	const char *database; /* NULL for all */
+	const char *spool;    /* if set, it hears only what that spool passes on */
+	bool detailed;        /* see events/subscriber.h */
+	size_t batch;         /* the most events that it takes at once, up to EVENT_BATCH */
 };
 
 /* They point into the configuration. Release `items` with free(). */

@@ -43,7 +43,8 @@ def our_hook(count: int) -> float:
     with site() as (folder, database, simulator, gateway):
         script, runs = counting_script(folder)
         create_gammu(database)
-        gateway.set("database main", layout="gammu").set("hook app", command=script)
+        gateway.set("database main", layout="gammu")
+        gateway.set("hook app", command=script, events="received")
         gateway.start().wait_modems()
         return rate(simulator, count, runs)
 

@@ -26,6 +26,14 @@ static bool refer_to_route(struct draft *draft, const void *values, const char *
 	       refer(draft, values, setting, SECTION_MODEM, name, why);
 }
 
+/* Otherwise it would get every message once its last rule is removed. */
+static bool require_events(struct draft *draft, const void *values, const char *kind,
+                           const char *name, bool has_a_use, struct fault *why)
+{
+	return has_a_use || refuse(draft, values, "events", why,
+	                           "[%s %s] needs its events, or a rule that calls it", kind, name);
+}
+
 /* Outside a string, no escaping would keep a message from becoming JSON of its own. */
 static bool relate_body(struct draft *draft, const struct webhook_config *webhook,
                         struct fault *why)
@@ -59,25 +67,34 @@ static bool relate_webhook(struct draft *draft, const struct webhook_config *web
 		              "[webhook %s] needs a secret of at least %d characters, to sign with",
 		              webhook->name, SHORTEST_SECRET);
 	return relate_body(draft, webhook, why) &&
+	       require_events(draft, webhook, "webhook", webhook->name,
+	                      webhook->events.count || !webhook_has_template(webhook) ||
+	                              rules_call_webhook(draft->config, webhook->name),
+	                      why) &&
 	       refer(draft, webhook, "database", SECTION_DATABASE, webhook->database, why);
 }
 
 static bool relate_hook(struct draft *draft, const struct hook_config *hook, struct fault *why)
 {
-	bool hears_statuses = false;
+	bool hears_statuses = hook_names_event(hook, "status");
 
-	for (size_t i = 0; i < hook->events.count; i++)
-		hears_statuses |= text_equal(hook->events.items[i], "status");
 	if (!hook->command)
 		return refuse(draft, hook, "command", why, "[hook %s] needs its command",
 		              hook->name);
 	if (hook->statuses.count && !hears_statuses)
 		return refuse(draft, hook, "statuses", why, "statuses: also write events = status");
+	if (hook->reports && hears_statuses)
+		return refuse(draft, hook, "reports", why,
+		              "reports: events = status includes them");
 	if (hook->spool && rules_call_hook(draft->config, hook->name))
 		return refuse(draft, hook, "spool", why,
 		              "spool: a rule calls this hook, and so it would get no file");
 	return refer(draft, hook, "database", SECTION_DATABASE, hook->database, why) &&
-	       refer(draft, hook, "spool", SECTION_SPOOL, hook->spool, why);
+	       refer(draft, hook, "spool", SECTION_SPOOL, hook->spool, why) &&
+	       require_events(draft, hook, "hook", hook->name,
+	                      hook->events.count || hook->reports ||
+	                              rules_call_hook(draft->config, hook->name),
+	                      why);
 }
 
 /* An export that failed must not make a rule drop every message. */
@@ -94,6 +111,37 @@ static bool relate_exceptions(struct draft *draft, const struct rule_config *rul
 		setting);
 }
 
+static bool relate_called(struct draft *draft, const struct rule_config *rule, const char *kind,
+                          const char *name, const char *database, struct fault *why)
+{
+	return !rule->database || !database || text_alike(rule->database, database) ||
+	       refuse(draft, rule, kind, why, "%s: [%s %s] hears only of another database", kind,
+	              kind, name);
+}
+
+static bool relate_calls(struct draft *draft, const struct rule_config *rule, struct fault *why)
+{
+	for (size_t i = 0; i < rule->webhook.count; i++) {
+		char *name = rule->webhook.items[i];
+		const struct webhook_config *webhook =
+			section_find(&sections[SECTION_WEBHOOK], draft->config, name);
+
+		if (!refer(draft, rule, "webhook", SECTION_WEBHOOK, name, why) ||
+		    !relate_called(draft, rule, "webhook", name, webhook->database, why))
+			return false;
+	}
+	for (size_t i = 0; i < rule->hook.count; i++) {
+		char *name = rule->hook.items[i];
+		const struct hook_config *hook =
+			section_find(&sections[SECTION_HOOK], draft->config, name);
+
+		if (!refer(draft, rule, "hook", SECTION_HOOK, name, why) ||
+		    !relate_called(draft, rule, "hook", name, hook->database, why))
+			return false;
+	}
+	return true;
+}
+
 static bool relate_rule(struct draft *draft, const struct rule_config *rule, struct fault *why)
 {
 	bool valid = refer(draft, rule, "database", SECTION_DATABASE, rule->database, why) &&
@@ -103,10 +151,7 @@ static bool relate_rule(struct draft *draft, const struct rule_config *rule, str
 
 	for (size_t i = 0; valid && i < rule->modems.count; i++)
 		valid = refer_to_route(draft, rule, "modems", rule->modems.items[i], why);
-	for (size_t i = 0; valid && i < rule->webhook.count; i++)
-		valid = refer(draft, rule, "webhook", SECTION_WEBHOOK, rule->webhook.items[i], why);
-	for (size_t i = 0; valid && i < rule->hook.count; i++)
-		valid = refer(draft, rule, "hook", SECTION_HOOK, rule->hook.items[i], why);
+	valid = valid && relate_calls(draft, rule, why);
 	if (valid && rule->email.count && !draft->config->mail.url)
 		return refuse(draft, rule, "email", why,
 		              "email: add a [mail] section with url and from");

@@ -1,8 +1,17 @@
 #include "base/path.h"
+#include "base/text.h"
 #include "config/declare.h"
 #include "config/sections/event_forms.h"
 
 #include <string.h>
+
+bool hook_names_event(const struct hook_config *hook, const char *type)
+{
+	for (size_t i = 0; i < hook->events.count; i++)
+		if (text_equal(hook->events.items[i], type))
+			return true;
+	return false;
+}
 
 static bool read_program(const char *text, const char *folder, struct buffer *kept,
                          struct fault *why)
@@ -50,9 +59,11 @@ const struct setting hook_settings[] = {
 	{ REPEATED(argument, form_argument), .local_only = true,
 	  .help = "One argument that comes before the event's own." },
 	{ LIST(events, form_event_type), .local_only = true,
-	  .help = "Which events run it. Unset: `received`, or none if a rule calls it." },
+	  .help = "Which events run it. Required unless a rule calls it." },
 	{ LIST(statuses, form_final_status), .local_only = true,
 	  .help = "If set, only these statuses run it." },
+	{ SWITCH(reports), .local_only = true, .preset = "no",
+	  .help = "Also runs it for each delivery report, as Gammu runs `RunOnReceive`." },
 	{ CHOICE(troubles, troubles), .local_only = true, .preset = "all",
 	  .help = "With `modem_down`, the only trouble that runs it is a modem that stops "
 	          "working." },

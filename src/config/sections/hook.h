@@ -11,11 +11,14 @@ struct hook_config {
 	char *name;
 	char *command; /* a whole path, or a bare name to look for in PATH */
 	struct text_list argument;
-	struct text_list events; /* empty for the usual ones */
+	struct text_list events;
 	struct text_list statuses;
+	bool reports;
 	int troubles;   /* enum hook_troubles */
 	char *database; /* NULL for all */
 	char *spool;
 	msec timeout;
 	int attempts;
 };
+
+bool hook_names_event(const struct hook_config *hook, const char *type);

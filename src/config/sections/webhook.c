@@ -3,6 +3,7 @@
 #include "config/sections/event_forms.h"
 
 #include <string.h>
+#include <strings.h>
 
 #define TOKEN "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_."
 
@@ -35,6 +36,9 @@ static bool read_header(const char *text, const char *folder, struct buffer *kep
 
 	if (!name || text[name] != ':' || strpbrk(text, "\r\n"))
 		return fault_set(why, "write a name, a colon and a value, as in Priority: high");
+	if (name == strlen("Content-Type") && strncasecmp(text, "Content-Type", name) == 0)
+		return fault_set(
+			why, "set content_type instead, as it also decides how fields are escaped");
 	return form_template.read(text, folder, kept, why);
 }
 
@@ -85,8 +89,8 @@ const struct setting webhook_settings[] = {
 	  .help = "The key with which requests are signed, of at least 16 characters. Required "
 	          "unless it has a template or a header." },
 	{ LIST(events, form_event_type),
-	  .help = "Which events it hears of. Unset: `status`, `received` and `trouble`, or none if "
-	          "a rule calls it." },
+	  .help = "Which events it hears of. Unset: none if a rule calls it; else `status`, "
+	          "`received` and `trouble`, but a template needs this setting." },
 	{ TEXT(database, form_name), .help = "If set, it hears only of this database." },
 	{ CHOICE(method, webhook_methods), .preset = "POST", .help = "The HTTP method." },
 	{ REPEATED(header, form_header), .secret = true,

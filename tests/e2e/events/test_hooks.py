@@ -17,7 +17,7 @@ AWKWARD = "$(touch a) `touch b`; 'c' \"d\" | e & %PATH% -f\nGrüße 你好"
 @pytest.fixture
 def script(gateway, tmp_path):
     made = Script(tmp_path / "my hook")
-    gateway.set("hook app", command=made.path)
+    gateway.set("hook app", command=made.path, events="received")
     return made
 
 
@@ -77,6 +77,18 @@ def test_statuses_calls_and_trouble(gateway, database, simulator, script, tmp_pa
     assert [run.arguments for run in failures.wait(2)] == [[str(bad)], ["INIT"]]
 
 
+def test_reports_run_the_script_for_received_messages(gateway, database, simulator, script):
+    gateway.set("hook app", reports=True).start()
+    delivered = database.wait_status(database.insert(PHONE, "one"), "delivered")
+    simulator.report_as(0x41)
+    database.insert("nobody", "has no report")
+    lost = database.wait_status(database.insert(PHONE, "two"), "undelivered")
+    assert [(run.arguments, *(run.variables[f"SMS_1_{name}"]
+                              for name in ("NUMBER", "TEXT", "SENT_ID")))
+            for run in script.wait(2)] \
+        == [([], PHONE, "Delivered", str(delivered["id"])), ([], PHONE, "Failed", str(lost["id"]))]
+
+
 @pytest.mark.slow
 def test_sent_is_told_once_however_late_the_hook_looks(gateway, database, simulator, script):
     script.write("exit 75")
@@ -108,8 +120,11 @@ def test_a_failing_script_is_a_problem_and_holds_up_nothing(gateway, simulator, 
         subscriber="hook app", detail="it exits with status 3: no such table", count=1).items()
     script.write('echo "cannot take $SMSBRIDGE_BODY" >&2; exit 4')
     simulator.receive("code 471100")
-    gateway.wait_log("exits with status 4")
+    gateway.wait_log("error: .*exits with status 4")
     assert "471100" not in gateway.log() + str(gateway.status())
+    gateway.set("hook other", command=script.path, events="call").command("reload")
+    gateway.wait_status(lambda status: len(status["subscribers"]) == 2)
+    assert wait_problem(gateway, "events_lost")["count"] == 2
 
 
 def test_events_wait_for_a_program_that_cannot_start(gateway, simulator, script):
@@ -207,5 +222,7 @@ def test_mistakes_in_the_settings_are_named(gateway):
     for settings, word in [(dict(events="call"), "needs its command"),
                            (dict(command="/usr/bin/php daemon.php"), "argument = "),
                            (dict(command="php", statuses="sent"), "events = status"),
-                           (dict(statuses=None, spool="old"), "no [spool old]")]:
+                           (dict(statuses=None, spool="old"), "no [spool old]"),
+                           (dict(spool=None, events=None), "needs its events"),
+                           (dict(events="status", reports=True), "includes them")]:
         assert word in gateway.set("hook app", **settings).command("config", expect=1).stderr

@@ -9,7 +9,7 @@ from harness.layouts import create_gammu, rows
 pytestmark = pytest.mark.slow
 
 CHINESE = "机房温度正常，请勿回复。" * 8
-HOOKS = {"RunOnReceive": dict(events="received"),
+HOOKS = {"RunOnReceive": dict(events="received", reports=True),
          "RunOnSent": dict(events="status", statuses="sent"),
          "RunOnFailure": dict(events="status", statuses="failed"),
          "RunOnIncomingCall": dict(events="call")}
@@ -23,10 +23,11 @@ def seen(run):
 
 
 def receptions(script, database):
-    """The order of receiving is free, so an id stands for its row's text."""
+    """The order of receiving is free, so an id stands for its row's text. A report has no id."""
     texts = {str(row["ID"]): row["Text"] for row in rows(database, "inbox")}
-    return sorted((([texts[id] for id in run.arguments], seen(run)) for run in script.runs()),
-                  key=lambda each: each[0])
+    return sorted((([texts[id] for id in run.arguments],
+                    seen(run) if run.arguments else run.variables["SMS_1_REFERENCE"])
+                   for run in script.runs()), key=lambda each: each[0])
 
 
 def test_scripts_see_what_gammu_shows_them(make_database, make_simulator, make_gateway, tmp_path):
@@ -55,8 +56,9 @@ def test_scripts_see_what_gammu_shows_them(make_database, make_simulator, make_g
     try:
         for database, modem, scripts in sides:
             scripts["RunOnReceive"].wait(6)
-            queue(database, "Hello")
+            queue(database, "Hello", DeliveryReport="yes")
             scripts["RunOnSent"].wait()
+            scripts["RunOnReceive"].wait(7)
             modem.call(PHONE)
             scripts["RunOnIncomingCall"].wait(timeout=3 * PATIENCE)  # Gammu is slow to hang up
             modem.fail(error=1, count=100)

@@ -194,7 +194,10 @@ def test_forwards_in_a_ring_stop(make_site):
 def test_mistakes_in_the_settings_are_named(gateway, tmp_path):
     (tmp_path / "list").write_text("+447700900123\n+44, +1\n")
     shutil.copy("/bin/true", tmp_path / "binary")
+    gateway.set("database b", url="sqlite:b.db").set_modems(inbox="main")
+    gateway.set("hook b", command="true", events="call", database="b")
     for settings, word in [(dict(keywords="a"), "does nothing"),
+                           (dict(hook="b", database="main"), "only of another database"),
                            (dict(reply="{{bdy}}"), "no field {{bdy}}"),
                            (dict(drop=True, pattern="("), "pattern"),
                            (dict(drop=True, modems="m9"), "no [modem m9]"),

@@ -112,6 +112,8 @@ def test_mistakes_in_the_settings_are_named(gateway):
                            (dict(url="http://{{body}}/"), "after the host"),
                            (dict(url="http://a.{{body}}/"), "after the host"),
                            (dict(header="{{body}}: a"), "a colon"),
+                           (dict(header="content-type: text/xml"), "set content_type"),
+                           (dict(body='["{{body}}"]'), "needs its events"),
                            (dict(body="{}", method="GET"), "a GET has none")]:
         gateway.set("webhook app", **{"url": "http://127.0.0.1:1/", **settings})
         assert word in gateway.command("config", expect=1).stderr

@@ -40,10 +40,11 @@ def test_a_text_stays_text_and_the_time_limit_ends_the_job(make_simulator, tmp_p
     config.write_text(
         f"[service]\nstate_dir = state\n[http]\nlisten = off\n"
         f"[modem m]\ndevice = {simulator.device}\n"
-        f"[hook exe]\ncommand = {hooks.name}\\recorder.exe\n"
+        f"[hook exe]\nevents = received\ncommand = {hooks.name}\\recorder.exe\n"
         f'argument = {windows_path(hooks / "record")}\nargument = a "b\\" c\\\n'
-        f"[hook batch]\ncommand = {hooks.name}\\batch.bat\nargument = two words\n"
-        f"[hook slow]\ncommand = {hooks.name}\\slow.cmd\ntimeout = 5s\n")
+        f"[hook batch]\nevents = received\n"
+        f"command = {hooks.name}\\batch.bat\nargument = two words\n"
+        f"[hook slow]\nevents = received\ncommand = {hooks.name}\\slow.cmd\ntimeout = 5s\n")
     with Wine(tmp_path) as wine, open(log, "w") as output:
         service = spawn(["wine", PROGRAM, "run", "--config", windows_path(config)], cwd=tmp_path,
                         env={**wine.environment, "HUSH": "1"}, stdout=output, stderr=output)

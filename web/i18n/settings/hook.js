@@ -5,16 +5,17 @@ export default {
   settings: {
     command: ['Program', '程序', '必填：要运行的程序。直接运行，不经过 shell。'],
     argument: ['Arguments', '参数', '一个固定参数，排在事件自身的参数之前。'],
-    events: [
-      'Events',
-      '事件',
-      '哪些事件会运行此程序。未设置时为 received；若有规则调用它，则不含任何事件。',
-    ],
+    events: ['Events', '事件', '哪些事件会运行此程序。除非有规则调用它，否则必填。'],
     statuses: [
       'Statuses',
       '状态',
       '设置后，只有这些状态会运行此程序。',
       '还需在“事件”中加入 status。',
+    ],
+    reports: [
+      'Reports',
+      '状态报告',
+      '每收到一份状态报告也运行此程序，与 Gammu 的 RunOnReceive 相同。',
     ],
     troubles: ['Trouble', '故障', '设为 modem_down 时，只有模块停止工作这一种故障会运行此程序。'],
     database: ['Database', '数据库', '设置后，只接收此数据库的事件。'],
