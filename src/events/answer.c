@@ -1,7 +1,7 @@
 /*
- * A row's client_ref comes from the received message, so an event that is repeated after a crash
- * finds its row. Limits for each sender end any loop between machines: once one message goes
- * unanswered, nothing more comes back.
+ * A row's client_ref comes from the received message and from the row itself, so an event that is
+ * repeated, after a crash or under a rule's new name, finds its row. Limits for each sender end any
+ * loop between machines: once one message goes unanswered, nothing more comes back.
  */
 #include "events/answer.h"
 
@@ -10,6 +10,7 @@
 #include "config/settings.h"
 #include "events/event_fields.h"
 #include "gateway/queueing.h"
+#include "gateway/status.h"
 #include "journal/answers.h"
 
 #include <inttypes.h>
@@ -19,13 +20,18 @@
 static const msec LIMIT_MEMORY = HOUR;
 
 enum {
-	SHORTEST_PHONE = 7 /* digits; writing to a short code may cost, or subscribe to something */
+	SHORTEST_PHONE = 7, /* digits; writing to a short code may cost, or start a subscription */
+	TRIES_OF_A_REFUSED_ROW = 3
 };
 
 struct answerer {
 	struct gateway *gateway;
 	const struct config *config;
 	const struct rule_config *rule;
+
+	/* What the earlier tries of the present event found. */
+	int refusals;
+	bool all_connected;
 
 	pthread_mutex_t lock;
 	int64_t held_back;
@@ -38,6 +44,8 @@ struct answering {
 	struct answerer *answerer;
 	json_t *fields;
 	struct sms_number sender; /* empty if it is no number */
+	const char *database;
+	bool refused;
 	enum take_outcome outcome;
 	struct fault *why;
 };
@@ -85,36 +93,64 @@ static bool is_within_limit(struct answering *answering, const char *action, con
 	return asked && allowed;
 }
 
+static char *client_ref_of(const struct answering *answering, const struct new_message *message)
+{
+	const char *route = answering->answerer->rule->route;
+	char *row =
+		text_format("%s\n%s\n%s", message->recipient, route ? route : "", message->body);
+	char *client_ref = text_format("rule:%s:%016" PRIx64, json_text_at(answering->fields, "id"),
+	                               text_hash(row, strlen(row)));
+
+	free(row);
+	return client_ref;
+}
+
+/* `modem` may be NULL. It is left out if this database cannot send through it, or cannot say so. */
+static enum queue_outcome queue_through(const struct answering *answering,
+                                        struct new_message message, const char *modem,
+                                        struct queue_failure *failure)
+{
+	const struct answerer *answerer = answering->answerer;
+	struct row_key key;
+
+	if (!message.route && modem && config_modem(answerer->config, modem)) {
+		struct new_message routed = message;
+
+		routed.route = modem;
+
+		enum queue_outcome outcome = queue_through(answering, routed, NULL, failure);
+		if (!text_equal(failure->field, "route"))
+			return outcome;
+	}
+	return gateway_queue(answerer->gateway, answering->database,
+	                     &(struct queueing){ &message, 1, .keys = &key }, failure);
+}
+
 static void queue(struct answering *answering, const char *action, const char *recipient,
-                  const char *template, const char *route)
+                  const char *template, const char *modem)
 {
 	const struct answerer *answerer = answering->answerer;
 	char *created_by = text_format("rule:%s", answerer->rule->name);
-	char *client_ref = text_format("%s:%s:%s:%s", created_by,
-	                               json_text_at(answering->fields, "id"), action, recipient);
 	struct buffer body = { 0 };
 	struct queue_failure failure;
-	struct row_key key;
 
 	text_template_fill(template, answering->fields, TEMPLATE_TEXT, &body);
 
 	struct new_message message = { .recipient = recipient,
 		                       .body = buffer_text(&body),
-		                       .route = route,
-		                       .client_ref = client_ref,
+		                       .route = answerer->rule->route,
 		                       .want_report = true,
 		                       .created_by = created_by };
-	const char *database = json_text_at(answering->fields, "database");
-	enum queue_outcome outcome = QUEUE_INVALID;
+	char *client_ref = client_ref_of(answering, &message);
+	message.client_ref = client_ref;
 
-	if (config_database(answerer->config, database))
-		outcome = gateway_queue(answerer->gateway, database,
-		                        &(struct queueing){ &message, 1, .keys = &key }, &failure);
-	else
-		fault_format(&failure.error.why, "there is no [database %s] any more", database);
+	enum queue_outcome outcome = queue_through(answering, message, modem, &failure);
+	bool is_final = outcome < QUEUE_BUSY ||
+	                (failure.refused && answerer->refusals + 1 >= TRIES_OF_A_REFUSED_ROW);
 	if (outcome != QUEUE_DONE)
-		fail(answering, outcome >= QUEUE_BUSY ? TAKE_AGAIN : TAKE_GIVEN_UP, action,
+		fail(answering, is_final ? TAKE_GIVEN_UP : TAKE_AGAIN, action,
 		     failure.error.why.text);
+	answering->refused |= failure.refused;
 	buffer_free(&body);
 	free(client_ref);
 	free(created_by);
@@ -123,12 +159,13 @@ static void queue(struct answering *answering, const char *action, const char *r
 static void reply(struct answering *answering)
 {
 	const struct rule_config *rule = answering->answerer->rule;
+	const char *sender = answering->sender.text;
 
-	if (strlen(answering->sender.text) < SHORTEST_PHONE)
+	if (strlen(sender + (sender[0] == '+')) < SHORTEST_PHONE)
 		log_info("rule %s: no reply, as the sender is a name or a short code", rule->name);
 	else if (is_within_limit(answering, "reply", "reply_limit", rule->reply_limit))
-		queue(answering, "reply", answering->sender.text, rule->reply,
-		      rule->route ? rule->route : json_text_at(answering->fields, "modem"));
+		queue(answering, "reply", sender, rule->reply,
+		      json_text_at(answering->fields, "modem"));
 }
 
 static void forward(struct answering *answering)
@@ -147,28 +184,65 @@ static void forward(struct answering *answering)
 			log_info("rule %s: a message is not forwarded to its own sender",
 			         rule->name);
 		else
-			queue(answering, "forward", recipient.text, rule->text, rule->route);
+			queue(answering, "forward", recipient.text, rule->text, NULL);
 	}
+}
+
+static bool are_all_connected(struct gateway *gateway)
+{
+	json_t *status = gateway_status(gateway);
+	const json_t *databases = json_object_get(status, "databases");
+	bool all = true;
+
+	for (size_t i = 0; i < json_array_size(databases); i++)
+		all &= json_is_true(json_object_get(json_array_get(databases, i), "connected"));
+	json_decref(status);
+	return all;
+}
+
+/* A renamed section gives its events the new name when it connects. Each try reads them anew. */
+static void wait_for_new_name(struct answering *answering)
+{
+	struct answerer *answerer = answering->answerer;
+
+	fault_format(answering->why, "there is no [database %s] any more", answering->database);
+	answering->outcome = answerer->all_connected ? TAKE_GIVEN_UP : TAKE_AGAIN;
+	answerer->all_connected = are_all_connected(answerer->gateway);
+}
+
+static void answer(struct answering *answering)
+{
+	struct answerer *answerer = answering->answerer;
+	const char *sender = json_text_at(answering->fields, "sender");
+	struct fault ignored;
+
+	if (!sender || !number_parse(sender, strlen(sender), &answering->sender, &ignored))
+		answering->sender.text[0] = '\0';
+	if (answerer->rule->reply)
+		reply(answering);
+	if (answerer->rule->forward.count)
+		forward(answering);
+	answerer->refusals += answering->refused;
 }
 
 static enum take_outcome take(void *state, json_t *events, int failures, struct fault *why)
 {
 	struct answerer *answerer = state;
-	struct answering answering = { answerer,
-		                       event_fields(gateway_journal(answerer->gateway),
-		                                    json_array_get(events, 0)),
+	json_t *fields =
+		event_fields(gateway_journal(answerer->gateway), json_array_get(events, 0));
+	struct answering answering = { answerer, fields,
+		                       .database = json_text_at(fields, "database"),
 		                       .outcome = TAKE_DONE, .why = why };
-	const char *sender = json_text_at(answering.fields, "sender");
-	struct fault ignored;
 
-	(void)failures;
-	if (!sender || !number_parse(sender, strlen(sender), &answering.sender, &ignored))
-		answering.sender.text[0] = '\0';
-	if (answerer->rule->reply)
-		reply(&answering);
-	if (answerer->rule->forward.count)
-		forward(&answering);
-	json_decref(answering.fields);
+	if (!failures) {
+		answerer->refusals = 0;
+		answerer->all_connected = false;
+	}
+	if (config_database(answerer->config, answering.database))
+		answer(&answering);
+	else
+		wait_for_new_name(&answering);
+	json_decref(fields);
 	return answering.outcome;
 }
 
