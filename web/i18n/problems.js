@@ -56,6 +56,9 @@ export const en = {
     'Messages to its SIM wait in the network, or are lost. The detail gives the cause and what to do.',
   'problem.modem_store': 'A message store of modem {name} needs attention',
   'advice.modem_store': 'Messages still come in. The detail gives the cause and what to do.',
+  'problem.link_discarded': 'Link {name} has discarded something from the centre',
+  'advice.link_discarded':
+    'The detail says what it was. Ask the carrier about it. Resetting the link clears this warning.',
   'problem.modem_shared': 'Another program uses the port of modem {name}',
   'advice.modem_shared':
     'It can take the modem’s answers and messages. Stop it, or keep it off this modem.',
@@ -134,6 +137,8 @@ export const zh = {
   'advice.modem_cannot_receive': '发往此 SIM 卡的短信会滞留在网络中或丢失。原因和解决方法见详情。',
   'problem.modem_store': '模块 {name} 的短信存储区需要处理',
   'advice.modem_store': '目前仍能接收短信。原因和解决方法见详情。',
+  'problem.link_discarded': '通道 {name} 丢弃了短信中心发来的内容',
+  'advice.link_discarded': '具体内容见详情，请向运营商了解。重置该通道可清除此警告。',
   'problem.modem_shared': '另一个程序正在使用模块 {name} 的端口',
   'advice.modem_shared': '它可能抢走模块的应答和短信。请停止该程序，或让它不再使用此模块。',
   'problem.rows_abandoned': '数据库 {name} 中有 {n} 条其他网关遗留的发送中记录',
