@@ -3,6 +3,11 @@
 
 #include <string.h>
 
+enum {
+	FEW_YOUNG_ROWS = 64,
+	YOUNG_ROWS_A_MS = 4 /* of the wait before they are passed again */
+};
+
 /* The server may sort text keys differently, but a page always leads on from where it began. */
 static bool advance(const struct search *search, struct outbox_position *position,
                     const struct candidate *row)
@@ -39,11 +44,37 @@ static bool move_cursor(const struct search *search, struct cursor *cursor, size
 	return passed;
 }
 
-void cursors_step_back(struct level *level, bool shared)
+void cursors_step_back(struct level *level)
+{
+	for (struct cursor *each = level->cursors; each < level->cursors + level->lanes; each++) {
+		if (each->ahead)
+			memcpy(each->after, each->settled, sizeof each->after);
+		each->ahead = false;
+	}
+	level->ahead_until = 0;
+}
+
+void cursors_end_walk(struct level *level, bool shared)
 {
 	for (struct cursor *each = level->cursors; each < level->cursors + level->lanes; each++)
-		if (!each->behind || shared)
-			memcpy(each->after, each->settled, sizeof each->after);
+		each->ahead |= !each->behind || shared;
+	if (!level->ahead_until && level->young_rows > FEW_YOUNG_ROWS)
+		level->ahead_until =
+			clock_now() + least(level->young_rows / YOUNG_ROWS_A_MS, SECOND);
+	level->young_rows = 0;
+	if (shared || !level->ahead_until)
+		cursors_step_back(level);
+}
+
+bool cursors_must_step_back(const struct turn *turn, const struct level *level, size_t merged)
+{
+	for (size_t i = 0; i < merged; i++) {
+		const struct candidate *row = turn->search->merged[i];
+
+		if (level->cursors[row->lane].ahead && turn->room[row->lane] && !row->passed_over)
+			return true;
+	}
+	return false;
 }
 
 bool cursor_is_at_page_start(const struct search *search, const struct cursor *cursor)
@@ -61,6 +92,9 @@ size_t cursors_move(const struct turn *turn, struct level *level, size_t merged,
 {
 	size_t passed = 0;
 
+	for (size_t i = 0; i < judged; i++)
+		level->young_rows +=
+			turn->search->merged[i]->remains && !turn->search->merged[i]->old;
 	for (int lane = 0; lane < turn->lanes; lane++) {
 		size_t stop = turn->stop[lane];
 		size_t count = stop ? stop : judged;

@@ -1,6 +1,8 @@
 /* The lanes of recipients who have a flood of rows. */
 #include "feeder/search/internal.h"
 
+#include <string.h>
+
 int candidate_lane(const struct turn *turn, const struct level *level, const struct candidate *row)
 {
 	int place = row->lane < turn->sweep ? floods_find(level->floods, row->lane, &row->to)
@@ -28,6 +30,9 @@ static int begin_flood(struct turn *turn, struct level *level, const struct cand
 		return NO_FLOOD;
 	for (enum outbox_stream stream = 0; stream < STREAM_COUNT; stream++)
 		cursor.after[stream] = cursor.settled[stream] = search->pages[stream].from;
+	cursor.ahead = level->cursors[row->lane].ahead;
+	if (cursor.ahead)
+		memcpy(cursor.settled, level->cursors[row->lane].settled, sizeof cursor.settled);
 	level->cursors[flood_lane(level, place)] = cursor;
 	if (level->shortcut)
 		level->shortcut[flood_lane(level, place)] =

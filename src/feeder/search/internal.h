@@ -4,7 +4,8 @@
  * The queue is walked one priority at a time, as two streams merged by key. Whether a row is wanted
  * depends on its route and its recipient as typed, which SQL cannot judge; so each lane has a
  * cursor that says "nothing for me before here". A backlog for a route that is down is then passed
- * once. Concurrent inserts commit out of order, so the newest rows are passed again and again. Rows
+ * once. Concurrent inserts commit out of order, so the newest rows are passed again and again. If
+ * they are many, that waits a moment, or until a row turns up that might overtake a late one. Rows
  * can still appear behind a cursor (a long transaction, a resend), so cursors are dropped after a
  * time that is in proportion to the work that they save. Until the new ones have caught up, the old
  * ones serve as a shortcut to new rows.
@@ -29,6 +30,7 @@ struct cursor {
 	struct outbox_position after[STREAM_COUNT];
 	struct outbox_position settled[STREAM_COUNT]; /* the last old row that was passed over */
 	bool behind;                                  /* rows of this lane were left in the table */
+	bool ahead;                                   /* it has yet to step back to `settled` */
 };
 
 /* The cursors of one priority: for each lane, for rows that can never be sent, for each flood. */
@@ -42,6 +44,8 @@ struct level {
 	bool visited;
 	msec began_at;
 	int64_t rewind_micros;
+	int64_t young_rows; /* passed over since the last walk ended */
+	msec ahead_until;   /* 0 if no cursor is ahead */
 };
 
 struct candidate {
@@ -134,7 +138,11 @@ void flood_lanes_begin(struct turn *turn, struct level *level, size_t merged);
  * A lane that has seen all there is steps back, so that a late commit is not left behind it. Among
  * other nodes every lane does, since a row that they held just now may have been given back.
  */
-void cursors_step_back(struct level *level, bool shared);
+void cursors_end_walk(struct level *level, bool shared);
+/* For those that put it off, because there were many young rows to pass again. */
+void cursors_step_back(struct level *level);
+/* True if a lane wants one of the merged rows, and has yet to step back. */
+bool cursors_must_step_back(const struct turn *turn, const struct level *level, size_t merged);
 bool cursor_is_at_page_start(const struct search *search, const struct cursor *cursor);
 /* Gives how many of the merged rows some cursor has newly passed. */
 size_t cursors_move(const struct turn *turn, struct level *level, size_t merged, size_t judged,

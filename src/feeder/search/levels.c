@@ -38,7 +38,11 @@ struct level level_recall(struct search *search, int priority, int lanes)
 		if (level.priority != priority)
 			continue;
 		search->levels[i] = search->levels[--search->level_count];
-		if (clock_micros() < level.rewind_micros)
+		bool rewinds = clock_micros() >= level.rewind_micros;
+
+		if (rewinds || clock_now() >= level.ahead_until)
+			cursors_step_back(&level);
+		if (!rewinds)
 			return level;
 		free(level.shortcut);
 		shortcut = level.cursors;

@@ -145,6 +145,11 @@ static bool claim_from_page(struct turn *turn, struct level *level, bool *exhaus
 		turn->pages_left = 1; /* this one */
 		return true;
 	}
+	if (cursors_must_step_back(turn, level, merged)) {
+		cursors_step_back(level);
+		*exhausted = false;
+		return true;
+	}
 	memset(turn->stop, 0, (size_t)turn->lanes * sizeof *turn->stop);
 	choose(turn, level, merged, &choice);
 	*exhausted &= choice.judged == merged;
@@ -217,7 +222,7 @@ static bool walk(struct turn *turn, struct level *level, bool *exhausted, struct
 			turn->page_size = OUTBOX_BATCH;
 	}
 	if (*exhausted || (turn->search->heartbeat->shared && turn->pages_left))
-		cursors_step_back(level, turn->search->heartbeat->shared);
+		cursors_end_walk(level, turn->search->heartbeat->shared);
 	turn->cut_short |= !turn->pages_left;
 	return claimed;
 }

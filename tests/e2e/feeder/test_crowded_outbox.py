@@ -1,4 +1,5 @@
 """With many waiting rows, the search reads only what a survey has found. It must miss no row."""
+import time
 from collections import Counter
 
 import pytest
@@ -46,3 +47,18 @@ def test_a_row_falls_due_among_rows_for_tomorrow(gateway, database, simulator, l
     simulator.wait_for_air(72)
     gateway.stop()
     assert Counter(texts(simulator)) == {"now": 1, "soon": 1, "many": 70}
+
+
+@pytest.mark.engines("postgres")
+def test_a_late_commit_among_many_young_rows_is_not_overtaken(gateway, database, simulator):
+    prepare(gateway, database, "native")
+    gateway.start().wait_modems("m0")
+    with database.connect() as slow:
+        slow.execute("BEGIN")
+        slow.insert("+15555550123", "first")
+        add_rows(database, "native", 1200, "stays", route="away")
+        time.sleep(0.15)  # to let the search pass them, though any order of events is right
+        slow.execute("COMMIT")
+    database.insert("+15555550123", "second")
+    simulator.wait_for_air(2)
+    assert texts(simulator) == ["first", "second"]
