@@ -127,9 +127,11 @@ static bool try_to_arm(struct post *post)
 
 	post->armed = status == DB_OK;
 	if (post->armed) {
-		post->denied_pause = 0;
+		/* Among many writers, one lucky try does not mean that they have finished. */
+		post->denied_pause /= 2;
 		post->armings_paid_until = greatest(post->armings_paid_until, now) + ARM_INTERVAL;
-		post->arm_at = post->armings_paid_until - ARM_BURST * ARM_INTERVAL;
+		post->arm_at = greatest(post->armings_paid_until - ARM_BURST * ARM_INTERVAL,
+		                        now + post->denied_pause);
 		ring(post->notifier, end_of_trust(post));
 	} else {
 		/* Most inserting transactions end within a moment, and go unannounced. */
