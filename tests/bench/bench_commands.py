@@ -1,5 +1,6 @@
 """Each command, at a usual size and at ten times that. Only simulated ports are opened."""
 import re
+import shutil
 
 from frame import Simulator, scratch
 from growth import FLAT, MODEMS, TENFOLD, compare, milliseconds
@@ -56,11 +57,12 @@ def tour(gateway, _database, size):
         new = Gateway(folder)
         yield from timings(new, [(TENFOLD, "restore", gateway.folder / "backup")])
         yield from timings(new, on_a_new_machine(new, simulator))
+    shutil.rmtree(gateway.folder / "backup")
 
 
 def main():
     compare("Each command", tour)
-    commands = set(re.findall(r"^  ([a-z]+)  ", smsbridge("--help").stdout, re.MULTILINE))
+    commands = set(re.findall(r"^  ([a-z-]+) +[A-Z]", smsbridge("--help").stdout, re.MULTILINE))
     assert timed == commands, f"not timed: {commands - timed}"
 
 

@@ -23,18 +23,20 @@ timed = set()
 def route_of(method, path):
     """The one that says most of the path, as the console's takes any name."""
     return max((route for route in ROUTES if route[0] == method and
-                re.fullmatch(route[1].replace("*", "[^/]+"), path.partition("?")[0])),
+                re.fullmatch(re.sub(r"\*+", "[^/]+", route[1]), path.partition("?")[0])),
                key=lambda route: len(route[1]))
 
 
 def node():
-    for path in ("/healthz", "/", "/login", "/shell.js", "openapi.json", "modems/m0/dialogue"):
+    for path in ("/healthz", "/", "/login", "/shell.js", "/pages/messages.js", "/components/ui.js",
+                 "/i18n/index.js", "openapi.json", "modems/m0/dialogue"):
         yield FLAT, f"GET {path}"
     for path in ("/metrics", "status", "overview"):
         yield TENFOLD, f"GET {path}"
     yield FLAT, "POST modems/m0/ussd", {"code": "*100#"}
     yield FLAT, "DELETE modems/m0/ussd"
     yield FLAT, "POST modems/m0/credit"
+    yield FLAT, "POST modems/m0/free-store"
     yield TENFOLD, "POST reload"
     for path in ("modems/m0/pause", "modems/m0/resume", "pause", "modems/m1/reset"):
         yield FLAT, f"POST {path}"
@@ -105,8 +107,8 @@ def usage(gateway, database, size):
     yield FLAT, "GET usage/limits"
 
 
-def queueing(count):
-    rows, ref = people(5 * count), uuid.uuid4().hex
+def queueing(count, ref):
+    rows = people(5 * count)
     yield FLAT, "POST messages", {"recipient": "+15555550123", "body": "Grüße 🙂"}
     yield TENFOLD, "POST count", {"body": " ".join(text for _, _, text in rows[:count // 100])}
     alerts = [{"labels": {"instance": name, "sms_to": "+15555550123,+15555550124"},
@@ -121,17 +123,38 @@ def queueing(count):
     csv.writer(sheet, delimiter=";").writerows([("Mobile No.", "姓名", "Note"), *rows])
     for path in ("import/preview", "import/skipped", "import"):
         yield (TENFOLD, f"POST {path} ({5 * MANY:,} rows)",
-               {"csv": sheet.getvalue(), "body": "{姓名}: {note}", "client_ref": ref})
+               {"csv": sheet.getvalue(), "body": "{姓名}: {note}", "client_ref": ref,
+                "campaign": ref})
 
 
-def changing(database, count):
+def campaigns(name):
+    """Of the import in queueing()."""
+    yield TENFOLD, "GET campaigns"
+    yield TENFOLD, f"GET campaigns/{name}"
+    for action in ("pause", "resume", "cancel"):
+        yield TENFOLD, f"POST campaigns/{name}/{action}"
+
+
+def newest_ids(database, status, count):
+    return [row["id"] for row in database.query(
+        f"SELECT id FROM sms_outbox WHERE status = '{status}' ORDER BY id DESC LIMIT {count}")]
+
+
+def dismissing(database, count):
+    one, *more = newest_ids(database, "unknown", count + 1)
+    yield FLAT, f"POST messages/{one}/dismiss"
+    yield TENFOLD, f"POST messages/dismiss ({MANY // 10:,} ids)", {"ids": more}
+
+
+def changing(database, count, campaign):
     """Works on the rows of queueing(), and takes them away before the pause ends."""
-    ids = [row["id"] for row in
-           database.query(f"SELECT id FROM sms_outbox ORDER BY id DESC LIMIT {count}")]
+    ids = newest_ids(database, "queued", count)
+    yield TENFOLD, f"POST messages/count ({MANY:,} ids)", {"action": "cancel", "ids": ids}
     for action in ("cancel", "resend"):
         yield TENFOLD, f"POST messages/{action} ({MANY:,} ids)", {"ids": ids}
     yield (TENFOLD, "POST messages/cancel (a filter)",
            {"filter": {"status": "queued", "recipient": "+1555"}})
+    yield from campaigns(campaign)
     database.execute("DELETE FROM sms_outbox WHERE status = 'queued' AND send_at IS NULL")
     for action in ("resend", "cancel"):
         yield FLAT, f"POST messages/1/{action}"
@@ -144,16 +167,20 @@ def timings(client, requests):
     """Each request is a goal, "METHOD PATH (a note)" and perhaps a body."""
     for goal, what, *body in requests:
         method, path = what.split()[:2]
-        timed.add(route_of(method, path))
-        yield what, goal, client.time(method, path, *body)
+        route = route_of(method, path)
+        timed.add(route)
+        # These names differ from round to round.
+        varies = re.match(r"campaigns/|messages/\d+/dismiss", path)
+        yield " ".join(route) if varies else what, goal, client.time(method, path, *body)
 
 
 def tour(gateway, database, size):
-    client, count = Client(gateway), MANY * size
+    client, count, ref = Client(gateway), MANY * size, uuid.uuid4().hex
     client.get("overview")  # After a quiet time, the first to ask waits for the queue's count.
     yield from timings(client, chain(node(), settings(client), reading(),
                                      usage(gateway, database, size),
-                                     queueing(count), changing(database, count)))
+                                     queueing(count, ref), dismissing(database, count // 10),
+                                     changing(database, count, ref)))
     yield from timings(client, accounts(client))
     yield from timings(client, [(FLAT, "POST session", {"name": "ann", "password": PASSWORD})])
     yield from timings(client.sign_in("ann"), [(FLAT, "GET session"), (FLAT, "DELETE session")])

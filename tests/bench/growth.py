@@ -52,7 +52,8 @@ def installation(engine, size):
         finished(database, 8 * tenth)
         for number in range(TOKENS * size):
             gateway.command("token", "add", f"shop{number}")
-        gateway.set("modem m0", credit_ussd="*100#", credit_pattern=r"is (\S+)").start()
+        gateway.set("modem m0", credit_ussd="*100#", credit_pattern=r"is (\S+)",
+                    credit_low=1).start()
         wait_until(lambda: not database.value("SELECT max(unkeyed) FROM sms_blocklist"),
                    "the blocklist's keys")
         yield gateway, database
