@@ -102,6 +102,11 @@ static void describe_condition(const struct channel_slot *slot, json_t *modem, j
 		                      "%s %s is paused as well, and stays so when it works again",
 		                      kind, slot->name),
 		          "paused");
+	if (slot->info.discarded.text[0])
+		problem_add(problems,
+		            (struct problem){ "link_discarded", true, "modem", slot->name,
+		                              .detail = slot->info.discarded.text },
+		            "link %s has discarded %s", slot->name, slot->info.discarded.text);
 	if (slot->info.sharer.text[0])
 		problem_add(problems,
 		            (struct problem){ "modem_shared", true, "modem", slot->name,
