@@ -99,9 +99,12 @@ ORDER BY {by_priority} {limit 1}
 -- statement: next_priority_in_tail
 {next_priority}
 
+-- The highest and the lowest priority of 32 bits also stand for all that lie beyond them.
 -- statement: unscheduled
 SELECT {row} FROM {table} {passing}
-WHERE {is_queued} {and_in_range} AND {priority} = :priority [[AND {key_column} > :after_key]]
+WHERE {is_queued} {and_in_range} [[AND {priority} = :exact_priority]]
+    [[AND {priority} >= :least_priority]] [[AND {priority} <= :greatest_priority]]
+    [[AND {key_column} > :after_key]]
 ORDER BY {key_column} {limit :limit}
 
 -- statement: keys_from
@@ -120,8 +123,9 @@ ORDER BY {key_column} {limit :limit}
 SELECT {text {key_column}} FROM {live_rows}
 
 -- statement: live_priorities
-SELECT row_priority, count(*), max(row_due)
-FROM (SELECT {priority} row_priority, {flag {is_in_flight} OR ({is_due})} row_due FROM {live_rows}) live
+SELECT row_priority, count(*), max(row_due), min(row_send) - {now_millis}
+FROM (SELECT {priority} row_priority, {flag {is_in_flight} OR ({is_due})} row_due,
+    {send_ms} row_send FROM {live_rows}) live
 GROUP BY row_priority
 
 -- statement: first_live

@@ -11,6 +11,8 @@ enum {
 
 /* Or a distant server would make each pass over an unindexed table take hours. */
 static const msec LONGEST_STEP_REST = 250;
+/* A stretch of waiting rows costs the server several times as much. */
+static const msec LONGEST_LIVE_STEP_REST = 500;
 static const msec LONGEST_SHORTENING = SECOND;
 static const msec TAIL_PERIOD = 2 * SECOND;
 
@@ -88,9 +90,9 @@ static bool walk_keys(struct surveyor *surveyor, struct task_error *error)
 
 	if (!task_check(env, survey_step(&env->session, &surveyor->survey, &pass_ended), error))
 		return false;
-	msec rest = known->ranges.count
-	                    ? least(rest_since(began), unindexed ? LONGEST_STEP_REST : HOUR)
-	                    : 0;
+	msec longest =
+		surveyor->survey.found.ends_live ? LONGEST_LIVE_STEP_REST : LONGEST_STEP_REST;
+	msec rest = known->ranges.count ? least(rest_since(began), unindexed ? longest : HOUR) : 0;
 
 	if (pass_ended) {
 		note_abandoned(env, known->abandoned);
@@ -132,6 +134,11 @@ bool surveyor_step(struct surveyor *surveyor, struct task_error *error)
 	}
 	if (clock_now() >= surveyor->next_step_at && !walk_keys(surveyor, error))
 		return false;
+	if (survey_note_time(&surveyor->survey))
+		task_schedule(surveyor->env, TASK_CLAIM, 0);
+	if (surveyor->survey.known.soon_at)
+		task_schedule(surveyor->env, TASK_SURVEY,
+		              surveyor->survey.known.soon_at - clock_now());
 	task_schedule(surveyor->env, TASK_SURVEY,
 	              surveyor->tail_may_be_long ? 0 : surveyor->next_step_at - clock_now());
 	return true;

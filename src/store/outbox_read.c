@@ -3,6 +3,7 @@
 #include "store/outbox_keys.h"
 
 #include <inttypes.h>
+#include <limits.h>
 #include <string.h>
 
 struct row_reading {
@@ -53,7 +54,7 @@ static struct outbox_row row_of(const struct outbox *outbox, const struct db_val
 		.route = text_or_null(&cells[COLUMN_ROUTE]),
 		.campaign = text_or_null(&cells[COLUMN_CAMPAIGN]),
 		.created_by = text_or_null(&cells[COLUMN_CREATED_BY]),
-		.priority = (int)db_to_number(&cells[COLUMN_PRIORITY]),
+		.priority = priority_of(&cells[COLUMN_PRIORITY]),
 		.created_at = db_to_number(&cells[COLUMN_CREATED_AT]),
 		.expires_at = expiry->type == DB_NULL ? NEVER : db_to_number(expiry),
 		.now = db_to_number(&cells[COLUMN_NOW]),
@@ -175,8 +176,19 @@ int outbox_position_compare(const struct outbox_position *a, const struct outbox
 	return finer ? finer : row_key_compare(&a->key, &b->key);
 }
 
+static void keep_higher(void *context, const struct db_value *cells)
+{
+	int64_t *highest = context;
+
+	*highest = greatest(*highest, priority_of(cells));
+}
+
 bool outbox_next_priority(const struct outbox *outbox, int64_t *priority)
 {
+	if (*priority == INT_MIN) {
+		*priority = -NEVER;
+		return true;
+	}
 	const struct key_ranges *ranges = ranges_of(outbox);
 	const struct layout *layout = outbox->session->layout;
 	struct db_value below = *priority == NEVER ? db_text(NULL) : db_number(*priority);
@@ -187,15 +199,14 @@ bool outbox_next_priority(const struct outbox *outbox, int64_t *priority)
 		*priority = -NEVER;
 	for (const struct key_range *range = &ranges->items[listed ? ranges->count - 1 : 0];
 	     range < ranges->items + ranges->count; range++) {
-		int64_t highest = -NEVER;
+		const struct sql_argument *arguments = SQL_ARGUMENTS(
+			{ "below", below }, { "first_key", sql_text_or_null(range->first.text) },
+			{ "last_key", sql_text_or_null(range->last.text) });
 
-		if (!sql_number(outbox->session, text,
-		                SQL_ARGUMENTS({ "below", below },
-		                              { "first_key", sql_text_or_null(range->first.text) },
-		                              { "last_key", sql_text_or_null(range->last.text) }),
-		                &highest))
+		if (!sql_run(outbox->session,
+		             &(struct sql_call){ text, arguments, .on_row = keep_higher,
+		                                 .context = priority }))
 			return false;
-		*priority = greatest(*priority, highest);
 	}
 	return true;
 }
@@ -211,8 +222,14 @@ struct scan {
 static bool scan_range(const struct scan *scan, const struct key_range *range)
 {
 	const struct outbox *outbox = scan->reading->outbox;
+	struct db_value priority = db_number(scan->priority);
+	bool highest = scan->priority == INT_MAX;
+	bool lowest = scan->priority == INT_MIN;
 	const struct sql_argument *arguments = SQL_ARGUMENTS(
-		{ "priority", db_number(scan->priority) },
+		{ "priority", priority },
+		{ "exact_priority", highest || lowest ? db_text(NULL) : priority },
+		{ "least_priority", highest ? priority : db_text(NULL) },
+		{ "greatest_priority", lowest ? priority : db_text(NULL) },
 		{ "skipped", db_text(campaign_states_skipped(outbox->campaigns)) },
 		{ "after_key", sql_text_or_null(scan->after->key.text) },
 		{ "after_time", sql_text_or_null(scan->after->schedule) },

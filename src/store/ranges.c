@@ -1,6 +1,7 @@
 #include "store/ranges.h"
 
 #include <inttypes.h>
+#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -15,6 +16,11 @@ struct row_key row_key_of(int64_t number)
 
 	snprintf(key.text, sizeof key.text, "%" PRId64, number);
 	return key;
+}
+
+int priority_of(const struct db_value *cell)
+{
+	return (int)greatest(least(db_to_number(cell), INT_MAX), INT_MIN);
 }
 
 /* The place of the first listed priority that is below `below`. */

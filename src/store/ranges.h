@@ -39,6 +39,10 @@ struct key_ranges {
 int64_t row_key_number(const struct row_key *key);
 struct row_key row_key_of(int64_t number);
 
+/* Someone else's column may hold more than an int. Such a priority counts as the nearest that fits.
+ */
+int priority_of(const struct db_value *cell);
+
 /* Notes due rows in `keys`, which lie in the range with that index and after all noted so far. */
 void ranges_note_due(struct key_ranges *ranges, int priority, const struct key_range *keys,
                      size_t index);

@@ -2,11 +2,16 @@
 
 #include "database/sql.h"
 
+#include <string.h>
+
 enum {
 	STRETCH = 1000,
 	/* The tail is never shorter, so that inserts which commit out of order still land in it. */
 	TAIL = 200
 };
+
+/* As long as a pass over a million waiting rows. */
+static const msec SOON = 10 * MINUTE;
 
 /* The keys from the tail's start, of which the last TAIL stay in the tail. */
 struct stretch {
@@ -50,11 +55,32 @@ struct live_stretch {
 static void read_priority(void *context, const struct db_value *cells)
 {
 	const struct live_stretch *live = context;
+	struct surveyed *surveyed = live->surveyed;
+	bool due = db_to_number(&cells[2]);
+	msec wait = db_to_number(&cells[3]);
+	/* A row whose time is long past waits for something else. */
+	bool soon = !due && cells[3].type != DB_NULL && wait > -SECOND && wait < SOON;
 
-	live->surveyed->live_rows += db_to_number(&cells[1]);
-	if (db_to_number(&cells[2]))
-		ranges_note_due(&live->surveyed->ranges, (int)db_to_number(&cells[0]), &live->keys,
-		                live->index);
+	surveyed->live_rows += db_to_number(&cells[1]);
+	if (due)
+		ranges_note_due(&surveyed->ranges, priority_of(cells), &live->keys, live->index);
+	if (due || soon)
+		ranges_note_due(&surveyed->soon, priority_of(cells), &live->keys, live->index);
+	if (soon)
+		surveyed->soon_at = least(surveyed->soon_at ? surveyed->soon_at : NEVER,
+		                          clock_now() + greatest(wait, 1));
+}
+
+bool survey_note_time(struct survey *survey)
+{
+	struct surveyed *known = &survey->known;
+
+	if (!known->soon_at || clock_now() < known->soon_at)
+		return false;
+	memcpy(known->ranges.due, known->soon.due, sizeof known->ranges.due);
+	known->ranges.due_count = known->soon.due_count;
+	known->soon_at = 0;
+	return true;
 }
 
 /* `keys` are at the start of the tail, which then begins at `next`. */

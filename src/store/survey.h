@@ -2,7 +2,8 @@
  * Finds out where the queued rows are, when no index says so. In someone else's table it walks the
  * keys a thousand at a time, and notes the stretches that hold any, with their priorities. In our
  * own it only lists the priorities that are due, if there are too many to try each. A row outside
- * the tail that is queued again, or falls due, is found by the next pass.
+ * the tail that is queued again is found by the next pass. So is one that falls due, unless it is
+ * in someone else's table and the last pass saw that coming.
  */
 #pragma once
 
@@ -20,6 +21,11 @@ struct surveyed {
 	int64_t abandoned;     /* those that another gateway left in flight */
 	struct row_key newest; /* the highest key seen */
 	bool ends_live;        /* the last stretch had live rows */
+
+	/* Its list of priorities, which also has those that fall due soon, takes over at `soon_at`.
+	 */
+	struct key_ranges soon;
+	msec soon_at; /* 0 for never */
 };
 
 /* Starts from `{ 0 }`. */
@@ -36,6 +42,9 @@ MUST_USE bool survey_step(struct session *session, struct survey *survey, bool *
 MUST_USE bool survey_shorten_tail(struct session *session, struct survey *survey, bool *short_now);
 /* Call after that, every few seconds, if priorities are listed: surveys the tail's old rows. */
 MUST_USE bool survey_age_tail(struct session *session, struct survey *survey);
+
+/* Lists the priorities that were about to fall due, if the first of them has. True if so. */
+bool survey_note_time(struct survey *survey);
 
 /* For our own table. Lists nothing if there are FEW_PRIORITIES. */
 MUST_USE bool survey_priorities(struct session *session, struct key_ranges *ranges);

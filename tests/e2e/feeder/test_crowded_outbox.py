@@ -62,3 +62,29 @@ def test_a_late_commit_among_many_young_rows_is_not_overtaken(gateway, database,
     database.insert("+15555550123", "second")
     simulator.wait_for_air(2)
     assert texts(simulator) == ["first", "second"]
+
+
+@pytest.mark.engines("sqlite")
+def test_priorities_beyond_32_bits_count_as_the_nearest(gateway, database, simulator):
+    priorities = [str(each) for each in (2**63 - 1, 3_000_000_000, 2**31 - 2, 0, -3_000_000_000)]
+    prepare(gateway, database, "smsserver")
+    for place in (4, 3, 2, 0, 1):
+        add_rows(database, "smsserver", 1, priorities[place], priority=priorities[place])
+    gateway.start()
+    simulator.wait_for_air(5)
+    assert texts(simulator) == priorities
+
+
+@pytest.mark.slow
+@pytest.mark.engines("sqlite")
+def test_a_row_that_falls_due_does_not_wait_for_a_pass(gateway, database, simulator):
+    def later(seconds):
+        return f"datetime('now', 'localtime', '+{seconds} seconds')"
+
+    prepare(gateway, database, "gammu")
+    add_rows(database, "gammu", 1, "soon", send_at=later(86400))
+    add_rows(database, "gammu", 200_000, "tomorrow", send_at=later(86400))
+    database.execute(f'UPDATE outbox SET "SendingDateTime" = {later(10)} WHERE "ID" = 1')
+    gateway.start().wait_modems("m0")
+    # The pass that begins after the first would take over a minute, and see the row too early.
+    wait_until(lambda: texts(simulator) == ["soon"], "the row that fell due", timeout=50)
