@@ -3,9 +3,6 @@
 
 #include "port/port.h"
 
-/* `device` without its "tcp://", "serial:" or "stream:". `*driver` is NULL if it has none. */
-const char *port_strip_prefix(const char *device, const struct port_driver **driver);
-
 /* Leaves out an entry without a stamp, and one that the list has. */
 void port_list_add(struct port_list *list, const struct port_entry *entry);
 /* `path` is the end of `pattern`; what comes before it is put before each name. */

@@ -6,7 +6,8 @@
 
 #include <string.h>
 
-const char *port_strip_prefix(const char *device, const struct port_driver **driver)
+/* `device` without its "tcp://", "serial:" or "stream:". `*driver` is NULL if it has none. */
+static const char *strip_prefix(const char *device, const struct port_driver **driver)
 {
 	static const struct {
 		const char *prefix;
@@ -51,7 +52,7 @@ bool port_open(struct port *port, const char *device, const struct port_settings
                struct deadline by, struct fault *why)
 {
 	const struct port_driver *driver = NULL;
-	const char *name = port_strip_prefix(device, &driver);
+	const char *name = strip_prefix(device, &driver);
 	char path[PORT_PATH_SIZE];
 
 	if (driver != &tcp_port) {
@@ -69,7 +70,7 @@ bool port_open(struct port *port, const char *device, const struct port_settings
 static bool is_local(const char *device, char path[static PORT_PATH_SIZE])
 {
 	const struct port_driver *driver = NULL;
-	const char *name = port_strip_prefix(device, &driver);
+	const char *name = strip_prefix(device, &driver);
 	struct fault why;
 
 	return driver != &tcp_port && locate(name, path, &why);
@@ -126,7 +127,7 @@ static void list_fitting(struct port_list *list, const char *usb_name)
 void port_list_matching(struct port_list *list, const char *pattern)
 {
 	const struct port_driver *driver = NULL;
-	const char *path = port_strip_prefix(pattern, &driver);
+	const char *path = strip_prefix(pattern, &driver);
 	size_t first = list->count;
 	struct port_entry entry = { .stamp = text_hash(pattern, strlen(pattern)),
 		                    .usb_interface = -1 };

@@ -10,7 +10,8 @@
 static void show_commands(FILE *stream)
 {
 	fprintf(stream, "Usage: smsbridge COMMAND [OPTION...]\n\n"
-	                "Sends the rows of an outbox table as SMS, through GSM/LTE modems.\n\n"
+	                "Sends the rows of an outbox table as SMS, through GSM/LTE modems or SMPP "
+	                "links.\n\n"
 	                "Commands:\n");
 	for (size_t i = 0; commands[i]; i++)
 		fprintf(stream, "  %-10s %s\n", commands[i]->name, commands[i]->summary);

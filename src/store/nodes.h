@@ -12,10 +12,10 @@ struct node_row {
 	int64_t journal_sequence;
 	int64_t written_sequence;
 	int64_t inbox_mark;
-	int64_t recovery;  /* the number of the last one that it began; see scheduler/recovery.c */
-	int64_t recovered; /* and of the last that it finished */
-	int64_t last_row;  /* the key of a row that has left; 0 for none */
-	int64_t beats;     /* read only: counts each change of this row */
+	int64_t recovery;     /* the number of the last one that it began; see feeder/recovery.c */
+	int64_t recovered;    /* and of the last that it finished */
+	int64_t last_row;     /* the key of a row that has left; 0 for none */
+	int64_t beats;        /* read only: counts each change of this row */
 	int64_t checked_beat; /* `beats` before it last compared its jobs with the table */
 	char *routes;         /* its modems' and groups' names, each followed by a newline */
 	msec timeout;
