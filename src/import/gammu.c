@@ -177,7 +177,7 @@ static void add_hooks(struct old_section *smsd, const char *spool, struct new_co
 		const char *values;
 		bool gets_file;
 	} hooks[] = {
-		{ "RunOnReceive", "on-receive", "received", .gets_file = true },
+		{ "RunOnReceive", "on-receive", "received", "reports", "yes", true },
 		{ "RunOnSent", "on-sent", "status", "statuses", "sent", true },
 		{ "RunOnFailure", "on-failure", "status", "statuses", "failed, expired, unknown",
 		  true },

@@ -200,11 +200,14 @@ static bool writer_has_finished(const struct arrivals *arrivals, struct arrival 
 	       has_rested(file, BLIND_SETTLE_TIME);
 }
 
-static bool may_be_added_to(const struct arrivals *arrivals, const struct arrival *file)
+/* Files that were found waiting all settle, and so keep their order. */
+static bool must_settle(const struct arrivals *arrivals, const struct arrival *file)
 {
 	const struct spool_format *format = arrivals->format;
 
-	return file->last_change != CHANGE_MOVED_IN && !file->stamp.is_copy &&
+	if (file->last_change != CHANGE_CLOSED)
+		return file->last_change != CHANGE_MOVED_IN;
+	return !file->stamp.is_copy &&
 	       !(format->is_written_once && format->is_written_once(file->name));
 }
 
@@ -237,7 +240,7 @@ static bool is_whole(const struct arrivals *arrivals, struct arrival *file,
 		file->changed_at = clock_now();
 	file->stamp = *stamp;
 	file->has_stamp = true;
-	if (may_be_added_to(arrivals, file) && !has_rested(file, arrivals->spool->settle_time))
+	if (must_settle(arrivals, file) && !has_rested(file, arrivals->spool->settle_time))
 		return false;
 	if (clock_now() - file->changed_at < PATIENCE && lacks_text(arrivals, file))
 		return put_off(file, 0, NULL);

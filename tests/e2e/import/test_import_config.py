@@ -235,6 +235,7 @@ def test_numbers_that_no_kannel_link_took_stay_refused(imported):
 def test_a_bare_command_is_left_to_the_shell(imported):
     result = imported("[smsd]\nservice = null\nRunOnReceive = logger\nRunOnSent = /bin/true\n")
     assert [each["command"] for each in result.sections.values()] == ["/bin/sh", "/bin/true"]
+    assert result.sections["hook on-receive"]["reports"] == "yes"
 
 
 def test_an_empty_list_to_include_drops_no_message(imported, tmp_path):

@@ -123,6 +123,15 @@ def test_a_spool_that_is_renamed_loses_no_outcome_or_report(gateway, simulator, 
     assert b"Status: 0,Ok" in report and texts(simulator) == ["hello"]
 
 
+def test_check_names_a_missing_folder_or_list(gateway, folders):
+    assert "ok    spool old" in gateway.migrate().command("check").stdout
+    gateway.set("spool old", whitelist=folders.root / "white")
+    assert "white: No such file" in gateway.command("check", expect=1).stdout
+    gateway.set("spool old", whitelist=None)
+    folders.sent.rmdir()
+    assert "sent: No such file" in gateway.command("check", expect=1).stdout
+
+
 def test_the_inner_folder_is_made_again(gateway, folders):
     watch(gateway, folders)
     shutil.rmtree(folders.outgoing / ".smsbridge")
