@@ -107,6 +107,7 @@ static void set_link_numbers(struct old_section *smsc, struct new_section *link)
 		                                  { "reconnect-delay", "reconnect_delay" } };
 	struct old_setting *ids = old_take(smsc, "msg-id-type");
 	struct old_setting *throughput = old_take(smsc, "throughput");
+	struct old_setting *validity = old_take(smsc, "validityperiod");
 	double rate = throughput ? strtod(throughput->value, NULL) : 0;
 
 	for (size_t i = 0; i < COUNT_OF(seconds); i++) {
@@ -115,6 +116,9 @@ static void set_link_numbers(struct old_section *smsc, struct new_section *link)
 		if (setting)
 			new_set(link, seconds[i][1], setting, "%ss", setting->value);
 	}
+	if (validity)
+		new_set(link, "max_validity", validity, "%dm",
+		        (int)least(strtol(validity->value, NULL, 10), 30 * DAY / MINUTE));
 	if (ids)
 		new_set(link, "receipt_ids", ids, "%s", id_bases[strtoul(ids->value, NULL, 0) & 3]);
 	if (rate >= 1 && rate < INT32_MAX)
@@ -124,13 +128,30 @@ static void set_link_numbers(struct old_section *smsc, struct new_section *link)
 		        (int)greatest((int)(rate * 60), 1));
 }
 
+/* Kannel heeds a TON only with its NPI. Like us, it lets a name or a '+' overrule them. */
+static void set_numbering(struct old_section *smsc, struct new_section *link)
+{
+	bool forced = old_is_false(old_take(smsc, "source-addr-autodetect"));
+
+	/* Our TON 0 holds for names too. */
+	if (old_has(smsc, "source-addr-ton") && old_has(smsc, "source-addr-npi") &&
+	    (forced || !text_equal(old_peek(smsc, "source-addr-ton"), "0"))) {
+		new_copy(link, "sender_ton", old_take(smsc, "source-addr-ton"));
+		new_copy(link, "sender_npi", old_take(smsc, "source-addr-npi"));
+	}
+	if (old_has(smsc, "dest-addr-ton") && old_has(smsc, "dest-addr-npi")) {
+		new_copy(link, "recipient_ton", old_take(smsc, "dest-addr-ton"));
+		new_copy(link, "recipient_npi", old_take(smsc, "dest-addr-npi"));
+	}
+	old_not_needed(smsc, "source-addr-ton source-addr-npi dest-addr-ton dest-addr-npi");
+}
+
 static void set_link(struct old_config *old, struct old_section *smsc, struct new_section *link)
 {
 	static const char *const same[][2] = {
 		{ "smsc-password", "password" },        { "system-type", "system_type" },
 		{ "service-type", "service_type" },     { "address-range", "address_range" },
-		{ "max-pending-submits", "in_flight" }, { "dest-addr-ton", "recipient_ton" },
-		{ "dest-addr-npi", "recipient_npi" },
+		{ "max-pending-submits", "in_flight" },
 	};
 	struct old_setting *charset = old_take(smsc, "alt-charset");
 	struct old_setting *version = old_take(smsc, "interface-version");
@@ -139,10 +160,7 @@ static void set_link(struct old_config *old, struct old_section *smsc, struct ne
 	for (size_t i = 0; i < COUNT_OF(same); i++)
 		new_copy(link, same[i][1], old_take(smsc, same[i][0]));
 	new_copy(link, "sender", old_take(old_section(old, "smsbox"), "global-sender"));
-	if (old_is_false(old_take(smsc, "source-addr-autodetect"))) {
-		new_copy(link, "sender_ton", old_take(smsc, "source-addr-ton"));
-		new_copy(link, "sender_npi", old_take(smsc, "source-addr-npi"));
-	}
+	set_numbering(smsc, link);
 	if (old_is_true(old_take(smsc, "use-ssl")))
 		new_path(link, "ca_file", old_take(old_section(old, "core"), "ssl-trusted-ca-file"),
 		         old->folder);
@@ -155,13 +173,7 @@ static void set_link(struct old_config *old, struct old_section *smsc, struct ne
 		old_lose(version, "smsbridge speaks SMPP 3.4");
 	set_link_numbers(smsc, link);
 	old_lose_all(smsc, "wait-ack-expire", "see on_doubt in [sending]");
-	/* 5 is for a name, which gets it anyway. Kannel gives another to a sender of plain digits.
-	 */
-	if (!text_equal(old_peek(smsc, "source-addr-ton"), "5"))
-		old_lose_all(smsc, "source-addr-ton source-addr-npi",
-		             "the sender's spelling decides; if all are plain digits, set "
-		             "sender_ton and sender_npi");
-	old_not_needed(smsc, "source-addr-ton source-addr-npi connection-timeout");
+	old_not_needed(smsc, "connection-timeout");
 }
 
 /* Beside denied-prefix, allowed-prefix only makes exceptions. */
@@ -289,6 +301,9 @@ static void add_channel(struct old_config *old, struct old_section *smsc, const 
 		set_link(old, smsc, channel);
 	else
 		set_modem(old, smsc, channel);
+	/* Kannel finds a receipt's message by the smsc-id, on whichever link it comes. */
+	if (group && text_equal(kind, "smpp"))
+		new_set(channel, "account", id, "%s", new_name(group));
 	if (add_prefix_group(smsc, channel, made) || !is_meant_for(smsc, usual))
 		new_set(channel, "reserved", NULL, "yes");
 	if (only && !text_alike(only->value, name))

@@ -149,7 +149,8 @@ def test_kannels_links_services_and_includes(imported, tmp_path):
     assert sections["group carrier"] == {"modems": "carrier-2, carrier-3"}
     assert sections["smpp carrier-3"] == {
         "url": "smpp://a%20b@smsc2.example:2775", "bind": "pair", "receive_port": "2776",
-        "password": 'p"#x', "sender": "Shop", "receipt_ids": "hex_decimal", "rate": "12"}
+        "password": 'p"#x', "sender": "Shop", "receipt_ids": "hex_decimal", "rate": "12",
+        "account": "carrier"}
     assert sections["group carrier-3-prefixes"]["prefixes"] == "+44, 44, +33"
     assert [item for item in sections.items() if item[0].startswith("rule")] == [
         ("rule in", {"keywords": "in, i, inn", "senders": "+44*, 44*",
@@ -293,11 +294,13 @@ def test_kannels_links_for_each_direction_become_one(imported):
             "smsc-username = u\nsmsc-password = p\n")
     result = imported(
         f"{link}port = 0\nreceive-port = 2776\n\n"
-        f"{link}port = 2775\nreceive-port = 0\nsource-addr-ton = 3\n\n"
+        f"{link}port = 2775\nreceive-port = 0\nsource-addr-ton = 3\nsource-addr-npi = 9\n"
+        "dest-addr-ton = 1\nvalidityperiod = 90\n\n"
         "group = smsc\nsmsc = at\nsmsc-id = gsm\ndevice = /dev/a\nmodemtype = old\n\n"
         "group = modems\nid = old\nspeed = 9600\n")
     assert result.sections == {
         "smpp carrier": {"url": "smpp://u@smsc.example:2775", "bind": "pair",
-                         "receive_port": "2776", "password": "p"},
+                         "receive_port": "2776", "password": "p", "sender_ton": "3",
+                         "sender_npi": "9", "max_validity": "90m"},
         "modem gsm": {"device": "/dev/a", "baud": "9600"}}
-    assert list(result.lost) == ["source-addr-ton"]
+    assert not result.lost
