@@ -7,6 +7,12 @@ UPDATE notices SET subscriber = 'webhook ' || subscriber;
 UPDATE cursors SET subscriber = 'webhook ' || subscriber;
 UPDATE subscribers SET subscriber = 'webhook ' || subscriber;
 
+-- Renamed subscribers. Work that began before a reload still uses the former name.
+CREATE TABLE former_names (
+    former     TEXT PRIMARY KEY COLLATE NOCASE,
+    subscriber TEXT NOT NULL COLLATE NOCASE
+) WITHOUT ROWID;
+
 -- The messages of which a detailed subscriber has heard `sent`.
 CREATE TABLE heard_sent (
     message    INTEGER NOT NULL,

@@ -47,13 +47,22 @@ static void wake(const char *subscriber)
 	pthread_mutex_unlock(&listening);
 }
 
+#define PRESENT_NAME "coalesce((SELECT subscriber FROM former_names WHERE former = ?1), ?1)"
+
+static void read_key(void *key, const struct db_value *cells)
+{
+	db_to_text(&cells[0], key, SUBSCRIBER_SIZE);
+}
+
 /* The context is the subscriber and the event, each with its NUL. */
 static void post(struct journal_db *db, void *context)
 {
-	const char *subscriber = context;
+	const char *given = context;
+	char subscriber[SUBSCRIBER_SIZE] = "";
 
+	journal_db_read(db, "SELECT " PRESENT_NAME, VALUES(db_text(given)), read_key, subscriber);
 	journal_db_write(db, "INSERT INTO notices (subscriber, event) VALUES (?, ?)",
-	                 VALUES(db_text(subscriber), db_text(subscriber + strlen(subscriber) + 1)));
+	                 VALUES(db_text(subscriber), db_text(given + strlen(given) + 1)));
 	/* Its reading is queued behind this transaction. */
 	wake(subscriber);
 }
@@ -140,7 +149,7 @@ static void forget_notices(struct journal_db *db, void *context)
 {
 	const struct notices *notices = context;
 
-	journal_db_write(db, "DELETE FROM notices WHERE subscriber = ? AND id <= ?",
+	journal_db_write(db, "DELETE FROM notices WHERE subscriber = " PRESENT_NAME " AND id <= ?2",
 	                 VALUES(db_text(notices->subscriber), db_number(notices->number)));
 }
 
@@ -177,9 +186,10 @@ static void move_cursor(struct journal_db *db, void *context)
 	const struct notices *cursor = context;
 
 	journal_db_write(db,
-	                 "UPDATE cursors SET sequence = ? WHERE subscriber = ? AND database = ?",
-	                 VALUES(db_number(cursor->number), db_text(cursor->subscriber),
-	                        db_text(cursor->database)));
+	                 "UPDATE cursors SET sequence = ?3 WHERE subscriber = " PRESENT_NAME
+	                 " AND database = ?2",
+	                 VALUES(db_text(cursor->subscriber), db_text(cursor->database),
+	                        db_number(cursor->number)));
 }
 
 bool journal_move_cursor(struct journal *journal, const char *subscriber, const char *database,
@@ -225,7 +235,8 @@ static void note_heard(struct journal_db *db, void *context)
 	const struct heard *heard = context;
 
 	journal_db_write(db,
-	                 "INSERT OR IGNORE INTO heard_sent SELECT id, ? FROM messages WHERE id = ?",
+	                 "INSERT OR IGNORE INTO heard_sent SELECT id, " PRESENT_NAME
+	                 " FROM messages WHERE id = ?2",
 	                 VALUES(db_text(heard->subscriber), db_number(heard->entry)));
 }
 
@@ -239,11 +250,6 @@ void journal_note_heard_sent(struct journal *journal, const char *subscriber, in
 
 #define UNLISTED "NOT instr(lower(?1), lower('[' || subscriber || ']'))"
 
-static void read_key(void *key, const struct db_value *cells)
-{
-	db_to_text(&cells[0], key, SUBSCRIBER_SIZE);
-}
-
 /* A new name with the address of one that has gone is the same subscriber. `all` lists the keys. */
 static void follow_rename(struct journal_db *db, const struct subscription *subscription,
                           const char *all)
@@ -252,7 +258,9 @@ static void follow_rename(struct journal_db *db, const struct subscription *subs
 		"UPDATE notices SET subscriber = ? WHERE subscriber = ?",
 		"UPDATE OR REPLACE cursors SET subscriber = ? WHERE subscriber = ?",
 		"UPDATE OR REPLACE heard_sent SET subscriber = ? WHERE subscriber = ?",
-		"UPDATE subscribers SET subscriber = ? WHERE subscriber = ?"
+		"UPDATE subscribers SET subscriber = ? WHERE subscriber = ?",
+		"UPDATE former_names SET subscriber = ? WHERE subscriber = ?",
+		"REPLACE INTO former_names (subscriber, former) VALUES (?, ?)"
 	};
 	char old[SUBSCRIBER_SIZE] = "";
 	struct db_value key = db_text(subscription->key);
@@ -265,6 +273,7 @@ static void follow_rename(struct journal_db *db, const struct subscription *subs
 	                VALUES(db_text(all), address, key), read_key, old);
 	for (size_t i = 0; old[0] && i < COUNT_OF(changes); i++)
 		journal_db_write(db, changes[i], VALUES(key, db_text(old)));
+	journal_db_write(db, "DELETE FROM former_names WHERE former = ?", VALUES(key));
 	journal_db_write(db, "REPLACE INTO subscribers (subscriber, address) VALUES (?, ?)",
 	                 VALUES(key, address));
 }
@@ -279,6 +288,7 @@ static void forget_unlisted(struct journal_db *db, const char *all, const char *
 		            " event(s) that waited for sections that are no longer configured",
 		            dropped);
 	journal_db_write(db, "DELETE FROM subscribers WHERE " UNLISTED, VALUES(db_text(all)));
+	journal_db_write(db, "DELETE FROM former_names WHERE " UNLISTED, VALUES(db_text(all)));
 	journal_db_write(db, "DELETE FROM cursors WHERE " UNLISTED, VALUES(db_text(following)));
 }
 
