@@ -5,19 +5,34 @@
 #include <stdio.h>
 #include <string.h>
 
+/* An alert loses nothing for being a number, or for holding a NUL. */
+static void add_line(struct buffer *text, const json_t *value)
+{
+	char *number = json_is_number(value)
+	                       ? json_dumps(value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(15))
+	                       : NULL;
+	const char *line = number ? number : json_string_value(value);
+	size_t length = number ? strlen(number) : json_string_length(value);
+
+	buffer_add_text(text, text->length && length ? "\n" : "");
+	for (size_t i = 0; i < length; i++)
+		buffer_add(text, line[i] ? &line[i] : " ", 1);
+	free(number);
+}
+
 /* Uptime Kuma calls it "msg", and its form holds all of its JSON in the field "data". */
 static char *text_of(const struct request *request)
 {
 	const char *data = json_text_at(request->body, "data");
 	json_t *inner = data ? json_loads(data, JSON_ALLOW_NUL, NULL) : NULL;
 	const json_t *body = json_object_get(inner, "msg") ? inner : request->body;
-	const char *title = json_text_at(body, "title");
-	const char *message = json_text_at(body, json_object_get(body, "msg") ? "msg" : "message");
+	struct buffer lines = { 0 };
 
-	title = title ? title : "";
-	message = message ? message : "";
+	add_line(&lines, json_object_get(body, "title"));
+	add_line(&lines, json_object_get(body, json_object_get(body, "msg") ? "msg" : "message"));
 
-	char *text = text_format("%s%s%s", title, *title && *message ? "\n" : "", message);
+	char *text = text_new(buffer_text(&lines));
+	buffer_free(&lines);
 	json_decref(inner);
 	return text;
 }
@@ -30,7 +45,8 @@ static size_t read_recipients(struct request *request, struct recipients *recipi
 	const char *usual = json_text_at(request->query, "to");
 
 	fault_format(why, "add ?to= to the URL, or the field to");
-	if (own && !json_is_null(own) && !text_equal(json_string_value(own), ""))
+	if (json_string_length(own) || json_array_size(own) || json_is_number(own) ||
+	    json_is_object(own))
 		return recipients_add_json(recipients, request->config, own, why);
 	return usual ? recipients_add_list(recipients, request->config, usual, why) : 0;
 }

@@ -80,6 +80,13 @@ def test_home_assistant(gateway, database):
         assert (row["recipient"], row["body"], row["priority"]) == (phone, HOSTILE, 1)
 
 
+def test_an_alert_keeps_a_number_and_what_follows_a_nul(gateway, database):
+    api = api_of(gateway)
+    api.post("notify", {"title": "Tank\0A", "message": 41.7, "to": []}, to="5550001")
+    assert [(row["recipient"], row["body"]) for row in database.rows()] \
+        == [("5550001", "Tank A\n41.7")]
+
+
 def test_a_long_alert_is_cut_and_a_bad_number_shows(gateway, database):
     api = api_of(gateway)
     for letter, most in (("x", 459), ("满", 201), ("😀", 100)):
@@ -90,7 +97,7 @@ def test_a_long_alert_is_cut_and_a_bad_number_shows(gateway, database):
     assert unsent(api)
     api.post("notify", {"to": PHONE, "message": "x"})
     assert not unsent(api)
-    for bad, field in (({"message": "x"}, "to"), ({"to": PHONE, "message": 1}, "message")):
+    for bad, field in (({"message": "x"}, "to"), ({"to": PHONE, "message": []}, "message")):
         assert api.post("notify", bad, expect=400)["field"] == field
     assert unsent(api)
 
