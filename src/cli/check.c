@@ -1,9 +1,11 @@
 #include "base/json.h"
 #include "base/path.h"
+#include "base/program.h"
 #include "base/text.h"
 #include "base/thread.h"
 #include "cli/command.h"
 #include "cli/describe.h"
+#include "events/mail.h"
 #include "gateway/database_check.h"
 #include "http/client.h"
 #include "modem/probe.h"
@@ -191,6 +193,23 @@ static void check_spool(struct checker *checker, const struct spool_config *spoo
 	tell(checker, good, "spool", spool->name, good ? "its folders are writable" : why.text);
 }
 
+static void check_hook(struct checker *checker, const struct hook_config *hook)
+{
+	struct fault finding = { "it can be started, but was not run" };
+	bool good = program_check(hook->command, &finding);
+
+	fault_prefix(&finding, "%s", hook->command);
+	tell(checker, good, "hook", hook->name, finding.text);
+}
+
+static void check_mail(struct checker *checker, const struct mail_config *mail)
+{
+	struct fault finding = { "the server answers; no e-mail was sent" };
+	bool good = mail_check(mail, &finding);
+
+	tell(checker, good, "mail", mail->url, finding.text);
+}
+
 static void check_configured(struct checker *checker)
 {
 	const struct config *config = checker->config;
@@ -200,6 +219,10 @@ static void check_configured(struct checker *checker)
 		check_database(checker, &config->databases[i]);
 	for (size_t i = 0; i < config->spool_count; i++)
 		check_spool(checker, &config->spools[i]);
+	for (size_t i = 0; i < config->hook_count; i++)
+		check_hook(checker, &config->hooks[i]);
+	if (config->mail.url)
+		check_mail(checker, &config->mail);
 	if (!config->modem_count)
 		tell(checker, false, "modems", "missing",
 		     "nothing can be sent; 'smsbridge scan' prints a [modem NAME] section to add");

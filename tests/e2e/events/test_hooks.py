@@ -137,6 +137,7 @@ def test_events_wait_for_a_program_that_cannot_start(gateway, simulator, script)
     wait_no_problem(gateway)
 
 
+@pytest.mark.slow
 def test_the_time_limit_ends_all_that_it_started(gateway, simulator, script):
     script.write('trap "" TERM; sleep 100 & echo $$ $! >"$HERE/ids"; yes >&2')
     gateway.set("hook app", timeout="1s").start()
@@ -147,6 +148,7 @@ def test_the_time_limit_ends_all_that_it_started(gateway, simulator, script):
 
 
 @pytest.mark.parametrize("end", ["kill", "stop"])
+@pytest.mark.slow_with(end=["stop"])
 def test_a_run_that_is_cut_short_is_repeated(gateway, database, simulator, script, end):
     script.write('timeout 60 sh -c \'until test -e "$0"; do sleep 0.1; done\' "$HERE/go"')
     gateway.set("service", stop_timeout="1s").start()

@@ -76,6 +76,14 @@ def test_what_the_server_refuses_holds_up_no_other(gateway, simulator, serve):
     assert wait_problem(gateway, "events_lost")["subscriber"] == "mail all"
 
 
+def test_check_tries_the_server(gateway, serve):
+    mailbox = serve()
+    assert "ok    mail smtp://127.0.0.1" in gateway.command("check").stdout
+    gateway.set("mail", user="sms", password="hush")
+    assert "FAIL  mail" in gateway.command("check", expect=1).stdout
+    assert mailbox.letters == []
+
+
 @pytest.mark.slow
 def test_mail_waits_while_the_server_takes_no_address(gateway, simulator, serve):
     mailbox = serve()
@@ -114,4 +122,6 @@ def test_a_password_goes_only_over_trusted_tls(gateway, simulator, serve, tmp_pa
     gateway.set("mail", ca_file=certificate).command("reload")
     assert mailbox.wait(1) == [("ann@example.org", "one")]
     wait_no_problem(gateway)
+    gateway.command("check")
+    assert "535" in gateway.set("mail", password="hush #2").command("check", expect=1).stdout
     assert "hush" not in gateway.log() + gateway.command("config").stdout

@@ -95,6 +95,7 @@ def test_the_chat_services_of_the_manual(gateway, simulator, server):
     assert re.search(r"/send/m\.room\.message/[0-9a-f]{16}$", got["matrix"].path)
 
 
+@pytest.mark.slow
 def test_an_event_that_is_refused_holds_up_no_other(gateway, database, simulator, server):
     gateway.set("webhook chat", url=server.url + "/a", content_type="text/plain",
                 body="{{body}}{{message_id}}{{error_code}}", events="received, status").start()

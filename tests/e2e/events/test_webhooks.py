@@ -131,6 +131,7 @@ def empty_outbox(database, engine):
 @pytest.mark.engines("sqlite", "postgres", "mysql")
 @pytest.mark.parametrize("heard_of_sending", [True, False])
 @pytest.mark.slow_with(engine=["postgres", "mysql"], heard_of_sending=[True])
+@pytest.mark.slow_with(engine=["postgres", "mysql"])
 def test_an_event_never_describes_another_row(gateway, database, engine, simulator, receiver,
                                               heard_of_sending):
     """Unless `heard_of_sending`, an earlier event holds the webhook up until the row is gone."""
@@ -161,6 +162,7 @@ def test_an_event_never_describes_another_row(gateway, database, engine, simulat
 
 @pytest.mark.parametrize("section", ["database main", "webhook app"])
 @pytest.mark.parametrize("how", ["reload", "restart"])
+@pytest.mark.slow_with(how=["restart"])
 def test_a_renamed_section_keeps_its_waiting_events(gateway, database, simulator, receiver,
                                                     section, how):
     receiver.status = 500
@@ -179,6 +181,7 @@ def test_a_renamed_section_keeps_its_waiting_events(gateway, database, simulator
 
 
 @pytest.mark.engines("postgres")
+@pytest.mark.slow
 def test_a_dead_nodes_rows_are_told_by_another(gateway, database, simulator, receiver,
                                                make_gateway):
     doomed = make_gateway(database, simulator.devices).set("service", node_timeout="4s")
