@@ -41,7 +41,11 @@ export default {
       '国内号码前缀',
       '用于 smstools：不带 + 且以这些前缀开头的号码算国内号码。',
     ],
-    blacklist: ['Blacklist file', '黑名单文件', 'smstools3 格式的前缀列表。发往这些号码的文件将失败。'],
+    blacklist: [
+      'Blacklist file',
+      '黑名单文件',
+      'smstools3 格式的前缀列表。发往这些号码的文件将失败。',
+    ],
     whitelist: ['Whitelist file', '白名单文件', '格式同上。设置后，发往其他号码的文件将失败。'],
     settle_time: [
       'Settle time',
