@@ -1,6 +1,7 @@
 /* From gammu-smsdrc(5). */
 #include "base/path.h"
 #include "base/text.h"
+#include "base/url_escape.h"
 #include "config/text_file.h"
 #include "import/import.h"
 
@@ -63,13 +64,13 @@ static void add_server_url(struct buffer *url, const char *scheme, struct old_se
 	const char *socket = *host == '/' ? host : strstr(host, ":/");
 
 	buffer_format(url, "%s://", scheme);
-	url_add_escaped(url, user ? user : "root");
+	url_add_encoded(url, user ? user : "root");
 	buffer_format(url, "@%s/", socket ? "" : host);
-	url_add_escaped(url, name ? name : "sms");
+	url_add_encoded(url, name ? name : "sms");
 	if (!socket)
 		return;
 	buffer_add_text(url, text_equal(scheme, "mysql") ? "?socket=" : "?host=");
-	url_add_escaped(url, socket + (*socket == ':'));
+	url_add_encoded(url, socket + (*socket == ':'));
 }
 
 static bool make_url(struct old_config *old, struct old_section *smsd, const char *driver,

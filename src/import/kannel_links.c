@@ -1,5 +1,6 @@
 /* Kannel's smsc groups become modems and SMPP links, and the groups that lead to them. */
 #include "base/text.h"
+#include "base/url_escape.h"
 #include "import/import.h"
 
 #include <string.h>
@@ -82,7 +83,7 @@ static void set_binding(struct old_config *old, struct old_section *smsc, struct
 	if (!port || !host)
 		return;
 	buffer_add_text(&url, old_is_true(old_take(smsc, "use-ssl")) ? "smpps://" : "smpp://");
-	url_add_escaped(&url, user ? user : "");
+	url_add_encoded(&url, user ? user : "");
 	buffer_add_text(&url, "@");
 	kannel_add_address(&url, host->value, port->value);
 	new_set(link, "url", host, "%s", url.bytes);

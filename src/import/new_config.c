@@ -5,7 +5,6 @@
 #include "config/draft.h"
 
 #include <ctype.h>
-#include <curl/curl.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -185,14 +184,6 @@ void new_advise(struct new_config *made, const char *format, ...)
 	va_start(arguments, format);
 	add_comment(&made->advice, text_format_list(format, arguments));
 	va_end(arguments);
-}
-
-void url_add_escaped(struct buffer *url, const char *text)
-{
-	char *escaped = curl_easy_escape(NULL, text, 0);
-
-	buffer_add_text(url, escaped ? escaped : "");
-	curl_free(escaped);
 }
 
 static bool needs_quotes(const struct new_section *section, const struct new_setting *setting)

@@ -44,5 +44,3 @@ MUST_USE bool new_config_write(struct new_config *made, struct buffer *text, str
 
 /* Adds a comment line that no text can break out of. */
 PRINTF_LIKE(2, 3) void comment_add(struct buffer *text, const char *format, ...);
-/* For a user's or a database's name in a URL. */
-void url_add_escaped(struct buffer *url, const char *text);
