@@ -445,7 +445,8 @@ int main(int count, char **arguments)
 	for (size_t i = 0; i < 2 * config->database_count; i++) {
 		struct database_config settings = config->databases[i / 2];
 		struct session session = { &settings, .dialect = engine->dialect,
-			                   .database = &(struct database){ 0 } };
+			                   .database = &(struct database){ 0 },
+			                   .link = &(struct session_link){ 0 } };
 
 		current = &session;
 		indexed = i % 2;
