@@ -1,11 +1,13 @@
 #include "feeder/phone_indexing.h"
 
 enum {
-	NEARBY_IDS = 200
+	NEARBY_IDS = 200,
+	BURST_ROWS_A_SECOND = 1000
 };
 
 /* A search reads what is not yet indexed from the table, so there is no hurry. */
 static const msec NEW_ROWS_PAUSE = 3 * SECOND;
+static const msec LONGEST_BURST = 30 * SECOND;
 static const msec SLICE = 15;
 static const msec SHORTEST_PAUSE = 20;
 static const msec FIRST_LAP_AFTER = 5 * MINUTE;
@@ -17,6 +19,7 @@ void phone_indexing_note_claim(struct phone_indexing *indexing, const struct row
 	size_t count = indexing->claimed_count;
 	int64_t id = 0;
 
+	indexing->claims++;
 	if (!text_to_number(key->text, &id) || id <= -NEVER || id >= NEVER)
 		return;
 
@@ -91,11 +94,41 @@ static bool go_on_with_lap(struct phone_indexing *indexing)
 	return true;
 }
 
+/* Inserting and sending come first, unless they go on for so long that searches would suffer. */
+static bool look_for_burst(struct phone_indexing *indexing, bool *gives_way)
+{
+	struct session *session = &indexing->env->session;
+	int64_t last_key = 0;
+	msec now = clock_now();
+
+	if (session->layout->last_key &&
+	    !sql_number(session, session->layout->last_key, NULL, &last_key))
+		return false;
+
+	double rows = (double)indexing->claims + (double)last_key - (double)indexing->last_key;
+	double seconds = (double)(now - indexing->looked_at) / SECOND;
+
+	if (!indexing->looked_at || rows <= BURST_ROWS_A_SECOND * seconds)
+		indexing->calm_at = now;
+	*gives_way = indexing->calm_at < now && now < indexing->calm_at + LONGEST_BURST;
+	indexing->looked_at = now;
+	indexing->last_key = last_key;
+	indexing->claims = 0;
+	return true;
+}
+
 bool phone_indexing_step(struct phone_indexing *indexing, struct task_error *error)
 {
 	struct task_env *env = indexing->env;
 	msec began = clock_now();
+	bool gives_way = false;
 
+	if (!task_check(env, look_for_burst(indexing, &gives_way), error))
+		return false;
+	if (gives_way) {
+		task_schedule(env, indexing->task, SECOND);
+		return true;
+	}
 	if (!task_check(env,
 	                add_new_rows(indexing, PHONES_OUTBOX) &&
 	                        add_new_rows(indexing, PHONES_INBOX) && verify_claimed(indexing) &&

@@ -9,6 +9,12 @@ struct phone_indexing {
 	enum task task; /* the one that runs phone_indexing_step */
 	msec new_rows_due[PHONE_LIST_COUNT];
 
+	/* What tells a burst. */
+	msec looked_at;
+	msec calm_at;
+	int64_t last_key;
+	int64_t claims; /* since `looked_at` */
+
 	/* A claimed row may have been edited since it was indexed. */
 	struct id_range claimed[256];
 	size_t claimed_count;
