@@ -52,6 +52,7 @@ const struct db_dialect postgres_dialect = {
 		"AND attnum = CAST(split_part(CAST(indkey AS text), ' ', 1) AS integer)",
 
 	.account_quote = '"',
+	.has_arrays = true,
 	.returning = true,
 	.returns_in_order = true,
 	.nulls_need_order = true,

@@ -79,6 +79,7 @@ struct db_dialect {
 	bool empty_is_null;
 
 	char account_quote; /* 0 where there are no accounts */
+	bool has_arrays;    /* as PostgreSQL spells them */
 	bool returning;
 	bool returns_in_order; /* RETURNING follows the rows of a VALUES list */
 	bool nulls_need_order; /* `x IS NULL` uses an index's order only with x in the ORDER BY */

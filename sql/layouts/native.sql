@@ -169,25 +169,43 @@ SELECT {whole_row} FROM {own}outbox WHERE id IN ({list})
 -- statement: kept_without_result
 SELECT count(*) FROM {own}outbox {passing} WHERE id IN ({list}) AND kept_result IS NULL
 
+-- In these three, @ is what comes before the name of a value.
 -- piece: set_claim
-node = :node, claim_token = :token,
-kept_node = :node, kept_token = :token, kept_result = :result, {next_version}
+node = @node, claim_token = @token,
+kept_node = @node, kept_token = @token, kept_result = @result, {next_version}
 
 -- piece: set_details
-modem = :modem, parts = :parts, attempts = :attempts,
-requeued_at = {stamp :requeued_at}, sent_at = {stamp :sent_at},
-delivered_at = {stamp :delivered_at},
-error_code = :error_code, error_text = :error_text
+modem = @modem, parts = @parts, attempts = @attempts,
+requeued_at = {stamp @requeued_at}, sent_at = {stamp @sent_at},
+delivered_at = {stamp @delivered_at},
+error_code = @error_code, error_text = @error_text
+
+-- piece: set_all
+{set_claim @}, {set_details @}, status = @status, kept_seen = @seen
+
+-- piece: given_results
+{arrays CAST(:key AS bigint ARRAY), CAST(:status AS text ARRAY), CAST(:seen AS text ARRAY),
+    CAST(:node AS text ARRAY), CAST(:token AS text ARRAY), CAST(:result AS text ARRAY),
+    CAST(:modem AS text ARRAY), CAST(:parts AS integer ARRAY), CAST(:attempts AS integer ARRAY),
+    CAST(:requeued_at AS bigint ARRAY), CAST(:sent_at AS bigint ARRAY),
+    CAST(:delivered_at AS bigint ARRAY),
+    CAST(:error_code AS text ARRAY), CAST(:error_text AS text ARRAY)}
+given (row_key, status, seen, node, token, result, modem, parts, attempts,
+    requeued_at, sent_at, delivered_at, error_code, error_text)
 
 -- statement: kept_write_claim
-UPDATE {own}outbox SET {set_claim}, kept_seen = status WHERE id = :key
+UPDATE {own}outbox SET {set_claim :}, kept_seen = status WHERE id = :key
 
 -- statement: kept_write_details
-UPDATE {own}outbox SET {set_claim}, {set_details}, kept_seen = status WHERE id = :key
+UPDATE {own}outbox SET {set_claim :}, {set_details :}, kept_seen = status WHERE id = :key
 
+-- PostgreSQL takes longer to start an UPDATE than to change a row. A plain = would let it
+-- read the whole table for a hash join, whenever its statistics are stale.
 -- statement: kept_write_all
-UPDATE {own}outbox SET {set_claim}, {set_details}, status = :status, kept_seen = :seen
-WHERE id = :key
+UPDATE {own}outbox SET
+{if has_arrays: {set_all given.} FROM {given_results}
+    WHERE id = ANY(array_append(NULL, given.row_key))}
+{else: {set_all :} WHERE id = :key}
 
 -- Retention ----------------------------------------------------------------------------------
 

@@ -1,6 +1,7 @@
 #include "database/sql.h"
 
 #include "base/text.h"
+#include "database/sql_arrays.h"
 
 #include <assert.h>
 #include <stdio.h>
@@ -33,13 +34,16 @@ static void note_mistake(const struct expansion *expansion, const char *what, co
 		expansion->into->mistake = text_format("%s at \"%.60s\"", what, where);
 }
 
-static void bind_value(struct expansion *expansion, struct db_value value)
+static void add_value(struct sql_batch *into, struct db_value value)
 {
-	struct sql_batch *into = expansion->into;
-
 	into->values =
 		memory_grow(into->values, into->value_count, &into->value_capacity, sizeof value);
 	into->values[into->value_count++] = value;
+}
+
+static void bind_value(struct expansion *expansion, struct db_value value)
+{
+	add_value(expansion->into, value);
 	expansion->met_null |= value.type == DB_NULL;
 }
 
@@ -54,6 +58,9 @@ static size_t bind_named(struct expansion *expansion, const char *name)
 		argument++;
 	if (!argument || !argument->name)
 		note_mistake(expansion, "an unknown argument", name);
+	else if (expansion->into->value_count < COUNT_OF(expansion->into->places))
+		expansion->into->places[expansion->into->value_count] =
+			(uint8_t)(argument - expansion->call->arguments);
 	bind_value(expansion, argument && argument->name ? argument->value : db_text(NULL));
 	return length;
 }
@@ -107,6 +114,12 @@ static void add_row(const struct expansion *expansion, const char *values, struc
 	expansion->into->row_start = sql->length;
 	buffer_add_text(sql, values);
 	expansion->into->row_end = sql->length;
+}
+
+static void add_arrays(const struct expansion *expansion, const char *arrays, struct buffer *sql)
+{
+	expansion->into->has_arrays = true;
+	sql_add_pattern(sql, "unnest(@)", arrays);
 }
 
 static const char *add_until_closed(struct expansion *expansion, const char *text,
@@ -197,7 +210,7 @@ static void add_spelling(const struct expansion *expansion, const char *word, si
 
 bool sql_is_built_in(const char *word)
 {
-	return names_include("list filled changed weekday each_row", word) ||
+	return names_include("list filled changed weekday each_row arrays", word) ||
 	       find_spelling(&(struct db_dialect){ 0 }, "", word, strlen(word)).word;
 }
 
@@ -268,6 +281,8 @@ static const char *add_braces(struct expansion *expansion, const char *text, str
 		buffer_add_text(sql, buffer_text(&operand));
 	else if (text_starts_with(text, "each_row "))
 		add_row(expansion, buffer_text(&operand), sql);
+	else if (text_starts_with(text, "arrays "))
+		add_arrays(expansion, buffer_text(&operand), sql);
 	else if (text_starts_with(text, "list}"))
 		add_list(expansion, sql);
 	else if (text_starts_with(text, "filled :"))
@@ -386,7 +401,8 @@ static bool run_and_release(struct sql_batch *batch, struct session *session, st
 			                  .repeat = batch->repeat,
 			                  .on_row = call->on_row,
 			                  .context = call->context };
-		ran = session_run(session, &query);
+		ran = batch->has_arrays ? sql_run_with_arrays(session, &query)
+		                        : session_run(session, &query);
 		call->changed = query.changed;
 	}
 	buffer_free(&batch->sql);
@@ -423,7 +439,17 @@ void sql_unlock_schema(struct session *session)
 void sql_batch_add(struct sql_batch *batch, const struct session *session,
                    const struct sql_argument *arguments)
 {
-	expand(session, &(struct sql_call){ .text = batch->text, .arguments = arguments }, batch);
+	size_t width = batch->repeat ? batch->value_count / batch->repeat : 0;
+
+	/* Expanding costs more than some engines take to run it. {filled} changes values, though.
+	 */
+	if (width && width <= COUNT_OF(batch->places) && !batch->mistake &&
+	    !session->dialect->empty_is_null)
+		for (size_t i = 0; i < width; i++)
+			add_value(batch, arguments[batch->places[i]].value);
+	else
+		expand(session, &(struct sql_call){ .text = batch->text, .arguments = arguments },
+		       batch);
 	batch->repeat++;
 }
 

@@ -18,6 +18,8 @@
  *   {once COLUMN}    ends an INSERT that may meet that unique column's value
  *   {changed CONDITION}   that condition, as the index sms_outbox_changed has it
  *   {each_row (...)} the values of an INSERT, for sql_batch_merge_rows
+ *   {arrays CAST(:a AS text ARRAY), ...}   a table of a batch's texts and numbers, which then needs
+ *                    few statements. Only where the dialect `has_arrays`; it holds every argument.
  *   {ref}            the indexed form of sms_outbox.client_ref
  *
  * And for the sake of SQL Server and Oracle, where each column of a SELECT with a {limit} needs a
@@ -88,10 +90,15 @@ struct sql_batch {
 	size_t repeat;
 	size_t row_start; /* where {each_row} stands in `sql` */
 	size_t row_end;
+	uint8_t places[64]; /* which argument each of the first values came from */
+	bool has_arrays;
 	char *mistake; /* in the template; the batch then fails */
 };
 
-/* What the arguments point to must last until the batch has run. */
+/*
+ * Give the same names in the same order each time. What the arguments point to must last until the
+ * batch has run.
+ */
 void sql_batch_add(struct sql_batch *batch, const struct session *session,
                    const struct sql_argument *arguments);
 /* Makes one INSERT with many rows out of a batch whose statement has {each_row}. */

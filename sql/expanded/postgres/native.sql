@@ -275,13 +275,21 @@ WHERE id = :key;
 
 -- kept_write_all
 UPDATE sms_outbox
-SET node = :node, claim_token = :token, kept_node = :node, kept_token = :token, kept_result =
-    :result, kept_version = COALESCE(kept_version, 0) + 1, modem = :modem, parts = :parts, attempts
-    = :attempts, requeued_at = to_timestamp(CAST(:requeued_at AS bigint) / 1000.0), sent_at =
-    to_timestamp(CAST(:sent_at AS bigint) / 1000.0), delivered_at = to_timestamp(CAST(:delivered_at
-        AS bigint) / 1000.0), error_code = :error_code, error_text = :error_text, status = :status,
-    kept_seen = :seen
-WHERE id = :key;
+SET node = given.node, claim_token = given.token, kept_node = given.node, kept_token = given.token,
+    kept_result = given.result, kept_version = COALESCE(kept_version, 0) + 1, modem = given.modem,
+    parts = given.parts, attempts = given.attempts, requeued_at =
+    to_timestamp(CAST(given.requeued_at AS bigint) / 1000.0), sent_at =
+    to_timestamp(CAST(given.sent_at AS bigint) / 1000.0), delivered_at =
+    to_timestamp(CAST(given.delivered_at AS bigint) / 1000.0), error_code = given.error_code,
+    error_text = given.error_text, status = given.status, kept_seen = given.seen
+FROM unnest(CAST(:key AS bigint ARRAY), CAST(:status AS text ARRAY), CAST(:seen AS text ARRAY),
+      CAST(:node AS text ARRAY), CAST(:token AS text ARRAY), CAST(:result AS text ARRAY),
+      CAST(:modem AS text ARRAY), CAST(:parts AS integer ARRAY), CAST(:attempts AS integer ARRAY),
+      CAST(:requeued_at AS bigint ARRAY), CAST(:sent_at AS bigint ARRAY), CAST(:delivered_at AS
+        bigint ARRAY), CAST(:error_code AS text ARRAY), CAST(:error_text AS text ARRAY)) given
+    (row_key, status, seen, node, token, result, modem, parts, attempts, requeued_at, sent_at,
+      delivered_at, error_code, error_text)
+WHERE id = ANY(array_append(NULL, given.row_key));
 
 -- aged
 SELECT id, CASE WHEN COALESCE(status, '') IN ('sent', 'delivered', 'undelivered', 'failed',

@@ -60,6 +60,7 @@ bool describe_native(struct mapping *mapping)
 {
 	*mapping->layout = native_layout;
 	mapping->layout->always_report = mapping->config->request_reports;
+	mapping_set_flag(mapping, "has_arrays", mapping->session->dialect->has_arrays);
 	mapping_read(mapping, "native");
 	return true;
 }
