@@ -8,7 +8,8 @@ import time
 from contextlib import ExitStack, contextmanager
 from urllib.parse import urlencode
 
-from frame import TEXT, empty_database, heading, megabytes, messages, report, scaled, scratch
+from frame import (TEXT, cpu_seconds, empty_database, heading, megabytes, messages, report, scaled,
+                   scratch)
 from harness import PATIENCE, free_port, wait_until
 from harness.centre import Centre
 from harness.gateway import Gateway
@@ -53,7 +54,7 @@ def kannel_rate(in_flight, answer_ms, seconds):
         subprocess.run(["wrk", "-t1", "-c16", f"-d{1 if answer_ms else seconds}s", url],
                        check=True, capture_output=True)
         time.sleep(seconds if answer_ms else 0)
-        return "Kannel", rate_at(centre, in_flight)
+        return "Kannel", rate_at(centre, in_flight if answer_ms else 1)
 
 
 @contextmanager
@@ -79,16 +80,41 @@ def drain(centre, count):
         yield sent
 
 
-def our_rate(engine, count, in_flight, answer_ms=0, receipts=False):
-    status = "delivered" if receipts else "sent"
-    with smsbridge(engine, count, in_flight, answer_ms, receipts) as (_, database, centre):
+def window_rates(count, receipts):
+    """
+    With 10 in flight and answers after 20 ms: over the whole run, and over its second half. For the
+    first 1,600 parts after a start the journal's log file still grows, which makes a sync slower.
+    """
+    with smsbridge("postgres", count, 10, 20, receipts) as (_, database, centre):
+        half = None
+        for sent in drain(centre, count):
+            half = half or (sent >= count / 2 and centre.state())
+        database.wait_all("delivered" if receipts else "sent")
+        end = centre.state()
+        assert end["sent"] == count
+        seconds = (end["last_sent_us"] - half["last_sent_us"]) / 1e6
+        return rate_at(centre, 10), (count - half["sent"]) / seconds
+
+
+def server_seconds(database):
+    """The processor time of the service's connections."""
+    backends = database.query("SELECT pid FROM pg_stat_activity WHERE datname = current_database() "
+                              "AND backend_type = 'client backend' AND pid <> pg_backend_pid()")
+    return sum(cpu_seconds(backend["pid"]) for backend in backends)
+
+
+def report_draining(engine, count, peer):
+    with smsbridge(engine, count, WIDE_WINDOW) as (gateway, database, centre):
         for _ in drain(centre, count):
             pass
-        database.wait_status(count, status)
+        database.wait_status(count, "sent")
         took = time.monotonic() - centre.state()["first_sent_us"] / 1e6
-        database.wait_all(status)
+        database.wait_all("sent")
         assert centre.state()["sent"] == count
-        return rate_at(centre, in_flight) if answer_ms else count / took
+        report(f"{engine}: {count:,}, answers at once", count / took, "/s", peer, at_least=2)
+        report("  our processor time each", cpu_seconds(gateway.process.pid) / count * 1e6, "µs")
+        if engine == "postgres":
+            report("  the server's", server_seconds(database) / count * 1e6, "µs")
 
 
 def memory(count):
@@ -105,14 +131,14 @@ def main():
     heading("An SMPP link")
     peer = kannel_rate(10, 20, scaled(4, least=2))
     for receipts in (False, True):
-        figure = our_rate("postgres", scaled(2500, least=500), 10, 20, receipts)
+        figure, later = window_rates(scaled(4000, least=500), receipts)
         manner = "10 in flight, 20 ms" + (", receipts" if receipts else "")
         report(manner, figure, "/s", peer)
         report("  of the possible 500", figure / 5, "%", at_least=95)
+        report("  in the second half", later / 5, "%", at_least=95)
     peer = kannel_rate(WIDE_WINDOW, 0, scaled(3, least=1))
     for engine, count in (("postgres", 30_000), ("postgres", 120_000), ("sqlite", 120_000)):
-        report(f"{engine}: {scaled(count):,}, answers at once",
-               our_rate(engine, scaled(count), WIDE_WINDOW), "/s", peer, at_least=2)
+        report_draining(engine, scaled(count), peer)
     early, late = memory(count := scaled(1_000_000))
     report(f"memory over {count:,} messages", late, "MB", ("first quarter", early), at_most=1.1)
 
