@@ -102,7 +102,7 @@ export function outcomeOf({ applied, restart, detail }) {
 
 /** @param {{ locked: string | null, detail: string | null }} state */
 export function lockText({ locked, detail }) {
-  const summary = term('settingReason', locked);
+  const summary = term('settingReason', locked) ?? '';
   return locked === 'turned_off'
     ? summary
     : t('withDetail', { summary, detail: translated(detail ?? '') });

@@ -125,6 +125,7 @@ def test_it_tells_much_and_nothing_private(make_gateway, database, make_simulato
         assert "audit" not in log
         assert "+CMS ERROR: 1" in log and "Connection refused" in log
         assert "-> AT+CGMI" in dialogue and "<- Quectel" in dialogue
+        assert re.search(r"-> AT\+CGMR\n(.*\n)?.* <- 1\.0\n", dialogue)
         assert {"[modem modem1]", "limit_per_day = 500", "url = postgresql:***",
                 "init = AT+QICSGP=1,1,***", "url = http:***", "events = received"} \
             <= set(run["configuration"])
