@@ -2,6 +2,7 @@
 
 #include "base/buffer.h"
 #include "base/text.h"
+#include "base/url_escape.h"
 
 #include <curl/curl.h>
 
@@ -13,16 +14,15 @@ static size_t take_piece(char *bytes, size_t size, size_t count, void *context)
 	return received->overflowed ? 0 : size * count;
 }
 
-static void add_escaped(struct buffer *url, CURL *curl, const char *before, const char *text)
+static void add_escaped(struct buffer *url, const char *before, const char *text)
 {
-	char *escaped = text ? curl_easy_escape(curl, text, 0) : NULL;
-
-	if (escaped)
-		buffer_format(url, "%s%s", before, escaped);
-	curl_free(escaped);
+	if (!text)
+		return;
+	buffer_add_text(url, before);
+	url_add_encoded(url, text);
 }
 
-static char *url_of(CURL *curl, const struct api_place *place, const struct service_call *call)
+static char *url_of(const struct api_place *place, const struct service_call *call)
 {
 	struct buffer url = { 0 };
 
@@ -30,10 +30,10 @@ static char *url_of(CURL *curl, const struct api_place *place, const struct serv
 	while (url.length && url.bytes[url.length - 1] == '/')
 		buffer_cut(&url, url.length - 1);
 	buffer_add_text(&url, "/api/v1");
-	add_escaped(&url, curl, "/modems/", call->modem);
+	add_escaped(&url, "/modems/", call->modem);
 	buffer_format(&url, "/%s", call->action);
-	add_escaped(&url, curl, "/", call->item);
-	add_escaped(&url, curl, "?database=", place->database);
+	add_escaped(&url, "/", call->item);
+	add_escaped(&url, "?database=", place->database);
 	return url.bytes;
 }
 
@@ -45,7 +45,7 @@ static CURLcode perform(const struct api_place *place, const struct service_call
 	if (!curl)
 		return CURLE_FAILED_INIT;
 
-	char *url = url_of(curl, place, call);
+	char *url = url_of(place, call);
 	char *body = call->body ? json_dumps(call->body, JSON_COMPACT) : NULL;
 	struct curl_slist *headers = curl_slist_append(NULL, "Content-Type: application/json");
 
