@@ -54,6 +54,10 @@ export const SENTENCES = {
     '规则至少要有一项动作：回复、转发、邮件、Webhook 或丢弃',
   'there are several databases, so [%s %s] must say which gets its incoming messages, as in inbox = %s':
     '有多个数据库，请选择由哪一个接收 {2} 收到的短信',
+  '[%s %s] needs its events, or a rule that calls it': '[{1} {2}] 需要设置“事件”，或者由规则调用',
+  '[%s %s] hears only of another database': '[{1} {2}] 只接收另一个数据库的事件',
+  'set content_type instead, as it also decides how fields are escaped':
+    '请改用“内容类型”，因为它还决定字段如何转义',
   '[smpp %s] %s': '{1} {2}',
   'needs its url, as in smpp://SYSTEM_ID@host:2775': '需要地址，例如 smpp://账号@主机:2775',
   'has a password of more than 63 bytes': '的密码超过了 63 字节',
