@@ -2,9 +2,8 @@
 #include "base/text.h"
 #include "cli/access.h"
 #include "cli/input.h"
+#include "cli/remote.h"
 #include "config/duration.h"
-#include "config/syntax.h"
-#include "config/text_file.h"
 #include "gateway/queueing.h"
 #include "http/client.h"
 #include "store/browse/browse.h"
@@ -15,7 +14,6 @@
 
 #define USUAL_TIMEOUT (5 * MINUTE)
 #define API_TIMEOUT (30 * SECOND)
-#define USUAL_URL "http://127.0.0.1:8160"
 #define LONGEST_PAUSE (SECOND / 2)
 
 struct order {
@@ -213,33 +211,6 @@ static enum exit_status send_through_api(const struct order *order)
 	return order->wait ? await(&key, order) : EXIT_DONE;
 }
 
-/* No option takes the token itself, because other users can read a command line. "" for none. */
-static char *find_token(const struct invocation *call, struct fault *why)
-{
-	const char *path = option_text(call, "token-file");
-	const char *inherited = getenv("SMSBRIDGE_TOKEN");
-	char *given = path ? text_file_secret(path, why) : text_new(inherited ? inherited : "");
-	char *token = given ? syntax_trim(given, strlen(given)) : NULL;
-
-	free(given);
-	return token;
-}
-
-static bool find_api(const struct invocation *call, const char *token, struct api_place *api)
-{
-	const char *url =
-		option_given(call, "url") ? option_text(call, "url") : getenv("SMSBRIDGE_URL");
-
-	if (!*token && (option_given(call, "token-file") || option_given(call, "url") ||
-	                option_given(call, "ca-file"))) {
-		command_misused(call, "the API needs a token, in --token-file or SMSBRIDGE_TOKEN");
-		return false;
-	}
-	*api = (struct api_place){ url ? url : USUAL_URL, *token ? token : NULL,
-		                   option_text(call, "ca-file"), option_text(call, "database") };
-	return true;
-}
-
 static enum exit_status send_with_text(const struct invocation *call, struct order *order)
 {
 	const char *given = call->operands[1];
@@ -264,12 +235,12 @@ static enum exit_status send_message(const struct invocation *call)
 	if (!read_options(call, &order))
 		return EXIT_USAGE;
 
-	char *token = find_token(call, &why);
+	char *token = remote_token(call, &why);
 	if (!token)
 		return command_fail("%s", why.text);
 
 	enum exit_status status =
-		find_api(call, token, &order.api) ? send_with_text(call, &order) : EXIT_USAGE;
+		remote_place(call, token, &order.api) ? send_with_text(call, &order) : EXIT_USAGE;
 	free(token);
 	return status;
 }
@@ -285,7 +256,7 @@ static const struct command_option options[] = {
 	{ "campaign", "NAME", "the campaign that the message belongs to" },
 	{ "database", "NAME", "which one, if there are several" },
 	{ "token-file", "FILE", "go through the API, with the token in this file" },
-	{ "url", "URL", "the API's (default $SMSBRIDGE_URL, or " USUAL_URL ")" },
+	{ "url", "URL", "the API's (default $SMSBRIDGE_URL, or " REMOTE_USUAL_URL ")" },
 	{ "ca-file", "FILE", "certificates to trust there, in place of the system's" },
 	{ 0 },
 };

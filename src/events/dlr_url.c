@@ -2,6 +2,7 @@
 
 #include "base/stamp.h"
 #include "base/text.h"
+#include "base/url_escape.h"
 
 #include <curl/curl.h>
 #include <inttypes.h>
@@ -35,20 +36,12 @@ const char *dlr_url_allowed_by(const struct sendsms_config *settings, const char
 	return NULL;
 }
 
-static void add_escaped(struct buffer *url, const char *text)
-{
-	char *escaped = curl_easy_escape(NULL, text ? text : "", 0);
-
-	buffer_add_text(url, escaped ? escaped : "");
-	curl_free(escaped);
-}
-
 static void add_international(struct buffer *url, const char *number)
 {
 	bool has_zeroes = number && text_starts_with(number, "00");
 
 	buffer_add_text(url, has_zeroes ? "%2B" : "");
-	add_escaped(url, has_zeroes ? number + 2 : number);
+	url_add_encoded(url, has_zeroes ? number + 2 : number);
 }
 
 /* Those that mean something only for a received message have the values that Kannel gives. */
@@ -86,7 +79,7 @@ static bool add_value(char letter, const char *pattern, const struct dlr_facts *
 	struct stamp at = stamp_format(facts->at);
 
 	if (text)
-		add_escaped(url, text);
+		url_add_encoded(url, text);
 	else if (letter == 'd')
 		buffer_format(url, "%d", (int)facts->type);
 	else if (letter == 'q' || letter == 'Q')
