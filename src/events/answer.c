@@ -8,6 +8,7 @@
 #include "base/problem.h"
 #include "base/text_template.h"
 #include "config/settings.h"
+#include "database/layout_traits.h"
 #include "events/event_fields.h"
 #include "gateway/queueing.h"
 #include "gateway/status.h"
@@ -156,6 +157,26 @@ static void queue(struct answering *answering, const char *action, const char *r
 	free(created_by);
 }
 
+/* Then another node sends this database's rows, and it does not have our modems. */
+static bool stands_by(const struct answering *answering)
+{
+	const struct answerer *answerer = answering->answerer;
+
+	if (!layout_traits(config_database(answerer->config, answering->database))->needs_lease)
+		return false;
+
+	json_t *status = gateway_status(answerer->gateway);
+	json_t *database = NULL;
+	bool stands = false;
+	size_t i = 0;
+
+	json_array_foreach (json_object_get(status, "databases"), i, database)
+		stands |= text_alike(json_text_at(database, "name"), answering->database) &&
+		          json_text_at(database, "standing_by_for");
+	json_decref(status);
+	return stands;
+}
+
 static void reply(struct answering *answering)
 {
 	const struct rule_config *rule = answering->answerer->rule;
@@ -165,7 +186,7 @@ static void reply(struct answering *answering)
 		log_info("rule %s: no reply, as the sender is a name or a short code", rule->name);
 	else if (is_within_limit(answering, "reply", "reply_limit", rule->reply_limit))
 		queue(answering, "reply", sender, rule->reply,
-		      json_text_at(answering->fields, "modem"));
+		      stands_by(answering) ? NULL : json_text_at(answering->fields, "modem"));
 }
 
 static void forward(struct answering *answering)

@@ -60,6 +60,20 @@ def test_other_gateways_tables_reply_through_the_same_modem(make_gateway, make_s
     assert {part["modem"] for part in simulator.air()} == {1}
 
 
+@pytest.mark.slow
+@pytest.mark.engines("postgres")
+def test_a_node_that_stands_by_has_the_other_send_its_reply(gateway, database, simulator,
+                                                            make_gateway, make_simulator):
+    create_gammu(database)
+    gateway.set("database main", layout="gammu").start().wait_modems()
+    spare_modem = make_simulator()
+    spare = make_gateway(database).set("database main", layout="gammu")
+    spare.set("modem spare", device=spare_modem.device).set("rule all", reply="Thanks").start()
+    spare.wait_status(lambda status: status["databases"][0]["standing_by_for"])
+    spare_modem.receive("Hello", sender=PHONE)
+    assert on_air(simulator, 1) == [(PHONE, "Thanks")]
+
+
 def test_a_database_that_may_not_use_the_modem_replies_through_its_own(make_site):
     gateway, _, simulator = make_site(modems=2)
     gateway.set("database main", modems="m1").set("rule all", reply="Thanks").start()
