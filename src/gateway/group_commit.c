@@ -20,6 +20,8 @@ enum {
 
 /* A commit that takes longer may be waiting for a lock, so another begins beside it. */
 static const msec PATIENCE = 250;
+/* While one commit follows another, the feeder is woken this often, and after the last. */
+static const msec WAKE_INTERVAL = 10;
 
 enum member_state {
 	WAITING,
@@ -40,6 +42,7 @@ struct member {
 	struct commit_failure *failure;
 	enum member_state state;
 	enum outcome outcome;
+	msec wake_at; /* for the feeder; handed on with the lead */
 	sem_t told; /* posted once; unlike a condition, it wakes no thread into a held lock */
 	struct member *next;
 };
@@ -58,17 +61,6 @@ static bool borrow(const struct member *member, struct shared_session *shared)
 	return gateway_borrow(member->gateway, member->database, shared);
 }
 
-/* Ends the session. */
-static bool commit(struct shared_session *shared, struct queueing *queueing)
-{
-	bool queued = messages_queue(&shared->session, queueing);
-
-	if (queued)
-		shared_session_wake_feeder(shared);
-	shared_session_end(shared);
-	return queued;
-}
-
 static bool fail(const struct member *member, const struct session *session)
 {
 	*member->failure = (struct commit_failure){ session->status, session->why };
@@ -79,8 +71,14 @@ static bool commit_alone(const struct member *member)
 {
 	struct shared_session shared;
 
-	return (borrow(member, &shared) && commit(&shared, member->queueing)) ||
-	       fail(member, &shared.session);
+	if (!borrow(member, &shared))
+		return fail(member, &shared.session);
+
+	bool queued = messages_queue(&shared.session, member->queueing);
+	if (queued)
+		shared_session_wake_feeder(&shared);
+	shared_session_end(&shared);
+	return queued || fail(member, &shared.session);
 }
 
 static bool same_limits(const struct quota *a, const struct quota *b)
@@ -172,10 +170,10 @@ static void hand_out(const struct queueing *all, size_t first, struct queueing *
 	}
 }
 
-static enum outcome commit_together(struct shared_session *shared, const struct group *group)
+static enum outcome commit_together(struct session *session, const struct group *group)
 {
 	struct queueing all = join_messages(group);
-	bool queued = commit(shared, &all);
+	bool queued = messages_queue(session, &all);
 
 	for (size_t i = 0, first = 0; queued && i < group->count; i++) {
 		hand_out(&all, first, group->members[i]->queueing);
@@ -193,14 +191,28 @@ static enum outcome commit_together(struct shared_session *shared, const struct 
 	return all.in_doubt ? FAILED : LEFT_ALONE;
 }
 
+/* Also after a failure, since the commit before may have left this to us. */
+static void wake_feeder(struct member *leader, struct shared_session *shared)
+{
+	pthread_mutex_lock(&lock);
+	bool another_follows = first_beside(leader, WAITING);
+	pthread_mutex_unlock(&lock);
+	if (another_follows && clock_now() < leader->wake_at)
+		return;
+	leader->wake_at = clock_now() + WAKE_INTERVAL;
+	shared_session_wake_feeder(shared);
+}
+
 static void hand_over_lead(struct member *leader)
 {
 	pthread_mutex_lock(&lock);
 	*link_to(leader) = leader->next;
 
 	struct member *next = first_beside(leader, WAITING);
-	if (next)
+	if (next) {
 		next->state = LEADING;
+		next->wake_at = leader->wake_at;
+	}
 	pthread_mutex_unlock(&lock);
 	if (next)
 		sem_post(&next->told);
@@ -215,9 +227,13 @@ static enum outcome lead(struct member *leader)
 
 	gather(leader, &group);
 	if (borrowed && group.count > 1)
-		outcome = commit_together(&shared, &group);
-	else if (borrowed && commit(&shared, leader->queueing))
+		outcome = commit_together(&shared.session, &group);
+	else if (borrowed && messages_queue(&shared.session, leader->queueing))
 		outcome = QUEUED;
+	if (borrowed) {
+		wake_feeder(leader, &shared);
+		shared_session_end(&shared);
+	}
 	hand_over_lead(leader);
 	for (size_t i = 0; outcome == FAILED && i < group.count; i++)
 		fail(group.members[i], &shared.session);
