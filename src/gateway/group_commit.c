@@ -43,7 +43,7 @@ struct member {
 	enum member_state state;
 	enum outcome outcome;
 	msec wake_at; /* for the feeder; handed on with the lead */
-	sem_t told; /* posted once; unlike a condition, it wakes no thread into a held lock */
+	sem_t told;   /* posted once; unlike a condition, it wakes no thread into a held lock */
 	struct member *next;
 };
 

@@ -229,6 +229,41 @@ static bool find_new_keys(struct attempt *attempt, size_t count)
 	return true;
 }
 
+/* SQLite returns a statement's keys in no promised order, but in our own table they ascend. */
+static bool sorts_keys(const struct session *session)
+{
+	return session->dialect->returning && !session->dialect->returns_in_order &&
+	       layout_traits(session->config)->owns_tables;
+}
+
+/* By insertion, since they come in order or nearly so. */
+static void sort_keys(const struct attempt *attempt, size_t first)
+{
+	struct row_key *keys = attempt->queueing->keys;
+
+	for (size_t i = first + 1; i < attempt->keyed; i++)
+		for (size_t at = i; at > first; at--) {
+			struct row_key *before = &keys[attempt->fresh[at - 1]];
+			struct row_key key = keys[attempt->fresh[at]];
+
+			if (strtoll(before->text, NULL, 10) < strtoll(key.text, NULL, 10))
+				break;
+			keys[attempt->fresh[at]] = *before;
+			*before = key;
+		}
+}
+
+static size_t rows_for_statement(const struct attempt *attempt)
+{
+	const struct db_dialect *dialect = attempt->session->dialect;
+	size_t left = attempt->fresh_count - attempt->keyed;
+
+	/* Few sizes, because SQLite keeps each prepared statement in our own memory. */
+	if (sorts_keys(attempt->session))
+		return left >= 16 ? 16 : left >= 4 ? 4 : 1;
+	return dialect->returning || dialect->id_step ? ROWS_A_STATEMENT : 1;
+}
+
 static bool insert_some(struct attempt *attempt)
 {
 	struct session *session = attempt->session;
@@ -236,7 +271,7 @@ static bool insert_some(struct attempt *attempt)
 	struct sql_batch batch = { .text = dialect->returning ? session->layout->queue_returning
 		                                              : session->layout->queue };
 	size_t first = attempt->keyed;
-	size_t most = dialect->returning || dialect->id_step ? ROWS_A_STATEMENT : 1;
+	size_t most = rows_for_statement(attempt);
 	size_t count = 0;
 
 	for (size_t bytes = 0;
@@ -247,10 +282,13 @@ static bool insert_some(struct attempt *attempt)
 		add_message(&batch, session, message);
 		bytes += strlen(message->body);
 	}
-	if (dialect->id_step || dialect->returns_in_order)
+	if (dialect->id_step || dialect->returns_in_order || sorts_keys(session))
 		sql_batch_merge_rows(&batch);
-	return sql_batch_read(&batch, session, read_new_key, attempt) &&
-	       (!dialect->last_id || find_new_keys(attempt, count)) &&
+	if (!sql_batch_read(&batch, session, read_new_key, attempt))
+		return false;
+	if (sorts_keys(session))
+		sort_keys(attempt, first);
+	return (!dialect->last_id || find_new_keys(attempt, count)) &&
 	       (attempt->keyed == first + count ||
 	        fault_set(&session->why, "table %s did not take the rows",
 	                  session->layout->outbox));
