@@ -37,6 +37,7 @@ def test_a_table_without_routes_gets_replies(gateway, database, simulator):
     assert on_air(simulator, 1) == [(PHONE, "Thanks")]
 
 
+@pytest.mark.slow
 def test_a_row_that_the_table_refuses_holds_up_no_other(gateway, database, simulator):
     use_own_table(gateway, database).set("rule all", forward=BOSS, text="{{body}}").start()
     simulator.receive("This is too long for the table", sender=PHONE)
@@ -74,6 +75,7 @@ def test_a_node_that_stands_by_has_the_other_send_its_reply(gateway, database, s
     assert on_air(simulator, 1) == [(PHONE, "Thanks")]
 
 
+@pytest.mark.slow
 def test_a_database_that_may_not_use_the_modem_replies_through_its_own(make_site):
     gateway, _, simulator = make_site(modems=2)
     gateway.set("database main", modems="m1").set("rule all", reply="Thanks").start()
@@ -98,7 +100,7 @@ def test_long_names_fit_into_the_row(gateway, database, simulator):
 
 
 @pytest.mark.parametrize("section", ["rule all", "database main", "modem m0", "hook note"])
-@pytest.mark.slow_with(section=["modem m0", "hook note"])
+@pytest.mark.slow_with(section=["rule all", "modem m0", "hook note"])
 def test_what_waits_outlasts_a_new_name(gateway, database, simulator, tmp_path, section):
     script = Script(tmp_path / "script", "exit 75")
     gateway.set("hook note", command="sh", argument=script.path, events="received")

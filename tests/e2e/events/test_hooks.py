@@ -59,6 +59,7 @@ def test_it_inherits_no_secret_no_file_and_no_signal_mask(gateway, simulator, sc
     assert int(masks["SigBlk:"], 16) == int(masks["SigIgn:"], 16) & 0x7fffffff == 0
 
 
+@pytest.mark.slow
 def test_statuses_calls_and_trouble(gateway, database, simulator, script, tmp_path):
     failures = Script(tmp_path / "failures")
     gateway.set("hook failures", command=failures.path, events="status, trouble",
@@ -127,6 +128,7 @@ def test_a_failing_script_is_a_problem_and_holds_up_nothing(gateway, simulator, 
     assert wait_problem(gateway, "events_lost")["count"] == 2
 
 
+@pytest.mark.slow
 def test_events_wait_for_a_program_that_cannot_start(gateway, simulator, script):
     script.path.chmod(0o644)
     gateway.start()
@@ -177,7 +179,7 @@ def test_a_reload_lets_a_run_finish(gateway, simulator, script):
 
 @pytest.mark.engines("sqlite", "postgres", "mysql")
 @pytest.mark.parametrize("schema", [17, 18])
-@pytest.mark.slow_with(engine=["postgres", "mysql"], schema=[18])
+@pytest.mark.slow_with(engine=["postgres", "mysql"])
 def test_gammus_inbox_ids_are_the_arguments(gateway, database, simulator, script, schema):
     create_gammu(database, schema)
     gateway.set("database main", layout="gammu").start()

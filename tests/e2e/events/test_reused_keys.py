@@ -36,7 +36,7 @@ def test_a_new_row_has_no_old_reference(make_gateway, database, engine, through)
     api.post("messages", {"recipient": PHONE, "body": "old", "client_ref": "order-1"}, expect=409)
 
 
-@pytest.mark.slow_with(engine=["postgres", "mysql"])
+@pytest.mark.slow
 def test_a_resend_on_gammus_tables_keeps_its_reference(gateway, database, engine, simulator):
     create_gammu(database)
     api = api_of(gateway.set("database main", layout="gammu"))

@@ -119,6 +119,7 @@ def test_who_gets_no_answer(gateway, database, simulator):
 
 
 @pytest.mark.parametrize("layout", ["native", "gammu"])
+@pytest.mark.slow_with(layout=["gammu"])
 def test_an_event_that_comes_again_queues_nothing_more(gateway, database, simulator, layout):
     """As after a crash between the row's commit and the journal's note of it."""
     def journal(sql):
@@ -164,20 +165,22 @@ def converse(sites):
     return list(carried.values())
 
 
-def test_two_gateways_that_answer_each_other_stop(make_site):
+@pytest.mark.parametrize("setting, limit", [(2, 2), (None, 10)])
+@pytest.mark.slow_with(setting=[None])
+def test_two_gateways_that_answer_each_other_stop(make_site, setting, limit):
     sites = {number: make_site() for number in (PHONE, BOSS)}
     for gateway, _, _ in sites.values():
-        gateway.set("rule away", reply="Nobody reads this").start()
+        gateway.set("rule away", reply="Nobody reads this", reply_limit=setting).start()
     gateway, database, simulator = sites[PHONE]
     database.insert(BOSS, "Hello")
-    assert converse(sites) == [11, 10]
+    assert converse(sites) == [limit + 1, limit]
     gateway, _, simulator = sites[BOSS]
     assert wait_problem(gateway, "rule_limited")["detail"] == "reply_limit"
     gateway.restart()
     simulator.receive("Again", sender=PHONE)
     wait_problem(gateway, "rule_limited")
     simulator.receive("Another", sender="+447700900555")
-    assert on_air(simulator, 11)[10:] == [("+447700900555", "Nobody reads this")]
+    assert on_air(simulator, limit + 1)[limit:] == [("+447700900555", "Nobody reads this")]
 
 
 @pytest.mark.slow
@@ -191,6 +194,7 @@ def test_forwards_in_a_ring_stop(make_site):
     assert converse(sites) == [3, 2, 2]
 
 
+@pytest.mark.slow
 def test_mistakes_in_the_settings_are_named(gateway, tmp_path):
     (tmp_path / "list").write_text("+447700900123\n+44, +1\n")
     shutil.copy("/bin/true", tmp_path / "binary")

@@ -106,6 +106,7 @@ def test_an_event_that_is_refused_holds_up_no_other(gateway, database, simulator
     assert wait_problem(gateway, "events_lost")["detail"] == "it answers with status 400"
 
 
+@pytest.mark.slow
 def test_mistakes_in_the_settings_are_named(gateway):
     for settings, word in [(dict(body='{"text": {{body}}}'), "between quotes"),
                            (dict(body='{"text": "\\{{body}}"}'), "between quotes"),

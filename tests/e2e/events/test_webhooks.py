@@ -70,6 +70,7 @@ def test_events_outlast_failures_and_a_crash(gateway, database, simulator, recei
     assert len({event["id"] for event in events}) == 250 and len(receiver.wait("received")) == 1
 
 
+@pytest.mark.slow
 def test_a_silent_endpoint_holds_up_nothing(gateway, database, receiver, cleanup):
     other = cleanup.enter_context(Receiver())
     receiver.status = None
@@ -96,6 +97,7 @@ def test_a_webhook_hears_only_of_its_database(gateway, database, make_database, 
     assert {event["database"] for event in receiver.events} == {"theirs"}
 
 
+@pytest.mark.slow
 def test_what_waits_is_bounded_and_goes_with_its_webhook(gateway, receiver):
     def journal(sql):
         with closing(sqlite3.connect(gateway.state_dir / "journal.db")) as link, link:
