@@ -73,20 +73,19 @@ static int check_match(struct key_pair *pair, gnutls_certificate_credentials_t c
 {
 	gnutls_datum_t chain = datum_of(&pair->chain);
 	gnutls_datum_t key = datum_of(&pair->key);
-	gnutls_x509_crt_t first = NULL;
-	int result =
-		gnutls_certificate_set_x509_key_mem(credentials, &chain, &key, GNUTLS_X509_FMT_PEM);
+	gnutls_x509_crt_t *list = NULL;
+	unsigned length = 0;
+	/* First, because the call below leaks when a certificate is damaged. */
+	int result = gnutls_x509_crt_list_import2(&list, &length, &chain, GNUTLS_X509_FMT_PEM, 0);
 
-	if (result >= 0)
-		result = gnutls_x509_crt_init(&first);
-	if (result >= 0)
-		result = gnutls_x509_crt_import(first, &chain, GNUTLS_X509_FMT_PEM);
-	if (result >= 0) {
-		pair->valid_from = (msec)gnutls_x509_crt_get_activation_time(first) * SECOND;
-		pair->valid_until = (msec)gnutls_x509_crt_get_expiration_time(first) * SECOND;
-	}
-	gnutls_x509_crt_deinit(first);
-	return result;
+	if (result < 0)
+		return result;
+	pair->valid_from = (msec)gnutls_x509_crt_get_activation_time(list[0]) * SECOND;
+	pair->valid_until = (msec)gnutls_x509_crt_get_expiration_time(list[0]) * SECOND;
+	for (unsigned i = 0; i < length; i++)
+		gnutls_x509_crt_deinit(list[i]);
+	gnutls_free(list);
+	return gnutls_certificate_set_x509_key_mem(credentials, &chain, &key, GNUTLS_X509_FMT_PEM);
 }
 
 static bool read_pair(const struct http_config *http, struct key_pair *pair, struct fault *why)
