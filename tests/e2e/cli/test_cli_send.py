@@ -47,8 +47,9 @@ def test_wait_is_content_with_sent_only_if_no_report_was_asked_for(gateway, data
 
 
 @sqlite_only
-def test_wait_fails_with_the_rows_reason(gateway, database):
-    gateway.set("sending", allowed_prefixes="+44").start()
+def test_wait_fails_with_the_rows_reason(gateway, database, simulator):
+    gateway.set("sending", max_attempts=1).start().wait_modems()
+    simulator.fail(1)
     done = gateway.command("send", "--wait", TO, "x", expect=1)
     [row] = database.rows()
     assert done.stdout.endswith("\nfailed\n")

@@ -46,8 +46,10 @@ def settled(api, id, status, field):
 @pytest.mark.parametrize("layout", ["native", "smsserver", "gammu", "custom"])
 def test_a_message_through_its_life(gateway, database, simulator, layout):
     api = api_of(use_layout(gateway, database, layout))
+    api.post("pause")  # Another's table is read after the commit, when the row may have left.
     first = api.send(LONG, client_ref="order-1")
     assert (api.status, first["status"], first["body"]) == (201, "queued", LONG)
+    api.post("resume")
     row = settled(api, first["id"], "delivered", "delivered_at")
     assert (row["body"], row["parts"], row["modem"], row["client_ref"]) \
         == (LONG, 3, "m0", "order-1")
