@@ -181,6 +181,12 @@ bool reconcile_step(struct reconciler *reconciler, struct task_error *error)
 
 	if (!check_and_confirm(reconciler, error))
 		return false;
+	/* Adopting rows may have shown that the database went back, which has stopped the sending.
+	 */
+	if (recovery_holds(heartbeat->recovery)) {
+		reconciler->env->reconciled = false;
+		return true;
+	}
 	if (!reconciler->env->reconciled)
 		task_schedule(reconciler->env, TASK_CLAIM, 0);
 	reconciler->env->reconciled = true;

@@ -8,11 +8,14 @@
 #include "base/log.h"
 #include "journal/usage.h"
 
+#include <string.h>
+
 enum {
 	BATCHES_A_TURN = 8 /* more than a search can claim, so that results cannot pile up */
 };
 
 static const msec LONGEST_TURN = 500; /* on a slow database, the heartbeat still has to go */
+static const msec LOCK_PAUSE = 100;
 
 struct batch {
 	struct journal_change changes[OUTBOX_BATCH];
@@ -43,6 +46,7 @@ static bool write_range(struct result_writer *writer, struct batch *batch, size_
 	         task_journal_failed(error)) &&
 		heartbeat_commit(writer->heartbeat, &next, error);
 	session_rollback(&writer->env->session);
+	writer->met_lock |= !skip && memchr(postponed, true, count);
 	if (writer->env->findings.went_back)
 		recovery_note_missed_row(writer->recovery);
 	writer->env->findings.went_back = false;
@@ -149,7 +153,7 @@ static bool write_batch(struct result_writer *writer, struct batch *batch, struc
 static bool write_next_batch(struct result_writer *writer, struct batch *batch,
                              struct task_error *error)
 {
-	writer->results_behind = false;
+	writer->results_behind = writer->met_lock = false;
 	batch->count = OUTBOX_BATCH;
 	batch->traces = NULL;
 	bool written = (journal_changes(writer->env->journal, writer->env->settings->name,
@@ -173,7 +177,14 @@ bool write_back_step(struct result_writer *writer, struct task_error *error)
 	if (writer->results_behind)
 		task_schedule(writer->env, TASK_WRITE_BACK, 0);
 	free(batch);
-	return written && (writer->results_behind || recovery_finish(writer->recovery, error));
+	if (!written || writer->results_behind)
+		return written;
+	if (!writer->met_lock)
+		return recovery_finish(writer->recovery, error);
+	/* After a restore the locked row looks unsent, and another node would claim it. */
+	if (recovery_holds(writer->recovery))
+		task_schedule(writer->env, TASK_WRITE_BACK, LOCK_PAUSE);
+	return true;
 }
 
 /*

@@ -11,6 +11,7 @@ struct result_writer {
 	struct search *search;
 
 	bool results_behind; /* more than a batch of them waits to be written */
+	bool met_lock;       /* the latest batch put off the result of a row that was locked */
 };
 
 MUST_USE bool write_back_step(struct result_writer *writer, struct task_error *error);
