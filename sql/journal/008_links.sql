@@ -5,8 +5,8 @@ ALTER TABLE messages ADD style INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE attempts ADD span INTEGER NOT NULL DEFAULT 1;
 -- A centre's id for a part that wants a receipt, in lower case and without padding.
 -- It is '' for each part in flight on a link, and if no id came. It is NULL for a modem's part.
-ALTER TABLE attempts ADD id TEXT;
-CREATE INDEX attempts_receipts ON attempts (id, number_key) WHERE id IS NOT NULL;
+ALTER TABLE attempts ADD centre_id TEXT;
+CREATE INDEX attempts_receipts ON attempts (centre_id, number_key) WHERE centre_id IS NOT NULL;
 
 -- A link counts as a SIM. The bases are an enum id_bases each, learnt from its receipts.
 ALTER TABLE sims ADD account TEXT;

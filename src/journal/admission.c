@@ -287,10 +287,10 @@ static void list_changes(struct journal_db *db, void *context)
 		db,
 		"SELECT id, sequence, parts_done, row_key, token, status, modem, parts, attempts, "
 		"sent_at, delivered_at, error_code, error_text, fingerprint, "
-		"parts_done > 0 OR EXISTS (SELECT 1 FROM attempts WHERE message = id AND "
+		"parts_done > 0 OR EXISTS (SELECT 1 FROM attempts WHERE message = messages.id AND "
 		"state <> " SQL_ATTEMPT_FAILED "), "
-		"COALESCE(sent_at, (SELECT max(at) FROM attempts WHERE message = id)) " CHANGES
-		" ORDER BY sequence LIMIT ?",
+		"COALESCE(sent_at, (SELECT max(at) FROM attempts WHERE message = "
+		"messages.id)) " CHANGES " ORDER BY sequence LIMIT ?",
 		VALUES(db_text(changes->database), db_number(changes->after),
 	               db_number((int64_t)changes->limit)),
 		read_change, changes);

@@ -59,7 +59,7 @@ static void look_up(struct journal_db *db, const char *sim, struct sms_number ph
 	                /* On a link, a reply can overtake the centre's answer to its part. */
 	                " UNION ALL SELECT recipient, database, 1 << 62, at, a.sim FROM attempts a "
 	                "INDEXED BY attempts_receipts JOIN messages m ON m.id = a.message "
-	                "WHERE a.id = '' AND number_key = ?1 AND state = " SQL_ATTEMPT_GOING
+	                "WHERE a.centre_id = '' AND number_key = ?1 AND state = " SQL_ATTEMPT_GOING
 	                " AND a.sim IN " SIMS_NAMED,
 	                VALUES(db_number(number_key(&phone)), db_text(sim)), read_correspondent,
 	                latest);

@@ -120,7 +120,7 @@ static enum part_permission begin_part(struct journal_db *db, struct part_intent
 		return PART_IS_STALE;
 	journal_db_write(db,
 	                 "INSERT INTO attempts (message, serial, part, state, sim, number_key, "
-	                 "want_report, at, span, id) VALUES (?, ?, ?, " SQL_ATTEMPT_GOING
+	                 "want_report, at, span, centre_id) VALUES (?, ?, ?, " SQL_ATTEMPT_GOING
 	                 ", ?, ?, ?, ?, ?, ?)",
 	                 VALUES(db_number(progress->entry), db_number(progress->serial),
 	                        db_number(progress->parts_done), db_number(progress->sim),
@@ -190,7 +190,8 @@ void outgoing_sum_up(struct journal_db *db, int64_t message)
 		"message = m.id AND part = a.part AND state IN (" SQL_ATTEMPT_ACCEPTED
 		", " SQL_ATTEMPT_DELIVERED ")) THEN a.report_status END), "
 		"max(a.reported_at), max(iif(a.state = " SQL_ATTEMPT_UNDELIVERED
-		" AND a.id IS NOT NULL, a.error_text, NULL)) FROM messages m JOIN attempts a ON "
+		" AND a.centre_id IS NOT NULL, a.error_text, NULL)) FROM messages m JOIN attempts "
+		"a ON "
 		"a.message = m.id "
 		"WHERE m.id = ? AND m.parts_done = m.parts AND m.status NOT IN (" SQL_ROW_DELIVERED
 		", " SQL_ROW_UNDELIVERED ")",
@@ -279,15 +280,16 @@ static void end_part(struct journal_db *db, void *context)
 		spending_add(db, progress->sim, result->at, result->span);
 	}
 	receipts_plain_id(result->id, id);
-	journal_db_write(db,
-	                 "UPDATE attempts SET state = ?1, at = ?2, error_text = NULLIF(?3, ''), "
-	                 "reference = NULLIF(?4, -1), "
-	                 "id = iif(id IS NULL OR NOT want_report OR ?1 = " SQL_ATTEMPT_FAILED
-	                 ", NULL, ?5) "
-	                 "WHERE message = ?6 AND serial = ?7",
-	                 VALUES(db_number(result->state), db_number(result->at),
-	                        db_text(result->error.why.text), db_number(reference), db_text(id),
-	                        db_number(progress->entry), db_number(progress->serial)));
+	journal_db_write(
+		db,
+		"UPDATE attempts SET state = ?1, at = ?2, error_text = NULLIF(?3, ''), "
+		"reference = NULLIF(?4, -1), "
+		"centre_id = iif(centre_id IS NULL OR NOT want_report OR ?1 = " SQL_ATTEMPT_FAILED
+		", NULL, ?5) "
+		"WHERE message = ?6 AND serial = ?7",
+		VALUES(db_number(result->state), db_number(result->at),
+	               db_text(result->error.why.text), db_number(reference), db_text(id),
+	               db_number(progress->entry), db_number(progress->serial)));
 	/* Nearly all messages are sent by their first try, and so are counted without a look-up. */
 	bool sent_at_once = result->completes && progress->serial == 1 && progress->usage_line;
 	/* If a report for an earlier try has overtaken this one, the report counts. */
@@ -378,7 +380,8 @@ void outgoing_recover(struct journal_db *db, int tries_in_doubt)
 
 		journal_db_read(
 			db,
-			"SELECT at, span, id IS NOT NULL FROM attempts WHERE message = ? AND "
+			"SELECT at, span, centre_id IS NOT NULL FROM attempts WHERE message = ? "
+			"AND "
 			"serial = ?",
 			VALUES(db_number(result.progress.entry), db_number(result.progress.serial)),
 			read_try, &result);

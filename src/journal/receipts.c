@@ -105,7 +105,7 @@ static struct scope scope_of(const struct receipt *receipt)
 #define OF_ACCOUNT                                                                                 \
 	"(sim = ?4 OR (SELECT account FROM sims s WHERE s.id = sim) = "                            \
 	"(SELECT account FROM sims s WHERE s.id = ?4)) "
-#define WITH_ID " FROM attempts INDEXED BY attempts_receipts WHERE id = ?1 AND "
+#define WITH_ID " FROM attempts INDEXED BY attempts_receipts WHERE centre_id = ?1 AND "
 /* Two statements, so that the one with a recipient finds it by the index. */
 #define IN_SCOPE(scope, select, rest)                                                              \
 	((scope)->named ? select WITH_ID "number_key IN (?2, ?3) AND " OF_ACCOUNT rest             \
