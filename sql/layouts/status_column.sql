@@ -3,6 +3,7 @@
 --
 -- From C (status_column.c), for each setting such as priority_column: {priority_column}, with the
 -- table's name before it, and {priority_name}, without. Both are unset if the setting is.
+-- The flags `priority_is_whole` and `priority_may_be_null`.
 -- And the status values: {is_waiting}, {queued_value}, {sending_value}, {sent_value} and so on.
 --
 -- The layout's own file defines: route, content, options, and these lists, in which each item
@@ -79,9 +80,13 @@ SELECT {text {key_column}}, (SELECT c.token {from_claim}), {status} FROM {table}
 -- piece: body
 {text {body_column}}
 
+-- The search asks for whole numbers, and would never find a fraction.
+-- piece: whole_priority
+{if priority_is_whole: {priority_column}} {else: {number {priority_column}}}
+
 -- piece: priority
 {if priority_column:
-    {if priority_may_be_null: COALESCE({priority_column}, 0)} {else: {priority_column}}}
+    {if priority_may_be_null: COALESCE({whole_priority}, 0)} {else: {whole_priority}}}
 {else: 0}
 
 -- piece: by_priority

@@ -156,7 +156,8 @@ void joining_take_record(struct journal_db *db, const struct journal *journal,
                          const struct reception *reception, const struct sms_deliver *deliver,
                          const struct buffer *record)
 {
-	struct arrival arrival = { journal, reception, &(struct pdu){ .length = 0 }, .deliver = *deliver };
+	struct arrival arrival = { journal, reception, &(struct pdu){ .length = 0 },
+		                   .deliver = *deliver };
 
 	add_part(db, &arrival, db_bytes(record->bytes, record->length), clock_steady());
 }

@@ -121,11 +121,15 @@ static bool describe_outbox(struct mapping *mapping, const struct table_names *n
 	struct column_facts key;
 	struct column_facts priority;
 	struct column_facts error;
+	int64_t whole_priority = 0;
 
 	if (!mapping_verify(mapping, &table, (const char *[]){ names->key_column }, 1) ||
 	    !verify_columns(mapping, &table, columns, COUNT_OF(columns)) ||
 	    !mapping_column_facts(mapping, &table, names->key_column, &key) ||
 	    !mapping_column_facts(mapping, &table, names->priority_column, &priority) ||
+	    (names->priority_column &&
+	     !mapping_ask(mapping, mapping->session->dialect->holds_integers, &table,
+	                  names->priority_column, &whole_priority)) ||
 	    !mapping_column_facts(mapping, &table, names->error_column, &error) ||
 	    !find_index(mapping, &table, names->status_column))
 		return false;
@@ -138,6 +142,7 @@ static bool describe_outbox(struct mapping *mapping, const struct table_names *n
 	mapping_set(mapping, "key_name", quoted(mapping, names->key_column));
 	set_columns(mapping, &table, columns, COUNT_OF(columns));
 	set_statuses(mapping, mapping_column(mapping, &table, names->status_column), names);
+	mapping_set_flag(mapping, "priority_is_whole", whole_priority);
 	mapping_set_flag(mapping, "priority_may_be_null", priority.may_be_null);
 	mapping_set_flag(mapping, "error_may_be_null", error.may_be_null);
 	mapping_set_flag(mapping, "repeated_hour_is_first",

@@ -166,3 +166,15 @@ def test_a_number_is_not_taken_for_a_time(gateway, database):
     create(database, "texts", "id KEY, phone text, body text, state text, due int")
     gateway.set("database main", **LEAST, send_at_column="due")
     assert "due of table texts holds numbers" in gateway.command("check", expect=1).stdout
+
+
+def test_a_priority_with_a_fraction_is_sent_too(gateway, database, simulator):
+    create(database, "texts", "id KEY, phone varchar(20), body text, state varchar(20), "
+                              "weight decimal(5, 2)")
+    for weight in ("-0.25", "7.5", "2.25"):
+        database.execute("INSERT INTO texts (phone, body, state, weight) "
+                         f"VALUES ('+15555550123', '{weight}', 'queued', {weight})")
+    gateway.set("database main", layout="custom", table="texts", key_column="id",
+                recipient_column="phone", body_column="body", status_column="state",
+                priority_column="weight").start()
+    assert [part["text"] for part in simulator.wait_for_air(3)] == ["7.5", "2.25", "-0.25"]
