@@ -52,7 +52,9 @@ AND (DATALENGTH(CAST("texts"."id" AS nvarchar(100)) COLLATE Latin1_General_100_B
       ELSE 1 END) < 80
 [[AND "texts"."id" >= :first_key]]
 [[AND "texts"."id" <= :last_key]]
-AND 0 = :priority
+[[AND 0 = :exact_priority]]
+[[AND 0 >= :least_priority]]
+[[AND 0 <= :greatest_priority]]
 [[AND "texts"."id" > :after_key]]
 ORDER BY "texts"."id" OFFSET 0 ROWS FETCH NEXT :limit ROWS ONLY;
 
@@ -602,16 +604,17 @@ AND (DATALENGTH(CAST("texts"."id" AS nvarchar(100)) COLLATE Latin1_General_100_B
 ORDER BY "texts"."id" OFFSET 0 ROWS FETCH NEXT :limit ROWS ONLY;
 
 -- live_priorities
-SELECT row_priority, count(*), max(row_due)
+SELECT row_priority, count(*), max(row_due), min(row_send) - DATEDIFF_BIG(millisecond,
+      CAST('1970-01-01 00:00:00 +00:00' AS datetimeoffset(3)), SYSDATETIMEOFFSET())
 FROM (SELECT 0 row_priority, CASE WHEN "texts"."state" = 'sending' OR (1 = 1) THEN 1 ELSE 0 END
-      row_due FROM "texts" WHERE (("texts"."state" = 'queued') OR ("texts"."state" = 'sending' AND
-          (COALESCE((SELECT CASE WHEN (c.status = 'sending' OR c.status = 'unknown') THEN 1 ELSE 0
-                END FROM smsbridge_claims c WHERE c.row_key = CAST("texts"."id" AS nvarchar(100))
-                COLLATE Latin1_General_100_BIN2 AND c.outbox = 'texts'), 0) = 1))) AND
-      (DATALENGTH(CAST("texts"."id" AS nvarchar(100)) COLLATE Latin1_General_100_BIN2) / 2 * CASE
-        WHEN CAST("texts"."id" AS nvarchar(100)) COLLATE Latin1_General_100_BIN2 LIKE '%[^ -~]%'
-        THEN 3 ELSE 1 END) < 80 [[AND "texts"."id" >= :first_key]] [[AND "texts"."id" <=
-      :last_key]]) live
+      row_due, CAST(NULL AS bigint) row_send FROM "texts" WHERE (("texts"."state" = 'queued') OR
+        ("texts"."state" = 'sending' AND (COALESCE((SELECT CASE WHEN (c.status = 'sending' OR
+                  c.status = 'unknown') THEN 1 ELSE 0 END FROM smsbridge_claims c WHERE c.row_key =
+                CAST("texts"."id" AS nvarchar(100)) COLLATE Latin1_General_100_BIN2 AND c.outbox =
+                'texts'), 0) = 1))) AND (DATALENGTH(CAST("texts"."id" AS nvarchar(100)) COLLATE
+          Latin1_General_100_BIN2) / 2 * CASE WHEN CAST("texts"."id" AS nvarchar(100)) COLLATE
+        Latin1_General_100_BIN2 LIKE '%[^ -~]%' THEN 3 ELSE 1 END) < 80 [[AND "texts"."id" >=
+      :first_key]] [[AND "texts"."id" <= :last_key]]) live
 GROUP BY row_priority;
 
 -- first_live

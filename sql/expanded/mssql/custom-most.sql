@@ -2,7 +2,7 @@
 -- :name is a bound value. A part in [[ ]] is left out if a value in it is NULL.
 
 -- next_priority
-SELECT COALESCE("app"."Outgoing Texts"."rank", 0)
+SELECT COALESCE(CAST("app"."Outgoing Texts"."rank" AS bigint), 0)
 FROM "app"."Outgoing Texts" WITH (READPAST, READCOMMITTEDLOCK)
 WHERE ("app"."Outgoing Texts"."state" IS NULL OR "app"."Outgoing Texts"."state" = '' OR
       "app"."Outgoing Texts"."state" = N'待发')
@@ -28,11 +28,12 @@ AND (DATALENGTH(CAST("app"."Outgoing Texts"."id" AS nvarchar(100)) COLLATE Latin
       Latin1_General_100_BIN2 LIKE '%[^ -~]%' THEN 3 ELSE 1 END) < 80
 [[AND "app"."Outgoing Texts"."id" >= :first_key]]
 [[AND "app"."Outgoing Texts"."id" <= :last_key]]
-[[AND COALESCE("app"."Outgoing Texts"."rank", 0) < :below]]
-ORDER BY COALESCE("app"."Outgoing Texts"."rank", 0) DESC OFFSET 0 ROWS FETCH NEXT 1 ROWS ONLY;
+[[AND COALESCE(CAST("app"."Outgoing Texts"."rank" AS bigint), 0) < :below]]
+ORDER BY COALESCE(CAST("app"."Outgoing Texts"."rank" AS bigint), 0) DESC OFFSET 0 ROWS FETCH NEXT 1
+    ROWS ONLY;
 
 -- next_priority_in_tail
-SELECT COALESCE("app"."Outgoing Texts"."rank", 0)
+SELECT COALESCE(CAST("app"."Outgoing Texts"."rank" AS bigint), 0)
 FROM "app"."Outgoing Texts" WITH (READPAST, READCOMMITTEDLOCK)
 WHERE ("app"."Outgoing Texts"."state" IS NULL OR "app"."Outgoing Texts"."state" = '' OR
       "app"."Outgoing Texts"."state" = N'待发')
@@ -58,8 +59,9 @@ AND (DATALENGTH(CAST("app"."Outgoing Texts"."id" AS nvarchar(100)) COLLATE Latin
       Latin1_General_100_BIN2 LIKE '%[^ -~]%' THEN 3 ELSE 1 END) < 80
 [[AND "app"."Outgoing Texts"."id" >= :first_key]]
 [[AND "app"."Outgoing Texts"."id" <= :last_key]]
-[[AND COALESCE("app"."Outgoing Texts"."rank", 0) < :below]]
-ORDER BY COALESCE("app"."Outgoing Texts"."rank", 0) DESC OFFSET 0 ROWS FETCH NEXT 1 ROWS ONLY;
+[[AND COALESCE(CAST("app"."Outgoing Texts"."rank" AS bigint), 0) < :below]]
+ORDER BY COALESCE(CAST("app"."Outgoing Texts"."rank" AS bigint), 0) DESC OFFSET 0 ROWS FETCH NEXT 1
+    ROWS ONLY;
 
 -- unscheduled
 SELECT CAST("app"."Outgoing Texts"."id" AS nvarchar(max)) row_key, (SELECT c.token FROM
@@ -67,7 +69,7 @@ SELECT CAST("app"."Outgoing Texts"."id" AS nvarchar(max)) row_key, (SELECT c.tok
       COLLATE Latin1_General_100_BIN2 AND c.outbox = 'app.Outgoing Texts') row_token,
     SUBSTRING(CAST("app"."Outgoing Texts"."to" AS nvarchar(max)), 1, 255) row_recipient,
     LTRIM(RTRIM(CAST("app"."Outgoing Texts"."via" AS nvarchar(max)))) row_route,
-    COALESCE("app"."Outgoing Texts"."rank", 0) row_priority, NULL row_schedule,
+    COALESCE(CAST("app"."Outgoing Texts"."rank" AS bigint), 0) row_priority, NULL row_schedule,
     DATEDIFF_BIG(millisecond, CAST('1970-01-01 00:00:00 +00:00' AS datetimeoffset(3)), CASE WHEN
       SQL_VARIANT_PROPERTY("app"."Outgoing Texts"."not_before", 'BaseType') = 'datetimeoffset' THEN
       CAST("app"."Outgoing Texts"."not_before" AS datetimeoffset) ELSE
@@ -128,7 +130,9 @@ AND (DATALENGTH(CAST("app"."Outgoing Texts"."id" AS nvarchar(100)) COLLATE Latin
       Latin1_General_100_BIN2 LIKE '%[^ -~]%' THEN 3 ELSE 1 END) < 80
 [[AND "app"."Outgoing Texts"."id" >= :first_key]]
 [[AND "app"."Outgoing Texts"."id" <= :last_key]]
-AND COALESCE("app"."Outgoing Texts"."rank", 0) = :priority
+[[AND COALESCE(CAST("app"."Outgoing Texts"."rank" AS bigint), 0) = :exact_priority]]
+[[AND COALESCE(CAST("app"."Outgoing Texts"."rank" AS bigint), 0) >= :least_priority]]
+[[AND COALESCE(CAST("app"."Outgoing Texts"."rank" AS bigint), 0) <= :greatest_priority]]
 [[AND "app"."Outgoing Texts"."id" > :after_key]]
 ORDER BY "app"."Outgoing Texts"."id" OFFSET 0 ROWS FETCH NEXT :limit ROWS ONLY;
 
@@ -196,7 +200,7 @@ SELECT CAST("app"."Outgoing Texts"."id" AS nvarchar(max)) row_key, (SELECT c.tok
       COLLATE Latin1_General_100_BIN2 AND c.outbox = 'app.Outgoing Texts') row_token,
     SUBSTRING(CAST("app"."Outgoing Texts"."to" AS nvarchar(max)), 1, 255) row_recipient,
     LTRIM(RTRIM(CAST("app"."Outgoing Texts"."via" AS nvarchar(max)))) row_route,
-    COALESCE("app"."Outgoing Texts"."rank", 0) row_priority, NULL row_schedule,
+    COALESCE(CAST("app"."Outgoing Texts"."rank" AS bigint), 0) row_priority, NULL row_schedule,
     DATEDIFF_BIG(millisecond, CAST('1970-01-01 00:00:00 +00:00' AS datetimeoffset(3)), CASE WHEN
       SQL_VARIANT_PROPERTY("app"."Outgoing Texts"."not_before", 'BaseType') = 'datetimeoffset' THEN
       CAST("app"."Outgoing Texts"."not_before" AS datetimeoffset) ELSE
@@ -773,7 +777,7 @@ SELECT "app"."Outgoing Texts"."id" id, CAST("app"."Outgoing Texts"."to" AS nvarc
       THEN 'delivered' WHEN "app"."Outgoing Texts"."state" = '-1' THEN 'undelivered' WHEN
       "app"."Outgoing Texts"."state" = '-1' THEN 'expired' WHEN "app"."Outgoing Texts"."state" =
       '-1' THEN 'cancelled' WHEN "app"."Outgoing Texts"."state" = '1' THEN 'unknown' ELSE 'other'
-      END) END status, COALESCE("app"."Outgoing Texts"."rank", 0) priority,
+      END) END status, COALESCE(CAST("app"."Outgoing Texts"."rank" AS bigint), 0) priority,
     LTRIM(RTRIM(CAST("app"."Outgoing Texts"."via" AS nvarchar(max)))) route, 1 want_report, 0 flash,
     (SELECT max(r.client_ref) FROM smsbridge_refs r WHERE r.row_key =
       CAST("app"."Outgoing Texts"."id" AS nvarchar(100)) COLLATE Latin1_General_100_BIN2 AND
@@ -967,8 +971,9 @@ AND (DATALENGTH(CAST("app"."Outgoing Texts"."id" AS nvarchar(100)) COLLATE Latin
 ORDER BY "app"."Outgoing Texts"."id" OFFSET 0 ROWS FETCH NEXT :limit ROWS ONLY;
 
 -- live_priorities
-SELECT row_priority, count(*), max(row_due)
-FROM (SELECT COALESCE("app"."Outgoing Texts"."rank", 0) row_priority, CASE WHEN
+SELECT row_priority, count(*), max(row_due), min(row_send) - DATEDIFF_BIG(millisecond,
+      CAST('1970-01-01 00:00:00 +00:00' AS datetimeoffset(3)), SYSDATETIMEOFFSET())
+FROM (SELECT COALESCE(CAST("app"."Outgoing Texts"."rank" AS bigint), 0) row_priority, CASE WHEN
       "app"."Outgoing Texts"."state" = '1' OR (("app"."Outgoing Texts"."not_before" IS NULL OR CASE
           WHEN SQL_VARIANT_PROPERTY("app"."Outgoing Texts"."not_before", 'BaseType') =
           'datetimeoffset' THEN CAST("app"."Outgoing Texts"."not_before" AS datetimeoffset) ELSE
@@ -986,7 +991,12 @@ FROM (SELECT COALESCE("app"."Outgoing Texts"."rank", 0) row_priority, CASE WHEN
             THEN CAST("app"."Outgoing Texts"."not_before" AS datetimeoffset) ELSE
             TODATETIMEOFFSET(CAST("app"."Outgoing Texts"."not_before" AS datetime2),
               DATEPART(tzoffset, SYSDATETIMEOFFSET())) END <= CAST(SYSDATETIMEOFFSET() AS
-              datetimeoffset(0))))) THEN 1 ELSE 0 END row_due FROM "app"."Outgoing Texts" WHERE
+              datetimeoffset(0))))) THEN 1 ELSE 0 END row_due, DATEDIFF_BIG(millisecond,
+        CAST('1970-01-01 00:00:00 +00:00' AS datetimeoffset(3)), CASE WHEN
+        SQL_VARIANT_PROPERTY("app"."Outgoing Texts"."not_before", 'BaseType') = 'datetimeoffset'
+        THEN CAST("app"."Outgoing Texts"."not_before" AS datetimeoffset) ELSE
+        TODATETIMEOFFSET(CAST("app"."Outgoing Texts"."not_before" AS datetime2), DATEPART(tzoffset,
+            SYSDATETIMEOFFSET())) END) row_send FROM "app"."Outgoing Texts" WHERE
       (("app"."Outgoing Texts"."state" IS NULL OR "app"."Outgoing Texts"."state" = '' OR
           "app"."Outgoing Texts"."state" = N'待发') OR ("app"."Outgoing Texts"."state" = '1' AND
           (COALESCE((SELECT CASE WHEN (c.status = 'sending' OR c.status = 'unknown') THEN 1 ELSE 0

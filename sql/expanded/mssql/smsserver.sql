@@ -2,7 +2,7 @@
 -- :name is a bound value. A part in [[ ]] is left out if a value in it is NULL.
 
 -- next_priority
-SELECT COALESCE("smsserver_out"."priority", 0)
+SELECT COALESCE(CAST("smsserver_out"."priority" AS bigint), 0)
 FROM "smsserver_out" WITH (READPAST, READCOMMITTEDLOCK)
 WHERE ("smsserver_out"."status" = 'U')
 AND 1 = 1
@@ -11,11 +11,12 @@ AND (DATALENGTH(CAST("smsserver_out"."id" AS nvarchar(100)) COLLATE Latin1_Gener
       '%[^ -~]%' THEN 3 ELSE 1 END) < 80
 [[AND "smsserver_out"."id" >= :first_key]]
 [[AND "smsserver_out"."id" <= :last_key]]
-[[AND COALESCE("smsserver_out"."priority", 0) < :below]]
-ORDER BY COALESCE("smsserver_out"."priority", 0) DESC OFFSET 0 ROWS FETCH NEXT 1 ROWS ONLY;
+[[AND COALESCE(CAST("smsserver_out"."priority" AS bigint), 0) < :below]]
+ORDER BY COALESCE(CAST("smsserver_out"."priority" AS bigint), 0) DESC OFFSET 0 ROWS FETCH NEXT 1
+    ROWS ONLY;
 
 -- next_priority_in_tail
-SELECT COALESCE("smsserver_out"."priority", 0)
+SELECT COALESCE(CAST("smsserver_out"."priority" AS bigint), 0)
 FROM "smsserver_out" WITH (READPAST, READCOMMITTEDLOCK)
 WHERE ("smsserver_out"."status" = 'U')
 AND 1 = 1
@@ -24,18 +25,19 @@ AND (DATALENGTH(CAST("smsserver_out"."id" AS nvarchar(100)) COLLATE Latin1_Gener
       '%[^ -~]%' THEN 3 ELSE 1 END) < 80
 [[AND "smsserver_out"."id" >= :first_key]]
 [[AND "smsserver_out"."id" <= :last_key]]
-[[AND COALESCE("smsserver_out"."priority", 0) < :below]]
-ORDER BY COALESCE("smsserver_out"."priority", 0) DESC OFFSET 0 ROWS FETCH NEXT 1 ROWS ONLY;
+[[AND COALESCE(CAST("smsserver_out"."priority" AS bigint), 0) < :below]]
+ORDER BY COALESCE(CAST("smsserver_out"."priority" AS bigint), 0) DESC OFFSET 0 ROWS FETCH NEXT 1
+    ROWS ONLY;
 
 -- unscheduled
 SELECT CAST("smsserver_out"."id" AS nvarchar(max)) row_key, (SELECT c.token FROM smsbridge_claims c
       WHERE c.row_key = CAST("smsserver_out"."id" AS nvarchar(100)) COLLATE Latin1_General_100_BIN2
       AND c.outbox = 'smsserver_out') row_token, SUBSTRING(CAST("smsserver_out"."recipient" AS
         nvarchar(max)), 1, 255) row_recipient, CASE WHEN LTRIM(RTRIM("gateway_id")) <> '*' THEN
-    LTRIM(RTRIM("gateway_id")) END row_route, COALESCE("smsserver_out"."priority", 0) row_priority,
-    NULL row_schedule, CAST(NULL AS bigint) row_send, NULLIF(DATEDIFF_BIG(millisecond,
-        CAST('1970-01-01 00:00:00 +00:00' AS datetimeoffset(3)), CASE WHEN
-        SQL_VARIANT_PROPERTY("smsserver_out"."create_date", 'BaseType') = 'datetimeoffset' THEN
+    LTRIM(RTRIM("gateway_id")) END row_route, COALESCE(CAST("smsserver_out"."priority" AS bigint),
+      0) row_priority, NULL row_schedule, CAST(NULL AS bigint) row_send,
+    NULLIF(DATEDIFF_BIG(millisecond, CAST('1970-01-01 00:00:00 +00:00' AS datetimeoffset(3)), CASE
+        WHEN SQL_VARIANT_PROPERTY("smsserver_out"."create_date", 'BaseType') = 'datetimeoffset' THEN
         CAST("smsserver_out"."create_date" AS datetimeoffset) ELSE
         TODATETIMEOFFSET(CAST("smsserver_out"."create_date" AS datetime2), DATEPART(tzoffset,
             SYSDATETIMEOFFSET())) END), 0) row_created, (SELECT c.requeued_ms FROM smsbridge_claims
@@ -67,7 +69,9 @@ AND (DATALENGTH(CAST("smsserver_out"."id" AS nvarchar(100)) COLLATE Latin1_Gener
       '%[^ -~]%' THEN 3 ELSE 1 END) < 80
 [[AND "smsserver_out"."id" >= :first_key]]
 [[AND "smsserver_out"."id" <= :last_key]]
-AND COALESCE("smsserver_out"."priority", 0) = :priority
+[[AND COALESCE(CAST("smsserver_out"."priority" AS bigint), 0) = :exact_priority]]
+[[AND COALESCE(CAST("smsserver_out"."priority" AS bigint), 0) >= :least_priority]]
+[[AND COALESCE(CAST("smsserver_out"."priority" AS bigint), 0) <= :greatest_priority]]
 [[AND "smsserver_out"."id" > :after_key]]
 ORDER BY "smsserver_out"."id" OFFSET 0 ROWS FETCH NEXT :limit ROWS ONLY;
 
@@ -116,10 +120,10 @@ SELECT CAST("smsserver_out"."id" AS nvarchar(max)) row_key, (SELECT c.token FROM
       WHERE c.row_key = CAST("smsserver_out"."id" AS nvarchar(100)) COLLATE Latin1_General_100_BIN2
       AND c.outbox = 'smsserver_out') row_token, SUBSTRING(CAST("smsserver_out"."recipient" AS
         nvarchar(max)), 1, 255) row_recipient, CASE WHEN LTRIM(RTRIM("gateway_id")) <> '*' THEN
-    LTRIM(RTRIM("gateway_id")) END row_route, COALESCE("smsserver_out"."priority", 0) row_priority,
-    NULL row_schedule, CAST(NULL AS bigint) row_send, NULLIF(DATEDIFF_BIG(millisecond,
-        CAST('1970-01-01 00:00:00 +00:00' AS datetimeoffset(3)), CASE WHEN
-        SQL_VARIANT_PROPERTY("smsserver_out"."create_date", 'BaseType') = 'datetimeoffset' THEN
+    LTRIM(RTRIM("gateway_id")) END row_route, COALESCE(CAST("smsserver_out"."priority" AS bigint),
+      0) row_priority, NULL row_schedule, CAST(NULL AS bigint) row_send,
+    NULLIF(DATEDIFF_BIG(millisecond, CAST('1970-01-01 00:00:00 +00:00' AS datetimeoffset(3)), CASE
+        WHEN SQL_VARIANT_PROPERTY("smsserver_out"."create_date", 'BaseType') = 'datetimeoffset' THEN
         CAST("smsserver_out"."create_date" AS datetimeoffset) ELSE
         TODATETIMEOFFSET(CAST("smsserver_out"."create_date" AS datetime2), DATEPART(tzoffset,
             SYSDATETIMEOFFSET())) END), 0) row_created, (SELECT c.requeued_ms FROM smsbridge_claims
@@ -607,7 +611,7 @@ SELECT "smsserver_out"."id" id, CAST("smsserver_out"."recipient" AS nvarchar(max
       WHEN "smsserver_out"."status" = 'D' THEN 'delivered' WHEN "smsserver_out"."status" = 'A' THEN
       'undelivered' WHEN "smsserver_out"."status" = 'F' THEN 'expired' WHEN "smsserver_out"."status"
       = 'F' THEN 'cancelled' WHEN "smsserver_out"."status" = 'P' THEN 'unknown' ELSE 'other' END)
-    END status, COALESCE("smsserver_out"."priority", 0) priority, CASE WHEN
+    END status, COALESCE(CAST("smsserver_out"."priority" AS bigint), 0) priority, CASE WHEN
     LTRIM(RTRIM("gateway_id")) <> '*' THEN LTRIM(RTRIM("gateway_id")) END route, "status_report"
     want_report, "flash_sms" flash, (SELECT max(r.client_ref) FROM smsbridge_refs r WHERE r.row_key
       = CAST("smsserver_out"."id" AS nvarchar(100)) COLLATE Latin1_General_100_BIN2 AND r.outbox =
@@ -773,16 +777,18 @@ AND (DATALENGTH(CAST("smsserver_out"."id" AS nvarchar(100)) COLLATE Latin1_Gener
 ORDER BY "smsserver_out"."id" OFFSET 0 ROWS FETCH NEXT :limit ROWS ONLY;
 
 -- live_priorities
-SELECT row_priority, count(*), max(row_due)
-FROM (SELECT COALESCE("smsserver_out"."priority", 0) row_priority, CASE WHEN
-      "smsserver_out"."status" = 'Q' OR (1 = 1) THEN 1 ELSE 0 END row_due FROM "smsserver_out" WHERE
-      (("smsserver_out"."status" = 'U') OR ("smsserver_out"."status" = 'Q' AND (COALESCE((SELECT
-                CASE WHEN (c.status = 'sending' OR c.status = 'unknown') THEN 1 ELSE 0 END FROM
-                smsbridge_claims c WHERE c.row_key = CAST("smsserver_out"."id" AS nvarchar(100))
-                COLLATE Latin1_General_100_BIN2 AND c.outbox = 'smsserver_out'), 0) = 1))) AND
-      (DATALENGTH(CAST("smsserver_out"."id" AS nvarchar(100)) COLLATE Latin1_General_100_BIN2) / 2 *
-        CASE WHEN CAST("smsserver_out"."id" AS nvarchar(100)) COLLATE Latin1_General_100_BIN2 LIKE
-        '%[^ -~]%' THEN 3 ELSE 1 END) < 80 [[AND "smsserver_out"."id" >= :first_key]] [[AND
+SELECT row_priority, count(*), max(row_due), min(row_send) - DATEDIFF_BIG(millisecond,
+      CAST('1970-01-01 00:00:00 +00:00' AS datetimeoffset(3)), SYSDATETIMEOFFSET())
+FROM (SELECT COALESCE(CAST("smsserver_out"."priority" AS bigint), 0) row_priority, CASE WHEN
+      "smsserver_out"."status" = 'Q' OR (1 = 1) THEN 1 ELSE 0 END row_due, CAST(NULL AS bigint)
+      row_send FROM "smsserver_out" WHERE (("smsserver_out"."status" = 'U') OR
+        ("smsserver_out"."status" = 'Q' AND (COALESCE((SELECT CASE WHEN (c.status = 'sending' OR
+                  c.status = 'unknown') THEN 1 ELSE 0 END FROM smsbridge_claims c WHERE c.row_key =
+                CAST("smsserver_out"."id" AS nvarchar(100)) COLLATE Latin1_General_100_BIN2 AND
+                c.outbox = 'smsserver_out'), 0) = 1))) AND (DATALENGTH(CAST("smsserver_out"."id" AS
+            nvarchar(100)) COLLATE Latin1_General_100_BIN2) / 2 * CASE WHEN
+        CAST("smsserver_out"."id" AS nvarchar(100)) COLLATE Latin1_General_100_BIN2 LIKE '%[^ -~]%'
+        THEN 3 ELSE 1 END) < 80 [[AND "smsserver_out"."id" >= :first_key]] [[AND
       "smsserver_out"."id" <= :last_key]]) live
 GROUP BY row_priority;
 

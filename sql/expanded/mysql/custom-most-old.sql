@@ -71,7 +71,9 @@ AND (`app`.`Outgoing Texts`.`not_before` IS NULL OR `app`.`Outgoing Texts`.`not_
 AND LENGTH(CAST(`app`.`Outgoing Texts`.`id` AS CHAR)) < 80
 [[AND `app`.`Outgoing Texts`.`id` >= :first_key]]
 [[AND `app`.`Outgoing Texts`.`id` <= :last_key]]
-AND `app`.`Outgoing Texts`.`rank` = :priority
+[[AND `app`.`Outgoing Texts`.`rank` = :exact_priority]]
+[[AND `app`.`Outgoing Texts`.`rank` >= :least_priority]]
+[[AND `app`.`Outgoing Texts`.`rank` <= :greatest_priority]]
 [[AND `app`.`Outgoing Texts`.`id` > :after_key]]
 ORDER BY `app`.`Outgoing Texts`.`id` LIMIT :limit;
 
@@ -758,12 +760,17 @@ AND LENGTH(CAST(`app`.`Outgoing Texts`.`id` AS CHAR)) < 80
 ORDER BY `app`.`Outgoing Texts`.`id` LIMIT :limit;
 
 -- live_priorities
-SELECT row_priority, count(*), max(row_due)
+SELECT row_priority, count(*), max(row_due), min(row_send) - (UNIX_TIMESTAMP() * 1000 +
+      MICROSECOND(NOW(3)) DIV 1000)
 FROM (SELECT `app`.`Outgoing Texts`.`rank` row_priority, CASE WHEN `app`.`Outgoing Texts`.`state` =
       '1' OR ((`app`.`Outgoing Texts`.`not_before` IS NULL OR `app`.`Outgoing Texts`.`not_before` <=
           NOW(3) OR (`app`.`Outgoing Texts`.`not_before` = `app`.`Outgoing Texts`.`made` AND
             `app`.`Outgoing Texts`.`not_before` <= NOW() + INTERVAL (MICROSECOND(NOW(3)) >= 500000)
-            SECOND))) THEN 1 ELSE 0 END row_due FROM `app`.`Outgoing Texts` WHERE
+            SECOND))) THEN 1 ELSE 0 END row_due,
+      (UNIX_TIMESTAMP(`app`.`Outgoing Texts`.`not_before`) * 1000 + 3600000 * CASE WHEN
+        FROM_UNIXTIME((UNIX_TIMESTAMP(`app`.`Outgoing Texts`.`not_before`) * 1000 + 3600000) DIV
+          1000) = FROM_UNIXTIME(UNIX_TIMESTAMP(`app`.`Outgoing Texts`.`not_before`) * 1000 DIV 1000)
+        THEN 1 ELSE 0 END) row_send FROM `app`.`Outgoing Texts` WHERE
       ((`app`.`Outgoing Texts`.`state` IS NULL OR `app`.`Outgoing Texts`.`state` = '' OR
           `app`.`Outgoing Texts`.`state` = '待发') OR (`app`.`Outgoing Texts`.`state` = '1' AND
           (COALESCE((SELECT CASE WHEN (c.status = 'sending' OR c.status = 'unknown') THEN 1 ELSE 0

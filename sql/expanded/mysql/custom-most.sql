@@ -2,7 +2,7 @@
 -- :name is a bound value. A part in [[ ]] is left out if a value in it is NULL.
 
 -- next_priority
-SELECT COALESCE(`app`.`Outgoing Texts`.`rank`, 0)
+SELECT COALESCE(CAST(`app`.`Outgoing Texts`.`rank` AS SIGNED), 0)
 FROM `app`.`Outgoing Texts`
 WHERE (`app`.`Outgoing Texts`.`state` IS NULL OR `app`.`Outgoing Texts`.`state` = '' OR
       `app`.`Outgoing Texts`.`state` = '待发')
@@ -13,11 +13,11 @@ AND (`app`.`Outgoing Texts`.`not_before` IS NULL OR `app`.`Outgoing Texts`.`not_
 AND LENGTH(CAST(`app`.`Outgoing Texts`.`id` AS CHAR)) < 80
 [[AND `app`.`Outgoing Texts`.`id` >= :first_key]]
 [[AND `app`.`Outgoing Texts`.`id` <= :last_key]]
-[[AND COALESCE(`app`.`Outgoing Texts`.`rank`, 0) < :below]]
-ORDER BY COALESCE(`app`.`Outgoing Texts`.`rank`, 0) DESC LIMIT 1;
+[[AND COALESCE(CAST(`app`.`Outgoing Texts`.`rank` AS SIGNED), 0) < :below]]
+ORDER BY COALESCE(CAST(`app`.`Outgoing Texts`.`rank` AS SIGNED), 0) DESC LIMIT 1;
 
 -- next_priority_in_tail
-SELECT COALESCE(`app`.`Outgoing Texts`.`rank`, 0)
+SELECT COALESCE(CAST(`app`.`Outgoing Texts`.`rank` AS SIGNED), 0)
 FROM `app`.`Outgoing Texts`
 WHERE (`app`.`Outgoing Texts`.`state` IS NULL OR `app`.`Outgoing Texts`.`state` = '' OR
       `app`.`Outgoing Texts`.`state` = '待发')
@@ -28,15 +28,15 @@ AND (`app`.`Outgoing Texts`.`not_before` IS NULL OR `app`.`Outgoing Texts`.`not_
 AND LENGTH(CAST(`app`.`Outgoing Texts`.`id` AS CHAR)) < 80
 [[AND `app`.`Outgoing Texts`.`id` >= :first_key]]
 [[AND `app`.`Outgoing Texts`.`id` <= :last_key]]
-[[AND COALESCE(`app`.`Outgoing Texts`.`rank`, 0) < :below]]
-ORDER BY COALESCE(`app`.`Outgoing Texts`.`rank`, 0) DESC LIMIT 1;
+[[AND COALESCE(CAST(`app`.`Outgoing Texts`.`rank` AS SIGNED), 0) < :below]]
+ORDER BY COALESCE(CAST(`app`.`Outgoing Texts`.`rank` AS SIGNED), 0) DESC LIMIT 1;
 
 -- unscheduled
 SELECT CAST(`app`.`Outgoing Texts`.`id` AS CHAR) row_key, (SELECT c.token FROM smsbridge_claims c
       WHERE c.row_key = CAST(`app`.`Outgoing Texts`.`id` AS CHAR) AND c.outbox =
       'app.Outgoing Texts') row_token, substr(CAST(`app`.`Outgoing Texts`.`to` AS CHAR), 1, 255)
     row_recipient, trim(CAST(`app`.`Outgoing Texts`.`via` AS CHAR)) row_route,
-    COALESCE(`app`.`Outgoing Texts`.`rank`, 0) row_priority, NULL row_schedule,
+    COALESCE(CAST(`app`.`Outgoing Texts`.`rank` AS SIGNED), 0) row_priority, NULL row_schedule,
     (UNIX_TIMESTAMP(`app`.`Outgoing Texts`.`not_before`) * 1000 + 3600000 * CASE WHEN
       FROM_UNIXTIME((UNIX_TIMESTAMP(`app`.`Outgoing Texts`.`not_before`) * 1000 + 3600000) DIV 1000)
       = FROM_UNIXTIME(UNIX_TIMESTAMP(`app`.`Outgoing Texts`.`not_before`) * 1000 DIV 1000) THEN 1
@@ -70,7 +70,9 @@ AND (`app`.`Outgoing Texts`.`not_before` IS NULL OR `app`.`Outgoing Texts`.`not_
 AND LENGTH(CAST(`app`.`Outgoing Texts`.`id` AS CHAR)) < 80
 [[AND `app`.`Outgoing Texts`.`id` >= :first_key]]
 [[AND `app`.`Outgoing Texts`.`id` <= :last_key]]
-AND COALESCE(`app`.`Outgoing Texts`.`rank`, 0) = :priority
+[[AND COALESCE(CAST(`app`.`Outgoing Texts`.`rank` AS SIGNED), 0) = :exact_priority]]
+[[AND COALESCE(CAST(`app`.`Outgoing Texts`.`rank` AS SIGNED), 0) >= :least_priority]]
+[[AND COALESCE(CAST(`app`.`Outgoing Texts`.`rank` AS SIGNED), 0) <= :greatest_priority]]
 [[AND `app`.`Outgoing Texts`.`id` > :after_key]]
 ORDER BY `app`.`Outgoing Texts`.`id` LIMIT :limit;
 
@@ -120,7 +122,7 @@ SELECT CAST(`app`.`Outgoing Texts`.`id` AS CHAR) row_key, (SELECT c.token FROM s
       WHERE c.row_key = CAST(`app`.`Outgoing Texts`.`id` AS CHAR) AND c.outbox =
       'app.Outgoing Texts') row_token, substr(CAST(`app`.`Outgoing Texts`.`to` AS CHAR), 1, 255)
     row_recipient, trim(CAST(`app`.`Outgoing Texts`.`via` AS CHAR)) row_route,
-    COALESCE(`app`.`Outgoing Texts`.`rank`, 0) row_priority, NULL row_schedule,
+    COALESCE(CAST(`app`.`Outgoing Texts`.`rank` AS SIGNED), 0) row_priority, NULL row_schedule,
     (UNIX_TIMESTAMP(`app`.`Outgoing Texts`.`not_before`) * 1000 + 3600000 * CASE WHEN
       FROM_UNIXTIME((UNIX_TIMESTAMP(`app`.`Outgoing Texts`.`not_before`) * 1000 + 3600000) DIV 1000)
       = FROM_UNIXTIME(UNIX_TIMESTAMP(`app`.`Outgoing Texts`.`not_before`) * 1000 DIV 1000) THEN 1
@@ -598,7 +600,7 @@ SELECT `app`.`Outgoing Texts`.`id` id, CAST(`app`.`Outgoing Texts`.`to` AS CHAR)
       THEN 'delivered' WHEN `app`.`Outgoing Texts`.`state` = '-1' THEN 'undelivered' WHEN
       `app`.`Outgoing Texts`.`state` = '-1' THEN 'expired' WHEN `app`.`Outgoing Texts`.`state` =
       '-1' THEN 'cancelled' WHEN `app`.`Outgoing Texts`.`state` = '1' THEN 'unknown' ELSE 'other'
-      END) END status, COALESCE(`app`.`Outgoing Texts`.`rank`, 0) priority,
+      END) END status, COALESCE(CAST(`app`.`Outgoing Texts`.`rank` AS SIGNED), 0) priority,
     trim(CAST(`app`.`Outgoing Texts`.`via` AS CHAR)) route, 1 want_report, 0 flash, (SELECT
       max(r.client_ref) FROM smsbridge_refs r WHERE r.row_key = CAST(`app`.`Outgoing Texts`.`id` AS
         CHAR) AND r.outbox = 'app.Outgoing Texts' AND r.created_ms + 60000 >=
@@ -754,20 +756,24 @@ AND LENGTH(CAST(`app`.`Outgoing Texts`.`id` AS CHAR)) < 80
 ORDER BY `app`.`Outgoing Texts`.`id` LIMIT :limit;
 
 -- live_priorities
-SELECT row_priority, count(*), max(row_due)
-FROM (SELECT COALESCE(`app`.`Outgoing Texts`.`rank`, 0) row_priority, CASE WHEN
+SELECT row_priority, count(*), max(row_due), min(row_send) - (UNIX_TIMESTAMP() * 1000 +
+      MICROSECOND(NOW(3)) DIV 1000)
+FROM (SELECT COALESCE(CAST(`app`.`Outgoing Texts`.`rank` AS SIGNED), 0) row_priority, CASE WHEN
       `app`.`Outgoing Texts`.`state` = '1' OR ((`app`.`Outgoing Texts`.`not_before` IS NULL OR
           `app`.`Outgoing Texts`.`not_before` <= NOW(3) OR (`app`.`Outgoing Texts`.`not_before` =
             `app`.`Outgoing Texts`.`made` AND `app`.`Outgoing Texts`.`not_before` <= NOW() +
-            INTERVAL (MICROSECOND(NOW(3)) >= 500000) SECOND))) THEN 1 ELSE 0 END row_due FROM
-      `app`.`Outgoing Texts` WHERE ((`app`.`Outgoing Texts`.`state` IS NULL OR
-          `app`.`Outgoing Texts`.`state` = '' OR `app`.`Outgoing Texts`.`state` = '待发') OR
-        (`app`.`Outgoing Texts`.`state` = '1' AND (COALESCE((SELECT CASE WHEN (c.status = 'sending'
-                  OR c.status = 'unknown') THEN 1 ELSE 0 END FROM smsbridge_claims c WHERE c.row_key
-                = CAST(`app`.`Outgoing Texts`.`id` AS CHAR) AND c.outbox = 'app.Outgoing Texts'), 0)
-            = 1))) AND LENGTH(CAST(`app`.`Outgoing Texts`.`id` AS CHAR)) < 80 [[AND
-      `app`.`Outgoing Texts`.`id` >= :first_key]] [[AND `app`.`Outgoing Texts`.`id` <= :last_key]])
-    live
+            INTERVAL (MICROSECOND(NOW(3)) >= 500000) SECOND))) THEN 1 ELSE 0 END row_due,
+      (UNIX_TIMESTAMP(`app`.`Outgoing Texts`.`not_before`) * 1000 + 3600000 * CASE WHEN
+        FROM_UNIXTIME((UNIX_TIMESTAMP(`app`.`Outgoing Texts`.`not_before`) * 1000 + 3600000) DIV
+          1000) = FROM_UNIXTIME(UNIX_TIMESTAMP(`app`.`Outgoing Texts`.`not_before`) * 1000 DIV 1000)
+        THEN 1 ELSE 0 END) row_send FROM `app`.`Outgoing Texts` WHERE
+      ((`app`.`Outgoing Texts`.`state` IS NULL OR `app`.`Outgoing Texts`.`state` = '' OR
+          `app`.`Outgoing Texts`.`state` = '待发') OR (`app`.`Outgoing Texts`.`state` = '1' AND
+          (COALESCE((SELECT CASE WHEN (c.status = 'sending' OR c.status = 'unknown') THEN 1 ELSE 0
+                END FROM smsbridge_claims c WHERE c.row_key = CAST(`app`.`Outgoing Texts`.`id` AS
+                  CHAR) AND c.outbox = 'app.Outgoing Texts'), 0) = 1))) AND
+      LENGTH(CAST(`app`.`Outgoing Texts`.`id` AS CHAR)) < 80 [[AND `app`.`Outgoing Texts`.`id` >=
+      :first_key]] [[AND `app`.`Outgoing Texts`.`id` <= :last_key]]) live
 GROUP BY row_priority;
 
 -- first_live

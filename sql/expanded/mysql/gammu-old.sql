@@ -98,7 +98,9 @@ AND (NOT (lower(COALESCE(CAST(`MultiPart` AS CHAR), '')) IN ('true', 't', 'yes',
 AND LENGTH(CAST(`outbox`.`ID` AS CHAR)) < 80
 [[AND `outbox`.`ID` >= :first_key]]
 [[AND `outbox`.`ID` <= :last_key]]
-AND COALESCE(`Priority`, 0) = :priority
+[[AND COALESCE(`Priority`, 0) = :exact_priority]]
+[[AND COALESCE(`Priority`, 0) >= :least_priority]]
+[[AND COALESCE(`Priority`, 0) <= :greatest_priority]]
 [[AND `outbox`.`ID` > :after_key]]
 ORDER BY `outbox`.`ID` LIMIT :limit;
 
@@ -660,7 +662,8 @@ AND LENGTH(CAST(`outbox`.`ID` AS CHAR)) < 80
 ORDER BY `outbox`.`ID` LIMIT :limit;
 
 -- live_priorities
-SELECT row_priority, count(*), max(row_due)
+SELECT row_priority, count(*), max(row_due), min(row_send) - (UNIX_TIMESTAMP() * 1000 +
+      MICROSECOND(NOW(3)) DIV 1000)
 FROM (SELECT COALESCE(`Priority`, 0) row_priority, CASE WHEN COALESCE(`SendingTimeOut`,
         `UpdatedInDB`) >= '2037-12-01 00:00:00' OR (CASE WHEN (`SendingDateTime` <=
           FROM_UNIXTIME((UNIX_TIMESTAMP() * 1000 + MICROSECOND(NOW(3)) DIV 1000) DIV 1000) OR
@@ -674,8 +677,9 @@ FROM (SELECT COALESCE(`Priority`, 0) row_priority, CASE WHEN COALESCE(`SendingTi
           UNIX_TIMESTAMP(`UpdatedInDB`) * 1000 < (UNIX_TIMESTAMP() * 1000 + MICROSECOND(NOW(3)) DIV
             1000) - 60000 OR 0 < (SELECT count(*) FROM `outbox_multipart` m WHERE m.`ID` =
             `outbox`.`ID` AND (COALESCE(m.`UDH`, '') = '' OR substr(m.`UDH`, length(m.`UDH`) - 3, 2)
-              = substr(m.`UDH`, length(m.`UDH`) - 1, 2))))) THEN 1 ELSE 0 END row_due FROM `outbox`
-      WHERE ((NOT COALESCE(`SendingTimeOut`, `UpdatedInDB`) >= '2037-12-01 00:00:00' AND NOT
+              = substr(m.`UDH`, length(m.`UDH`) - 1, 2))))) THEN 1 ELSE 0 END row_due,
+      UNIX_TIMESTAMP(`SendingDateTime`) * 1000 row_send FROM `outbox` WHERE ((NOT
+          COALESCE(`SendingTimeOut`, `UpdatedInDB`) >= '2037-12-01 00:00:00' AND NOT
           (COALESCE(`outbox`.`Status`, '') IN ('SendingOK', 'SendingOKNoReport') OR
             (COALESCE(`SendingTimeOut`, `UpdatedInDB`) <> `UpdatedInDB` AND
               COALESCE(UNIX_TIMESTAMP(`SendingTimeOut`) * 1000 - UNIX_TIMESTAMP(`UpdatedInDB`) *

@@ -55,7 +55,9 @@ AND 1 = 1
 AND LENGTH(CAST(`smsserver_out`.`id` AS CHAR)) < 80
 [[AND `smsserver_out`.`id` >= :first_key]]
 [[AND `smsserver_out`.`id` <= :last_key]]
-AND `smsserver_out`.`priority` = :priority
+[[AND `smsserver_out`.`priority` = :exact_priority]]
+[[AND `smsserver_out`.`priority` >= :least_priority]]
+[[AND `smsserver_out`.`priority` <= :greatest_priority]]
 [[AND `smsserver_out`.`id` > :after_key]]
 ORDER BY `smsserver_out`.`id` LIMIT :limit;
 
@@ -665,14 +667,15 @@ AND LENGTH(CAST(`smsserver_out`.`id` AS CHAR)) < 80
 ORDER BY `smsserver_out`.`id` LIMIT :limit;
 
 -- live_priorities
-SELECT row_priority, count(*), max(row_due)
+SELECT row_priority, count(*), max(row_due), min(row_send) - (UNIX_TIMESTAMP() * 1000 +
+      MICROSECOND(NOW(3)) DIV 1000)
 FROM (SELECT `smsserver_out`.`priority` row_priority, CASE WHEN `smsserver_out`.`status` = 'Q' OR (1
-        = 1) THEN 1 ELSE 0 END row_due FROM `smsserver_out` WHERE ((`smsserver_out`.`status` = 'U')
-        OR (`smsserver_out`.`status` = 'Q' AND (COALESCE((SELECT CASE WHEN (c.status = 'sending' OR
-                  c.status = 'unknown') THEN 1 ELSE 0 END FROM smsbridge_claims c WHERE c.row_key =
-                CAST(`smsserver_out`.`id` AS CHAR) AND c.outbox = 'smsserver_out'), 0) = 1))) AND
-      LENGTH(CAST(`smsserver_out`.`id` AS CHAR)) < 80 [[AND `smsserver_out`.`id` >= :first_key]]
-      [[AND `smsserver_out`.`id` <= :last_key]]) live
+        = 1) THEN 1 ELSE 0 END row_due, CAST(NULL AS SIGNED) row_send FROM `smsserver_out` WHERE
+      ((`smsserver_out`.`status` = 'U') OR (`smsserver_out`.`status` = 'Q' AND (COALESCE((SELECT
+                CASE WHEN (c.status = 'sending' OR c.status = 'unknown') THEN 1 ELSE 0 END FROM
+                smsbridge_claims c WHERE c.row_key = CAST(`smsserver_out`.`id` AS CHAR) AND c.outbox
+                = 'smsserver_out'), 0) = 1))) AND LENGTH(CAST(`smsserver_out`.`id` AS CHAR)) < 80
+      [[AND `smsserver_out`.`id` >= :first_key]] [[AND `smsserver_out`.`id` <= :last_key]]) live
 GROUP BY row_priority;
 
 -- first_live

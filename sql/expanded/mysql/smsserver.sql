@@ -2,43 +2,43 @@
 -- :name is a bound value. A part in [[ ]] is left out if a value in it is NULL.
 
 -- next_priority
-SELECT COALESCE(`smsserver_out`.`priority`, 0)
+SELECT COALESCE(CAST(`smsserver_out`.`priority` AS SIGNED), 0)
 FROM `smsserver_out`
 WHERE (`smsserver_out`.`status` = 'U')
 AND 1 = 1
 AND LENGTH(CAST(`smsserver_out`.`id` AS CHAR)) < 80
 [[AND `smsserver_out`.`id` >= :first_key]]
 [[AND `smsserver_out`.`id` <= :last_key]]
-[[AND COALESCE(`smsserver_out`.`priority`, 0) < :below]]
-ORDER BY COALESCE(`smsserver_out`.`priority`, 0) DESC LIMIT 1;
+[[AND COALESCE(CAST(`smsserver_out`.`priority` AS SIGNED), 0) < :below]]
+ORDER BY COALESCE(CAST(`smsserver_out`.`priority` AS SIGNED), 0) DESC LIMIT 1;
 
 -- next_priority_in_tail
-SELECT COALESCE(`smsserver_out`.`priority`, 0)
+SELECT COALESCE(CAST(`smsserver_out`.`priority` AS SIGNED), 0)
 FROM `smsserver_out`
 WHERE (`smsserver_out`.`status` = 'U')
 AND 1 = 1
 AND LENGTH(CAST(`smsserver_out`.`id` AS CHAR)) < 80
 [[AND `smsserver_out`.`id` >= :first_key]]
 [[AND `smsserver_out`.`id` <= :last_key]]
-[[AND COALESCE(`smsserver_out`.`priority`, 0) < :below]]
-ORDER BY COALESCE(`smsserver_out`.`priority`, 0) DESC LIMIT 1;
+[[AND COALESCE(CAST(`smsserver_out`.`priority` AS SIGNED), 0) < :below]]
+ORDER BY COALESCE(CAST(`smsserver_out`.`priority` AS SIGNED), 0) DESC LIMIT 1;
 
 -- unscheduled
 SELECT CAST(`smsserver_out`.`id` AS CHAR) row_key, (SELECT c.token FROM smsbridge_claims c WHERE
       c.row_key = CAST(`smsserver_out`.`id` AS CHAR) AND c.outbox = 'smsserver_out') row_token,
     substr(CAST(`smsserver_out`.`recipient` AS CHAR), 1, 255) row_recipient, CASE WHEN
     trim(`gateway_id`) <> '*' THEN trim(`gateway_id`) END row_route,
-    COALESCE(`smsserver_out`.`priority`, 0) row_priority, NULL row_schedule, CAST(NULL AS SIGNED)
-    row_send, NULLIF((UNIX_TIMESTAMP(`smsserver_out`.`create_date`) * 1000 + 3600000 * CASE WHEN
-        FROM_UNIXTIME((UNIX_TIMESTAMP(`smsserver_out`.`create_date`) * 1000 + 3600000) DIV 1000) =
-        FROM_UNIXTIME(UNIX_TIMESTAMP(`smsserver_out`.`create_date`) * 1000 DIV 1000) THEN 1 ELSE 0
-        END), 0) row_created, (SELECT c.requeued_ms FROM smsbridge_claims c WHERE c.row_key =
-      CAST(`smsserver_out`.`id` AS CHAR) AND c.outbox = 'smsserver_out') row_requeued,
-    NULLIF(CAST(NULL AS SIGNED), 0) row_expires, (UNIX_TIMESTAMP() * 1000 + MICROSECOND(NOW(3)) DIV
-      1000) row_now, 0 row_bad_time, (SELECT l.campaign FROM smsbridge_labels l WHERE l.row_key =
-      CAST(`smsserver_out`.`id` AS CHAR) AND l.outbox = 'smsserver_out' AND l.recipient =
-      CAST(`smsserver_out`.`recipient` AS CHAR) AND l.created_ms + 60000 >=
-      COALESCE((UNIX_TIMESTAMP(`smsserver_out`.`create_date`) * 1000 + 3600000 * CASE WHEN
+    COALESCE(CAST(`smsserver_out`.`priority` AS SIGNED), 0) row_priority, NULL row_schedule,
+    CAST(NULL AS SIGNED) row_send, NULLIF((UNIX_TIMESTAMP(`smsserver_out`.`create_date`) * 1000 +
+        3600000 * CASE WHEN FROM_UNIXTIME((UNIX_TIMESTAMP(`smsserver_out`.`create_date`) * 1000 +
+            3600000) DIV 1000) = FROM_UNIXTIME(UNIX_TIMESTAMP(`smsserver_out`.`create_date`) * 1000
+          DIV 1000) THEN 1 ELSE 0 END), 0) row_created, (SELECT c.requeued_ms FROM smsbridge_claims
+      c WHERE c.row_key = CAST(`smsserver_out`.`id` AS CHAR) AND c.outbox = 'smsserver_out')
+    row_requeued, NULLIF(CAST(NULL AS SIGNED), 0) row_expires, (UNIX_TIMESTAMP() * 1000 +
+      MICROSECOND(NOW(3)) DIV 1000) row_now, 0 row_bad_time, (SELECT l.campaign FROM
+      smsbridge_labels l WHERE l.row_key = CAST(`smsserver_out`.`id` AS CHAR) AND l.outbox =
+      'smsserver_out' AND l.recipient = CAST(`smsserver_out`.`recipient` AS CHAR) AND l.created_ms +
+      60000 >= COALESCE((UNIX_TIMESTAMP(`smsserver_out`.`create_date`) * 1000 + 3600000 * CASE WHEN
           FROM_UNIXTIME((UNIX_TIMESTAMP(`smsserver_out`.`create_date`) * 1000 + 3600000) DIV 1000) =
           FROM_UNIXTIME(UNIX_TIMESTAMP(`smsserver_out`.`create_date`) * 1000 DIV 1000) THEN 1 ELSE 0
           END), 0)) row_campaign, (SELECT l.created_by FROM smsbridge_labels l WHERE l.row_key =
@@ -54,7 +54,9 @@ AND 1 = 1
 AND LENGTH(CAST(`smsserver_out`.`id` AS CHAR)) < 80
 [[AND `smsserver_out`.`id` >= :first_key]]
 [[AND `smsserver_out`.`id` <= :last_key]]
-AND COALESCE(`smsserver_out`.`priority`, 0) = :priority
+[[AND COALESCE(CAST(`smsserver_out`.`priority` AS SIGNED), 0) = :exact_priority]]
+[[AND COALESCE(CAST(`smsserver_out`.`priority` AS SIGNED), 0) >= :least_priority]]
+[[AND COALESCE(CAST(`smsserver_out`.`priority` AS SIGNED), 0) <= :greatest_priority]]
 [[AND `smsserver_out`.`id` > :after_key]]
 ORDER BY `smsserver_out`.`id` LIMIT :limit;
 
@@ -99,17 +101,17 @@ SELECT CAST(`smsserver_out`.`id` AS CHAR) row_key, (SELECT c.token FROM smsbridg
       c.row_key = CAST(`smsserver_out`.`id` AS CHAR) AND c.outbox = 'smsserver_out') row_token,
     substr(CAST(`smsserver_out`.`recipient` AS CHAR), 1, 255) row_recipient, CASE WHEN
     trim(`gateway_id`) <> '*' THEN trim(`gateway_id`) END row_route,
-    COALESCE(`smsserver_out`.`priority`, 0) row_priority, NULL row_schedule, CAST(NULL AS SIGNED)
-    row_send, NULLIF((UNIX_TIMESTAMP(`smsserver_out`.`create_date`) * 1000 + 3600000 * CASE WHEN
-        FROM_UNIXTIME((UNIX_TIMESTAMP(`smsserver_out`.`create_date`) * 1000 + 3600000) DIV 1000) =
-        FROM_UNIXTIME(UNIX_TIMESTAMP(`smsserver_out`.`create_date`) * 1000 DIV 1000) THEN 1 ELSE 0
-        END), 0) row_created, (SELECT c.requeued_ms FROM smsbridge_claims c WHERE c.row_key =
-      CAST(`smsserver_out`.`id` AS CHAR) AND c.outbox = 'smsserver_out') row_requeued,
-    NULLIF(CAST(NULL AS SIGNED), 0) row_expires, (UNIX_TIMESTAMP() * 1000 + MICROSECOND(NOW(3)) DIV
-      1000) row_now, 0 row_bad_time, (SELECT l.campaign FROM smsbridge_labels l WHERE l.row_key =
-      CAST(`smsserver_out`.`id` AS CHAR) AND l.outbox = 'smsserver_out' AND l.recipient =
-      CAST(`smsserver_out`.`recipient` AS CHAR) AND l.created_ms + 60000 >=
-      COALESCE((UNIX_TIMESTAMP(`smsserver_out`.`create_date`) * 1000 + 3600000 * CASE WHEN
+    COALESCE(CAST(`smsserver_out`.`priority` AS SIGNED), 0) row_priority, NULL row_schedule,
+    CAST(NULL AS SIGNED) row_send, NULLIF((UNIX_TIMESTAMP(`smsserver_out`.`create_date`) * 1000 +
+        3600000 * CASE WHEN FROM_UNIXTIME((UNIX_TIMESTAMP(`smsserver_out`.`create_date`) * 1000 +
+            3600000) DIV 1000) = FROM_UNIXTIME(UNIX_TIMESTAMP(`smsserver_out`.`create_date`) * 1000
+          DIV 1000) THEN 1 ELSE 0 END), 0) row_created, (SELECT c.requeued_ms FROM smsbridge_claims
+      c WHERE c.row_key = CAST(`smsserver_out`.`id` AS CHAR) AND c.outbox = 'smsserver_out')
+    row_requeued, NULLIF(CAST(NULL AS SIGNED), 0) row_expires, (UNIX_TIMESTAMP() * 1000 +
+      MICROSECOND(NOW(3)) DIV 1000) row_now, 0 row_bad_time, (SELECT l.campaign FROM
+      smsbridge_labels l WHERE l.row_key = CAST(`smsserver_out`.`id` AS CHAR) AND l.outbox =
+      'smsserver_out' AND l.recipient = CAST(`smsserver_out`.`recipient` AS CHAR) AND l.created_ms +
+      60000 >= COALESCE((UNIX_TIMESTAMP(`smsserver_out`.`create_date`) * 1000 + 3600000 * CASE WHEN
           FROM_UNIXTIME((UNIX_TIMESTAMP(`smsserver_out`.`create_date`) * 1000 + 3600000) DIV 1000) =
           FROM_UNIXTIME(UNIX_TIMESTAMP(`smsserver_out`.`create_date`) * 1000 DIV 1000) THEN 1 ELSE 0
           END), 0)) row_campaign, (SELECT l.created_by FROM smsbridge_labels l WHERE l.row_key =
@@ -523,10 +525,10 @@ SELECT `smsserver_out`.`id` id, CAST(`smsserver_out`.`recipient` AS CHAR) recipi
       'delivered' WHEN `smsserver_out`.`status` = 'A' THEN 'undelivered' WHEN
       `smsserver_out`.`status` = 'F' THEN 'expired' WHEN `smsserver_out`.`status` = 'F' THEN
       'cancelled' WHEN `smsserver_out`.`status` = 'P' THEN 'unknown' ELSE 'other' END) END status,
-    COALESCE(`smsserver_out`.`priority`, 0) priority, CASE WHEN trim(`gateway_id`) <> '*' THEN
-    trim(`gateway_id`) END route, `status_report` want_report, `flash_sms` flash, (SELECT
-      max(r.client_ref) FROM smsbridge_refs r WHERE r.row_key = CAST(`smsserver_out`.`id` AS CHAR)
-      AND r.outbox = 'smsserver_out' AND r.created_ms + 60000 >=
+    COALESCE(CAST(`smsserver_out`.`priority` AS SIGNED), 0) priority, CASE WHEN trim(`gateway_id`)
+    <> '*' THEN trim(`gateway_id`) END route, `status_report` want_report, `flash_sms` flash,
+    (SELECT max(r.client_ref) FROM smsbridge_refs r WHERE r.row_key = CAST(`smsserver_out`.`id` AS
+        CHAR) AND r.outbox = 'smsserver_out' AND r.created_ms + 60000 >=
       COALESCE((UNIX_TIMESTAMP(`smsserver_out`.`create_date`) * 1000 + 3600000 * CASE WHEN
           FROM_UNIXTIME((UNIX_TIMESTAMP(`smsserver_out`.`create_date`) * 1000 + 3600000) DIV 1000) =
           FROM_UNIXTIME(UNIX_TIMESTAMP(`smsserver_out`.`create_date`) * 1000 DIV 1000) THEN 1 ELSE 0
@@ -661,14 +663,16 @@ AND LENGTH(CAST(`smsserver_out`.`id` AS CHAR)) < 80
 ORDER BY `smsserver_out`.`id` LIMIT :limit;
 
 -- live_priorities
-SELECT row_priority, count(*), max(row_due)
-FROM (SELECT COALESCE(`smsserver_out`.`priority`, 0) row_priority, CASE WHEN
-      `smsserver_out`.`status` = 'Q' OR (1 = 1) THEN 1 ELSE 0 END row_due FROM `smsserver_out` WHERE
-      ((`smsserver_out`.`status` = 'U') OR (`smsserver_out`.`status` = 'Q' AND (COALESCE((SELECT
-                CASE WHEN (c.status = 'sending' OR c.status = 'unknown') THEN 1 ELSE 0 END FROM
-                smsbridge_claims c WHERE c.row_key = CAST(`smsserver_out`.`id` AS CHAR) AND c.outbox
-                = 'smsserver_out'), 0) = 1))) AND LENGTH(CAST(`smsserver_out`.`id` AS CHAR)) < 80
-      [[AND `smsserver_out`.`id` >= :first_key]] [[AND `smsserver_out`.`id` <= :last_key]]) live
+SELECT row_priority, count(*), max(row_due), min(row_send) - (UNIX_TIMESTAMP() * 1000 +
+      MICROSECOND(NOW(3)) DIV 1000)
+FROM (SELECT COALESCE(CAST(`smsserver_out`.`priority` AS SIGNED), 0) row_priority, CASE WHEN
+      `smsserver_out`.`status` = 'Q' OR (1 = 1) THEN 1 ELSE 0 END row_due, CAST(NULL AS SIGNED)
+      row_send FROM `smsserver_out` WHERE ((`smsserver_out`.`status` = 'U') OR
+        (`smsserver_out`.`status` = 'Q' AND (COALESCE((SELECT CASE WHEN (c.status = 'sending' OR
+                  c.status = 'unknown') THEN 1 ELSE 0 END FROM smsbridge_claims c WHERE c.row_key =
+                CAST(`smsserver_out`.`id` AS CHAR) AND c.outbox = 'smsserver_out'), 0) = 1))) AND
+      LENGTH(CAST(`smsserver_out`.`id` AS CHAR)) < 80 [[AND `smsserver_out`.`id` >= :first_key]]
+      [[AND `smsserver_out`.`id` <= :last_key]]) live
 GROUP BY row_priority;
 
 -- first_live

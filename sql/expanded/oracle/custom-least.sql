@@ -47,7 +47,9 @@ AND (LENGTH(("TEXTS"."ID" || '')) * CASE WHEN LENGTH(ASCIISTR(("TEXTS"."ID" || '
       LENGTH(("TEXTS"."ID" || '')) THEN 4 ELSE 1 END) < 80
 [[AND "TEXTS"."ID" >= :first_key]]
 [[AND "TEXTS"."ID" <= :last_key]]
-AND 0 = :priority
+[[AND 0 = :exact_priority]]
+[[AND 0 >= :least_priority]]
+[[AND 0 <= :greatest_priority]]
 [[AND "TEXTS"."ID" > :after_key]]
 ORDER BY "TEXTS"."ID" FETCH FIRST :limit ROWS ONLY;
 
@@ -559,14 +561,17 @@ AND (LENGTH(("TEXTS"."ID" || '')) * CASE WHEN LENGTH(ASCIISTR(("TEXTS"."ID" || '
 ORDER BY "TEXTS"."ID" FETCH FIRST :limit ROWS ONLY;
 
 -- live_priorities
-SELECT row_priority, count(*), max(row_due)
+SELECT row_priority, count(*), max(row_due), min(row_send) -
+    (ROUND((CAST(SYS_EXTRACT_UTC(SYSTIMESTAMP) AS DATE) - DATE '1970-01-01') * 86400) * 1000 +
+      TO_NUMBER(TO_CHAR(SYS_EXTRACT_UTC(SYSTIMESTAMP), 'FF3')))
 FROM (SELECT 0 row_priority, CASE WHEN "TEXTS"."STATE" = 'sending' OR (1 = 1) THEN 1 ELSE 0 END
-      row_due FROM "TEXTS" WHERE (("TEXTS"."STATE" = 'queued') OR ("TEXTS"."STATE" = 'sending' AND
-          (COALESCE((SELECT CASE WHEN (c.status = 'sending' OR c.status = 'unknown') THEN 1 ELSE 0
-                END FROM smsbridge_claims c WHERE c.row_key = ("TEXTS"."ID" || '') AND c.outbox =
-                'texts'), 0) = 1))) AND (LENGTH(("TEXTS"."ID" || '')) * CASE WHEN
-        LENGTH(ASCIISTR(("TEXTS"."ID" || ''))) > LENGTH(("TEXTS"."ID" || '')) THEN 4 ELSE 1 END) <
-      80 [[AND "TEXTS"."ID" >= :first_key]] [[AND "TEXTS"."ID" <= :last_key]]) live
+      row_due, CAST(NULL AS NUMBER(19)) row_send FROM "TEXTS" WHERE (("TEXTS"."STATE" = 'queued') OR
+        ("TEXTS"."STATE" = 'sending' AND (COALESCE((SELECT CASE WHEN (c.status = 'sending' OR
+                  c.status = 'unknown') THEN 1 ELSE 0 END FROM smsbridge_claims c WHERE c.row_key =
+                ("TEXTS"."ID" || '') AND c.outbox = 'texts'), 0) = 1))) AND (LENGTH(("TEXTS"."ID" ||
+            '')) * CASE WHEN LENGTH(ASCIISTR(("TEXTS"."ID" || ''))) > LENGTH(("TEXTS"."ID" || ''))
+        THEN 4 ELSE 1 END) < 80 [[AND "TEXTS"."ID" >= :first_key]] [[AND "TEXTS"."ID" <=
+      :last_key]]) live
 GROUP BY row_priority;
 
 -- first_live

@@ -2,7 +2,7 @@
 -- :name is a bound value. A part in [[ ]] is left out if a value in it is NULL.
 
 -- next_priority
-SELECT COALESCE("APP"."Outgoing Texts"."RANK", 0)
+SELECT COALESCE(CAST("APP"."Outgoing Texts"."RANK" AS NUMBER(19)), 0)
 FROM "APP"."Outgoing Texts"
 WHERE ("APP"."Outgoing Texts"."STATE" IS NULL OR "APP"."Outgoing Texts"."STATE" IS NULL OR
       "APP"."Outgoing Texts"."STATE" = '待发')
@@ -16,11 +16,11 @@ AND (LENGTH(("APP"."Outgoing Texts"."ID" || '')) * CASE WHEN
           '')) THEN 4 ELSE 1 END) < 80
 [[AND "APP"."Outgoing Texts"."ID" >= :first_key]]
 [[AND "APP"."Outgoing Texts"."ID" <= :last_key]]
-[[AND COALESCE("APP"."Outgoing Texts"."RANK", 0) < :below]]
-ORDER BY COALESCE("APP"."Outgoing Texts"."RANK", 0) DESC FETCH FIRST 1 ROWS ONLY;
+[[AND COALESCE(CAST("APP"."Outgoing Texts"."RANK" AS NUMBER(19)), 0) < :below]]
+ORDER BY COALESCE(CAST("APP"."Outgoing Texts"."RANK" AS NUMBER(19)), 0) DESC FETCH FIRST 1 ROWS ONLY;
 
 -- next_priority_in_tail
-SELECT COALESCE("APP"."Outgoing Texts"."RANK", 0)
+SELECT COALESCE(CAST("APP"."Outgoing Texts"."RANK" AS NUMBER(19)), 0)
 FROM "APP"."Outgoing Texts"
 WHERE ("APP"."Outgoing Texts"."STATE" IS NULL OR "APP"."Outgoing Texts"."STATE" IS NULL OR
       "APP"."Outgoing Texts"."STATE" = '待发')
@@ -34,15 +34,15 @@ AND (LENGTH(("APP"."Outgoing Texts"."ID" || '')) * CASE WHEN
           '')) THEN 4 ELSE 1 END) < 80
 [[AND "APP"."Outgoing Texts"."ID" >= :first_key]]
 [[AND "APP"."Outgoing Texts"."ID" <= :last_key]]
-[[AND COALESCE("APP"."Outgoing Texts"."RANK", 0) < :below]]
-ORDER BY COALESCE("APP"."Outgoing Texts"."RANK", 0) DESC FETCH FIRST 1 ROWS ONLY;
+[[AND COALESCE(CAST("APP"."Outgoing Texts"."RANK" AS NUMBER(19)), 0) < :below]]
+ORDER BY COALESCE(CAST("APP"."Outgoing Texts"."RANK" AS NUMBER(19)), 0) DESC FETCH FIRST 1 ROWS ONLY;
 
 -- unscheduled
 SELECT ("APP"."Outgoing Texts"."ID" || '') row_key, (SELECT c.token FROM smsbridge_claims c WHERE
       c.row_key = ("APP"."Outgoing Texts"."ID" || '') AND c.outbox = 'app.Outgoing Texts')
     row_token, substr(("APP"."Outgoing Texts"."TO" || ''), 1, 255) row_recipient,
-    trim(("APP"."Outgoing Texts"."VIA" || '')) row_route, COALESCE("APP"."Outgoing Texts"."RANK", 0)
-    row_priority, NULL row_schedule,
+    trim(("APP"."Outgoing Texts"."VIA" || '')) row_route,
+    COALESCE(CAST("APP"."Outgoing Texts"."RANK" AS NUMBER(19)), 0) row_priority, NULL row_schedule,
     (ROUND((CAST(SYS_EXTRACT_UTC(CAST("APP"."Outgoing Texts"."NOT_BEFORE" AS TIMESTAMP WITH TIME
                 ZONE)) AS DATE) - DATE '1970-01-01') * 86400) * 1000 +
       TO_NUMBER(TO_CHAR(SYS_EXTRACT_UTC(CAST("APP"."Outgoing Texts"."NOT_BEFORE" AS TIMESTAMP WITH
@@ -84,7 +84,9 @@ AND (LENGTH(("APP"."Outgoing Texts"."ID" || '')) * CASE WHEN
           '')) THEN 4 ELSE 1 END) < 80
 [[AND "APP"."Outgoing Texts"."ID" >= :first_key]]
 [[AND "APP"."Outgoing Texts"."ID" <= :last_key]]
-AND COALESCE("APP"."Outgoing Texts"."RANK", 0) = :priority
+[[AND COALESCE(CAST("APP"."Outgoing Texts"."RANK" AS NUMBER(19)), 0) = :exact_priority]]
+[[AND COALESCE(CAST("APP"."Outgoing Texts"."RANK" AS NUMBER(19)), 0) >= :least_priority]]
+[[AND COALESCE(CAST("APP"."Outgoing Texts"."RANK" AS NUMBER(19)), 0) <= :greatest_priority]]
 [[AND "APP"."Outgoing Texts"."ID" > :after_key]]
 ORDER BY "APP"."Outgoing Texts"."ID" FETCH FIRST :limit ROWS ONLY;
 
@@ -139,8 +141,8 @@ AND (SELECT CASE WHEN c.token = :token AND c.status = 'sending' THEN 1 ELSE 0 EN
 SELECT ("APP"."Outgoing Texts"."ID" || '') row_key, (SELECT c.token FROM smsbridge_claims c WHERE
       c.row_key = ("APP"."Outgoing Texts"."ID" || '') AND c.outbox = 'app.Outgoing Texts')
     row_token, substr(("APP"."Outgoing Texts"."TO" || ''), 1, 255) row_recipient,
-    trim(("APP"."Outgoing Texts"."VIA" || '')) row_route, COALESCE("APP"."Outgoing Texts"."RANK", 0)
-    row_priority, NULL row_schedule,
+    trim(("APP"."Outgoing Texts"."VIA" || '')) row_route,
+    COALESCE(CAST("APP"."Outgoing Texts"."RANK" AS NUMBER(19)), 0) row_priority, NULL row_schedule,
     (ROUND((CAST(SYS_EXTRACT_UTC(CAST("APP"."Outgoing Texts"."NOT_BEFORE" AS TIMESTAMP WITH TIME
                 ZONE)) AS DATE) - DATE '1970-01-01') * 86400) * 1000 +
       TO_NUMBER(TO_CHAR(SYS_EXTRACT_UTC(CAST("APP"."Outgoing Texts"."NOT_BEFORE" AS TIMESTAMP WITH
@@ -659,7 +661,7 @@ SELECT "APP"."Outgoing Texts"."ID" id, ("APP"."Outgoing Texts"."TO" || '') recip
       THEN 'delivered' WHEN "APP"."Outgoing Texts"."STATE" = '-1' THEN 'undelivered' WHEN
       "APP"."Outgoing Texts"."STATE" = '-1' THEN 'expired' WHEN "APP"."Outgoing Texts"."STATE" =
       '-1' THEN 'cancelled' WHEN "APP"."Outgoing Texts"."STATE" = '1' THEN 'unknown' ELSE 'other'
-      END) END status, COALESCE("APP"."Outgoing Texts"."RANK", 0) priority,
+      END) END status, COALESCE(CAST("APP"."Outgoing Texts"."RANK" AS NUMBER(19)), 0) priority,
     trim(("APP"."Outgoing Texts"."VIA" || '')) route, 1 want_report, 0 flash, (SELECT
       max(r.client_ref) FROM smsbridge_refs r WHERE r.row_key = ("APP"."Outgoing Texts"."ID" || '')
       AND r.outbox = 'app.Outgoing Texts' AND r.created_ms + 60000 >=
@@ -830,20 +832,26 @@ AND (LENGTH(("APP"."Outgoing Texts"."ID" || '')) * CASE WHEN
 ORDER BY "APP"."Outgoing Texts"."ID" FETCH FIRST :limit ROWS ONLY;
 
 -- live_priorities
-SELECT row_priority, count(*), max(row_due)
-FROM (SELECT COALESCE("APP"."Outgoing Texts"."RANK", 0) row_priority, CASE WHEN
+SELECT row_priority, count(*), max(row_due), min(row_send) -
+    (ROUND((CAST(SYS_EXTRACT_UTC(SYSTIMESTAMP) AS DATE) - DATE '1970-01-01') * 86400) * 1000 +
+      TO_NUMBER(TO_CHAR(SYS_EXTRACT_UTC(SYSTIMESTAMP), 'FF3')))
+FROM (SELECT COALESCE(CAST("APP"."Outgoing Texts"."RANK" AS NUMBER(19)), 0) row_priority, CASE WHEN
       "APP"."Outgoing Texts"."STATE" = '1' OR (("APP"."Outgoing Texts"."NOT_BEFORE" IS NULL OR
           CAST("APP"."Outgoing Texts"."NOT_BEFORE" AS TIMESTAMP WITH TIME ZONE) <= SYSTIMESTAMP OR
           (CAST("APP"."Outgoing Texts"."NOT_BEFORE" AS TIMESTAMP WITH TIME ZONE) =
             CAST("APP"."Outgoing Texts"."MADE" AS TIMESTAMP WITH TIME ZONE) AND
             CAST("APP"."Outgoing Texts"."NOT_BEFORE" AS TIMESTAMP WITH TIME ZONE) <=
-            CAST(SYSTIMESTAMP AS TIMESTAMP(0) WITH TIME ZONE)))) THEN 1 ELSE 0 END row_due FROM
-      "APP"."Outgoing Texts" WHERE (("APP"."Outgoing Texts"."STATE" IS NULL OR
-          "APP"."Outgoing Texts"."STATE" IS NULL OR "APP"."Outgoing Texts"."STATE" = '待发') OR
-        ("APP"."Outgoing Texts"."STATE" = '1' AND (COALESCE((SELECT CASE WHEN (c.status = 'sending'
-                  OR c.status = 'unknown') THEN 1 ELSE 0 END FROM smsbridge_claims c WHERE c.row_key
-                = ("APP"."Outgoing Texts"."ID" || '') AND c.outbox = 'app.Outgoing Texts'), 0) =
-            1))) AND (LENGTH(("APP"."Outgoing Texts"."ID" || '')) * CASE WHEN
+            CAST(SYSTIMESTAMP AS TIMESTAMP(0) WITH TIME ZONE)))) THEN 1 ELSE 0 END row_due,
+      (ROUND((CAST(SYS_EXTRACT_UTC(CAST("APP"."Outgoing Texts"."NOT_BEFORE" AS TIMESTAMP WITH TIME
+                  ZONE)) AS DATE) - DATE '1970-01-01') * 86400) * 1000 +
+        TO_NUMBER(TO_CHAR(SYS_EXTRACT_UTC(CAST("APP"."Outgoing Texts"."NOT_BEFORE" AS TIMESTAMP WITH
+                TIME ZONE)), 'FF3'))) row_send FROM "APP"."Outgoing Texts" WHERE
+      (("APP"."Outgoing Texts"."STATE" IS NULL OR "APP"."Outgoing Texts"."STATE" IS NULL OR
+          "APP"."Outgoing Texts"."STATE" = '待发') OR ("APP"."Outgoing Texts"."STATE" = '1' AND
+          (COALESCE((SELECT CASE WHEN (c.status = 'sending' OR c.status = 'unknown') THEN 1 ELSE 0
+                END FROM smsbridge_claims c WHERE c.row_key = ("APP"."Outgoing Texts"."ID" || '')
+                AND c.outbox = 'app.Outgoing Texts'), 0) = 1))) AND
+      (LENGTH(("APP"."Outgoing Texts"."ID" || '')) * CASE WHEN
         LENGTH(ASCIISTR(("APP"."Outgoing Texts"."ID" || ''))) > LENGTH(("APP"."Outgoing Texts"."ID"
             || '')) THEN 4 ELSE 1 END) < 80 [[AND "APP"."Outgoing Texts"."ID" >= :first_key]] [[AND
       "APP"."Outgoing Texts"."ID" <= :last_key]]) live

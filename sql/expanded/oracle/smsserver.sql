@@ -2,7 +2,7 @@
 -- :name is a bound value. A part in [[ ]] is left out if a value in it is NULL.
 
 -- next_priority
-SELECT COALESCE("SMSSERVER_OUT"."PRIORITY", 0)
+SELECT COALESCE(CAST("SMSSERVER_OUT"."PRIORITY" AS NUMBER(19)), 0)
 FROM "SMSSERVER_OUT"
 WHERE ("SMSSERVER_OUT"."STATUS" = 'U')
 AND 1 = 1
@@ -10,11 +10,11 @@ AND (LENGTH(("SMSSERVER_OUT"."ID" || '')) * CASE WHEN LENGTH(ASCIISTR(("SMSSERVE
       > LENGTH(("SMSSERVER_OUT"."ID" || '')) THEN 4 ELSE 1 END) < 80
 [[AND "SMSSERVER_OUT"."ID" >= :first_key]]
 [[AND "SMSSERVER_OUT"."ID" <= :last_key]]
-[[AND COALESCE("SMSSERVER_OUT"."PRIORITY", 0) < :below]]
-ORDER BY COALESCE("SMSSERVER_OUT"."PRIORITY", 0) DESC FETCH FIRST 1 ROWS ONLY;
+[[AND COALESCE(CAST("SMSSERVER_OUT"."PRIORITY" AS NUMBER(19)), 0) < :below]]
+ORDER BY COALESCE(CAST("SMSSERVER_OUT"."PRIORITY" AS NUMBER(19)), 0) DESC FETCH FIRST 1 ROWS ONLY;
 
 -- next_priority_in_tail
-SELECT COALESCE("SMSSERVER_OUT"."PRIORITY", 0)
+SELECT COALESCE(CAST("SMSSERVER_OUT"."PRIORITY" AS NUMBER(19)), 0)
 FROM "SMSSERVER_OUT"
 WHERE ("SMSSERVER_OUT"."STATUS" = 'U')
 AND 1 = 1
@@ -22,15 +22,15 @@ AND (LENGTH(("SMSSERVER_OUT"."ID" || '')) * CASE WHEN LENGTH(ASCIISTR(("SMSSERVE
       > LENGTH(("SMSSERVER_OUT"."ID" || '')) THEN 4 ELSE 1 END) < 80
 [[AND "SMSSERVER_OUT"."ID" >= :first_key]]
 [[AND "SMSSERVER_OUT"."ID" <= :last_key]]
-[[AND COALESCE("SMSSERVER_OUT"."PRIORITY", 0) < :below]]
-ORDER BY COALESCE("SMSSERVER_OUT"."PRIORITY", 0) DESC FETCH FIRST 1 ROWS ONLY;
+[[AND COALESCE(CAST("SMSSERVER_OUT"."PRIORITY" AS NUMBER(19)), 0) < :below]]
+ORDER BY COALESCE(CAST("SMSSERVER_OUT"."PRIORITY" AS NUMBER(19)), 0) DESC FETCH FIRST 1 ROWS ONLY;
 
 -- unscheduled
 SELECT ("SMSSERVER_OUT"."ID" || '') row_key, (SELECT c.token FROM smsbridge_claims c WHERE c.row_key
       = ("SMSSERVER_OUT"."ID" || '') AND c.outbox = 'smsserver_out') row_token,
     substr(("SMSSERVER_OUT"."RECIPIENT" || ''), 1, 255) row_recipient, CASE WHEN trim("GATEWAY_ID")
-    <> '*' THEN trim("GATEWAY_ID") END row_route, COALESCE("SMSSERVER_OUT"."PRIORITY", 0)
-    row_priority, NULL row_schedule, CAST(NULL AS NUMBER(19)) row_send,
+    <> '*' THEN trim("GATEWAY_ID") END row_route, COALESCE(CAST("SMSSERVER_OUT"."PRIORITY" AS
+        NUMBER(19)), 0) row_priority, NULL row_schedule, CAST(NULL AS NUMBER(19)) row_send,
     NULLIF((ROUND((CAST(SYS_EXTRACT_UTC(CAST("SMSSERVER_OUT"."CREATE_DATE" AS TIMESTAMP WITH TIME
                   ZONE)) AS DATE) - DATE '1970-01-01') * 86400) * 1000 +
         TO_NUMBER(TO_CHAR(SYS_EXTRACT_UTC(CAST("SMSSERVER_OUT"."CREATE_DATE" AS TIMESTAMP WITH TIME
@@ -58,7 +58,9 @@ AND (LENGTH(("SMSSERVER_OUT"."ID" || '')) * CASE WHEN LENGTH(ASCIISTR(("SMSSERVE
       > LENGTH(("SMSSERVER_OUT"."ID" || '')) THEN 4 ELSE 1 END) < 80
 [[AND "SMSSERVER_OUT"."ID" >= :first_key]]
 [[AND "SMSSERVER_OUT"."ID" <= :last_key]]
-AND COALESCE("SMSSERVER_OUT"."PRIORITY", 0) = :priority
+[[AND COALESCE(CAST("SMSSERVER_OUT"."PRIORITY" AS NUMBER(19)), 0) = :exact_priority]]
+[[AND COALESCE(CAST("SMSSERVER_OUT"."PRIORITY" AS NUMBER(19)), 0) >= :least_priority]]
+[[AND COALESCE(CAST("SMSSERVER_OUT"."PRIORITY" AS NUMBER(19)), 0) <= :greatest_priority]]
 [[AND "SMSSERVER_OUT"."ID" > :after_key]]
 ORDER BY "SMSSERVER_OUT"."ID" FETCH FIRST :limit ROWS ONLY;
 
@@ -106,8 +108,8 @@ AND (SELECT CASE WHEN c.token = :token AND c.status = 'sending' THEN 1 ELSE 0 EN
 SELECT ("SMSSERVER_OUT"."ID" || '') row_key, (SELECT c.token FROM smsbridge_claims c WHERE c.row_key
       = ("SMSSERVER_OUT"."ID" || '') AND c.outbox = 'smsserver_out') row_token,
     substr(("SMSSERVER_OUT"."RECIPIENT" || ''), 1, 255) row_recipient, CASE WHEN trim("GATEWAY_ID")
-    <> '*' THEN trim("GATEWAY_ID") END row_route, COALESCE("SMSSERVER_OUT"."PRIORITY", 0)
-    row_priority, NULL row_schedule, CAST(NULL AS NUMBER(19)) row_send,
+    <> '*' THEN trim("GATEWAY_ID") END row_route, COALESCE(CAST("SMSSERVER_OUT"."PRIORITY" AS
+        NUMBER(19)), 0) row_priority, NULL row_schedule, CAST(NULL AS NUMBER(19)) row_send,
     NULLIF((ROUND((CAST(SYS_EXTRACT_UTC(CAST("SMSSERVER_OUT"."CREATE_DATE" AS TIMESTAMP WITH TIME
                   ZONE)) AS DATE) - DATE '1970-01-01') * 86400) * 1000 +
         TO_NUMBER(TO_CHAR(SYS_EXTRACT_UTC(CAST("SMSSERVER_OUT"."CREATE_DATE" AS TIMESTAMP WITH TIME
@@ -549,10 +551,10 @@ SELECT "SMSSERVER_OUT"."ID" id, ("SMSSERVER_OUT"."RECIPIENT" || '') recipient,
       'delivered' WHEN "SMSSERVER_OUT"."STATUS" = 'A' THEN 'undelivered' WHEN
       "SMSSERVER_OUT"."STATUS" = 'F' THEN 'expired' WHEN "SMSSERVER_OUT"."STATUS" = 'F' THEN
       'cancelled' WHEN "SMSSERVER_OUT"."STATUS" = 'P' THEN 'unknown' ELSE 'other' END) END status,
-    COALESCE("SMSSERVER_OUT"."PRIORITY", 0) priority, CASE WHEN trim("GATEWAY_ID") <> '*' THEN
-    trim("GATEWAY_ID") END route, "STATUS_REPORT" want_report, "FLASH_SMS" flash, (SELECT
-      max(r.client_ref) FROM smsbridge_refs r WHERE r.row_key = ("SMSSERVER_OUT"."ID" || '') AND
-      r.outbox = 'smsserver_out' AND r.created_ms + 60000 >=
+    COALESCE(CAST("SMSSERVER_OUT"."PRIORITY" AS NUMBER(19)), 0) priority, CASE WHEN
+    trim("GATEWAY_ID") <> '*' THEN trim("GATEWAY_ID") END route, "STATUS_REPORT" want_report,
+    "FLASH_SMS" flash, (SELECT max(r.client_ref) FROM smsbridge_refs r WHERE r.row_key =
+      ("SMSSERVER_OUT"."ID" || '') AND r.outbox = 'smsserver_out' AND r.created_ms + 60000 >=
       COALESCE((ROUND((CAST(SYS_EXTRACT_UTC(CAST("SMSSERVER_OUT"."CREATE_DATE" AS TIMESTAMP WITH
                     TIME ZONE)) AS DATE) - DATE '1970-01-01') * 86400) * 1000 +
           TO_NUMBER(TO_CHAR(SYS_EXTRACT_UTC(CAST("SMSSERVER_OUT"."CREATE_DATE" AS TIMESTAMP WITH
@@ -695,16 +697,18 @@ AND (LENGTH(("SMSSERVER_OUT"."ID" || '')) * CASE WHEN LENGTH(ASCIISTR(("SMSSERVE
 ORDER BY "SMSSERVER_OUT"."ID" FETCH FIRST :limit ROWS ONLY;
 
 -- live_priorities
-SELECT row_priority, count(*), max(row_due)
-FROM (SELECT COALESCE("SMSSERVER_OUT"."PRIORITY", 0) row_priority, CASE WHEN
-      "SMSSERVER_OUT"."STATUS" = 'Q' OR (1 = 1) THEN 1 ELSE 0 END row_due FROM "SMSSERVER_OUT" WHERE
-      (("SMSSERVER_OUT"."STATUS" = 'U') OR ("SMSSERVER_OUT"."STATUS" = 'Q' AND (COALESCE((SELECT
-                CASE WHEN (c.status = 'sending' OR c.status = 'unknown') THEN 1 ELSE 0 END FROM
-                smsbridge_claims c WHERE c.row_key = ("SMSSERVER_OUT"."ID" || '') AND c.outbox =
-                'smsserver_out'), 0) = 1))) AND (LENGTH(("SMSSERVER_OUT"."ID" || '')) * CASE WHEN
-        LENGTH(ASCIISTR(("SMSSERVER_OUT"."ID" || ''))) > LENGTH(("SMSSERVER_OUT"."ID" || '')) THEN 4
-        ELSE 1 END) < 80 [[AND "SMSSERVER_OUT"."ID" >= :first_key]] [[AND "SMSSERVER_OUT"."ID" <=
-      :last_key]]) live
+SELECT row_priority, count(*), max(row_due), min(row_send) -
+    (ROUND((CAST(SYS_EXTRACT_UTC(SYSTIMESTAMP) AS DATE) - DATE '1970-01-01') * 86400) * 1000 +
+      TO_NUMBER(TO_CHAR(SYS_EXTRACT_UTC(SYSTIMESTAMP), 'FF3')))
+FROM (SELECT COALESCE(CAST("SMSSERVER_OUT"."PRIORITY" AS NUMBER(19)), 0) row_priority, CASE WHEN
+      "SMSSERVER_OUT"."STATUS" = 'Q' OR (1 = 1) THEN 1 ELSE 0 END row_due, CAST(NULL AS NUMBER(19))
+      row_send FROM "SMSSERVER_OUT" WHERE (("SMSSERVER_OUT"."STATUS" = 'U') OR
+        ("SMSSERVER_OUT"."STATUS" = 'Q' AND (COALESCE((SELECT CASE WHEN (c.status = 'sending' OR
+                  c.status = 'unknown') THEN 1 ELSE 0 END FROM smsbridge_claims c WHERE c.row_key =
+                ("SMSSERVER_OUT"."ID" || '') AND c.outbox = 'smsserver_out'), 0) = 1))) AND
+      (LENGTH(("SMSSERVER_OUT"."ID" || '')) * CASE WHEN LENGTH(ASCIISTR(("SMSSERVER_OUT"."ID" ||
+              ''))) > LENGTH(("SMSSERVER_OUT"."ID" || '')) THEN 4 ELSE 1 END) < 80 [[AND
+      "SMSSERVER_OUT"."ID" >= :first_key]] [[AND "SMSSERVER_OUT"."ID" <= :last_key]]) live
 GROUP BY row_priority;
 
 -- first_live

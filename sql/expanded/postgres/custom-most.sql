@@ -2,7 +2,7 @@
 -- :name is a bound value. A part in [[ ]] is left out if a value in it is NULL.
 
 -- next_priority
-SELECT COALESCE("app"."Outgoing Texts"."rank", 0)
+SELECT COALESCE(CAST("app"."Outgoing Texts"."rank" AS bigint), 0)
 FROM "app"."Outgoing Texts"
 WHERE ("app"."Outgoing Texts"."state" IS NULL OR "app"."Outgoing Texts"."state" = '' OR
       "app"."Outgoing Texts"."state" = '待发')
@@ -13,11 +13,11 @@ AND ("app"."Outgoing Texts"."not_before" IS NULL OR CAST("app"."Outgoing Texts".
 AND octet_length(CAST("app"."Outgoing Texts"."id" AS text)) < 80
 [[AND "app"."Outgoing Texts"."id" >= :first_key]]
 [[AND "app"."Outgoing Texts"."id" <= :last_key]]
-[[AND COALESCE("app"."Outgoing Texts"."rank", 0) < :below]]
-ORDER BY COALESCE("app"."Outgoing Texts"."rank", 0) DESC LIMIT 1;
+[[AND COALESCE(CAST("app"."Outgoing Texts"."rank" AS bigint), 0) < :below]]
+ORDER BY COALESCE(CAST("app"."Outgoing Texts"."rank" AS bigint), 0) DESC LIMIT 1;
 
 -- next_priority_in_tail
-SELECT COALESCE("app"."Outgoing Texts"."rank", 0)
+SELECT COALESCE(CAST("app"."Outgoing Texts"."rank" AS bigint), 0)
 FROM "app"."Outgoing Texts"
 WHERE ("app"."Outgoing Texts"."state" IS NULL OR "app"."Outgoing Texts"."state" = '' OR
       "app"."Outgoing Texts"."state" = '待发')
@@ -28,16 +28,16 @@ AND ("app"."Outgoing Texts"."not_before" IS NULL OR CAST("app"."Outgoing Texts".
 AND octet_length(CAST("app"."Outgoing Texts"."id" AS text)) < 80
 [[AND "app"."Outgoing Texts"."id" >= :first_key]]
 [[AND "app"."Outgoing Texts"."id" <= :last_key]]
-[[AND COALESCE("app"."Outgoing Texts"."rank", 0) < :below]]
-ORDER BY COALESCE("app"."Outgoing Texts"."rank", 0) DESC LIMIT 1;
+[[AND COALESCE(CAST("app"."Outgoing Texts"."rank" AS bigint), 0) < :below]]
+ORDER BY COALESCE(CAST("app"."Outgoing Texts"."rank" AS bigint), 0) DESC LIMIT 1;
 
 -- unscheduled
 SELECT CAST("app"."Outgoing Texts"."id" AS text) row_key, (SELECT c.token FROM smsbridge_claims c
       WHERE c.row_key = CAST("app"."Outgoing Texts"."id" AS text) AND c.outbox =
       'app.Outgoing Texts') row_token, substr(CAST("app"."Outgoing Texts"."to" AS text), 1, 255)
     row_recipient, trim(CAST("app"."Outgoing Texts"."via" AS text)) row_route,
-    COALESCE("app"."Outgoing Texts"."rank", 0) row_priority, NULL row_schedule, extract(epoch FROM
-      CAST("app"."Outgoing Texts"."not_before" AS timestamptz)) * 1000 row_send,
+    COALESCE(CAST("app"."Outgoing Texts"."rank" AS bigint), 0) row_priority, NULL row_schedule,
+    extract(epoch FROM CAST("app"."Outgoing Texts"."not_before" AS timestamptz)) * 1000 row_send,
     NULLIF(extract(epoch FROM CAST("app"."Outgoing Texts"."made" AS timestamptz)) * 1000, 0)
     row_created, (SELECT c.requeued_ms FROM smsbridge_claims c WHERE c.row_key =
       CAST("app"."Outgoing Texts"."id" AS text) AND c.outbox = 'app.Outgoing Texts') row_requeued,
@@ -61,7 +61,9 @@ AND ("app"."Outgoing Texts"."not_before" IS NULL OR CAST("app"."Outgoing Texts".
 AND octet_length(CAST("app"."Outgoing Texts"."id" AS text)) < 80
 [[AND "app"."Outgoing Texts"."id" >= :first_key]]
 [[AND "app"."Outgoing Texts"."id" <= :last_key]]
-AND COALESCE("app"."Outgoing Texts"."rank", 0) = :priority
+[[AND COALESCE(CAST("app"."Outgoing Texts"."rank" AS bigint), 0) = :exact_priority]]
+[[AND COALESCE(CAST("app"."Outgoing Texts"."rank" AS bigint), 0) >= :least_priority]]
+[[AND COALESCE(CAST("app"."Outgoing Texts"."rank" AS bigint), 0) <= :greatest_priority]]
 [[AND "app"."Outgoing Texts"."id" > :after_key]]
 ORDER BY "app"."Outgoing Texts"."id" LIMIT :limit;
 
@@ -111,8 +113,8 @@ SELECT CAST("app"."Outgoing Texts"."id" AS text) row_key, (SELECT c.token FROM s
       WHERE c.row_key = CAST("app"."Outgoing Texts"."id" AS text) AND c.outbox =
       'app.Outgoing Texts') row_token, substr(CAST("app"."Outgoing Texts"."to" AS text), 1, 255)
     row_recipient, trim(CAST("app"."Outgoing Texts"."via" AS text)) row_route,
-    COALESCE("app"."Outgoing Texts"."rank", 0) row_priority, NULL row_schedule, extract(epoch FROM
-      CAST("app"."Outgoing Texts"."not_before" AS timestamptz)) * 1000 row_send,
+    COALESCE(CAST("app"."Outgoing Texts"."rank" AS bigint), 0) row_priority, NULL row_schedule,
+    extract(epoch FROM CAST("app"."Outgoing Texts"."not_before" AS timestamptz)) * 1000 row_send,
     NULLIF(extract(epoch FROM CAST("app"."Outgoing Texts"."made" AS timestamptz)) * 1000, 0)
     row_created, (SELECT c.requeued_ms FROM smsbridge_claims c WHERE c.row_key =
       CAST("app"."Outgoing Texts"."id" AS text) AND c.outbox = 'app.Outgoing Texts') row_requeued,
@@ -555,7 +557,7 @@ SELECT "app"."Outgoing Texts"."id" id, CAST("app"."Outgoing Texts"."to" AS text)
       THEN 'delivered' WHEN "app"."Outgoing Texts"."state" = '-1' THEN 'undelivered' WHEN
       "app"."Outgoing Texts"."state" = '-1' THEN 'expired' WHEN "app"."Outgoing Texts"."state" =
       '-1' THEN 'cancelled' WHEN "app"."Outgoing Texts"."state" = '1' THEN 'unknown' ELSE 'other'
-      END) END status, COALESCE("app"."Outgoing Texts"."rank", 0) priority,
+      END) END status, COALESCE(CAST("app"."Outgoing Texts"."rank" AS bigint), 0) priority,
     trim(CAST("app"."Outgoing Texts"."via" AS text)) route, 1 want_report, 0 flash, (SELECT
       max(r.client_ref) FROM smsbridge_refs r WHERE r.row_key = CAST("app"."Outgoing Texts"."id" AS
         text) AND r.outbox = 'app.Outgoing Texts' AND r.created_ms + 60000 >= COALESCE(extract(epoch
@@ -688,21 +690,23 @@ AND octet_length(CAST("app"."Outgoing Texts"."id" AS text)) < 80
 ORDER BY "app"."Outgoing Texts"."id" LIMIT :limit;
 
 -- live_priorities
-SELECT row_priority, count(*), max(row_due)
-FROM (SELECT COALESCE("app"."Outgoing Texts"."rank", 0) row_priority, CASE WHEN
+SELECT row_priority, count(*), max(row_due), min(row_send) - extract(epoch FROM
+      statement_timestamp()) * 1000
+FROM (SELECT COALESCE(CAST("app"."Outgoing Texts"."rank" AS bigint), 0) row_priority, CASE WHEN
       "app"."Outgoing Texts"."state" = '1' OR (("app"."Outgoing Texts"."not_before" IS NULL OR
           CAST("app"."Outgoing Texts"."not_before" AS timestamptz) <= statement_timestamp() OR
           (CAST("app"."Outgoing Texts"."not_before" AS timestamptz) =
             CAST("app"."Outgoing Texts"."made" AS timestamptz) AND
             CAST("app"."Outgoing Texts"."not_before" AS timestamptz) <= LOCALTIMESTAMP(0)))) THEN 1
-      ELSE 0 END row_due FROM "app"."Outgoing Texts" WHERE (("app"."Outgoing Texts"."state" IS NULL
-          OR "app"."Outgoing Texts"."state" = '' OR "app"."Outgoing Texts"."state" = '待发') OR
-        ("app"."Outgoing Texts"."state" = '1' AND (COALESCE((SELECT CASE WHEN (c.status = 'sending'
-                  OR c.status = 'unknown') THEN 1 ELSE 0 END FROM smsbridge_claims c WHERE c.row_key
-                = CAST("app"."Outgoing Texts"."id" AS text) AND c.outbox = 'app.Outgoing Texts'), 0)
-            = 1))) AND octet_length(CAST("app"."Outgoing Texts"."id" AS text)) < 80 [[AND
-      "app"."Outgoing Texts"."id" >= :first_key]] [[AND "app"."Outgoing Texts"."id" <= :last_key]])
-    live
+      ELSE 0 END row_due, extract(epoch FROM CAST("app"."Outgoing Texts"."not_before" AS
+          timestamptz)) * 1000 row_send FROM "app"."Outgoing Texts" WHERE
+      (("app"."Outgoing Texts"."state" IS NULL OR "app"."Outgoing Texts"."state" = '' OR
+          "app"."Outgoing Texts"."state" = '待发') OR ("app"."Outgoing Texts"."state" = '1' AND
+          (COALESCE((SELECT CASE WHEN (c.status = 'sending' OR c.status = 'unknown') THEN 1 ELSE 0
+                END FROM smsbridge_claims c WHERE c.row_key = CAST("app"."Outgoing Texts"."id" AS
+                  text) AND c.outbox = 'app.Outgoing Texts'), 0) = 1))) AND
+      octet_length(CAST("app"."Outgoing Texts"."id" AS text)) < 80 [[AND "app"."Outgoing Texts"."id"
+      >= :first_key]] [[AND "app"."Outgoing Texts"."id" <= :last_key]]) live
 GROUP BY row_priority;
 
 -- first_live

@@ -102,7 +102,9 @@ AND (NOT (lower(COALESCE(CAST("MultiPart" AS text), '')) IN ('true', 't', 'yes',
 AND octet_length(CAST("outbox"."ID" AS text)) < 80
 [[AND "outbox"."ID" >= :first_key]]
 [[AND "outbox"."ID" <= :last_key]]
-AND COALESCE("Priority", 0) = :priority
+[[AND COALESCE("Priority", 0) = :exact_priority]]
+[[AND COALESCE("Priority", 0) >= :least_priority]]
+[[AND COALESCE("Priority", 0) <= :greatest_priority]]
 [[AND "outbox"."ID" > :after_key]]
 ORDER BY "outbox"."ID" LIMIT :limit;
 
@@ -684,7 +686,8 @@ AND octet_length(CAST("outbox"."ID" AS text)) < 80
 ORDER BY "outbox"."ID" LIMIT :limit;
 
 -- live_priorities
-SELECT row_priority, count(*), max(row_due)
+SELECT row_priority, count(*), max(row_due), min(row_send) - extract(epoch FROM
+      statement_timestamp()) * 1000
 FROM (SELECT COALESCE("Priority", 0) row_priority, CASE WHEN COALESCE("SendingTimeOut",
         "UpdatedInDB") >= '2037-12-01 00:00:00' OR (CASE WHEN ("SendingDateTime" <=
           CAST(to_timestamp(CAST(extract(epoch FROM statement_timestamp()) * 1000 AS bigint) / 1000)
@@ -700,18 +703,18 @@ FROM (SELECT COALESCE("Priority", 0) row_priority, CASE WHEN COALESCE("SendingTi
             statement_timestamp()) * 1000 - 60000 OR 0 < (SELECT count(*) FROM "outbox_multipart" m
             WHERE m."ID" = "outbox"."ID" AND (COALESCE(m."UDH", '') = '' OR substr(m."UDH",
                 length(m."UDH") - 3, 2) = substr(m."UDH", length(m."UDH") - 1, 2))))) THEN 1 ELSE 0
-      END row_due FROM "outbox" WHERE ((NOT COALESCE("SendingTimeOut", "UpdatedInDB") >=
-          '2037-12-01 00:00:00' AND NOT (COALESCE("outbox"."Status", '') IN ('SendingOK',
-              'SendingOKNoReport') OR (COALESCE("SendingTimeOut", "UpdatedInDB") <> "UpdatedInDB"
-              AND COALESCE(extract(epoch FROM CAST("SendingTimeOut" AS timestamptz)) * 1000 -
-                extract(epoch FROM CAST("UpdatedInDB" AS timestamptz)) * 1000, 0) BETWEEN 10000 AND
-              90000 AND extract(epoch FROM CAST("UpdatedInDB" AS timestamptz)) * 1000 <=
-              1700000000000 + 1000))) OR (COALESCE("SendingTimeOut", "UpdatedInDB") >=
-          '2037-12-01 00:00:00' AND (COALESCE((SELECT CASE WHEN (c.status = 'sending' OR c.status =
-                  'unknown') THEN 1 ELSE 0 END FROM smsbridge_claims c WHERE c.row_key =
-                CAST("outbox"."ID" AS text) AND c.outbox = 'outbox'), 0) = 1))) AND
-      octet_length(CAST("outbox"."ID" AS text)) < 80 [[AND "outbox"."ID" >= :first_key]] [[AND
-      "outbox"."ID" <= :last_key]]) live
+      END row_due, extract(epoch FROM CAST("SendingDateTime" AS timestamptz)) * 1000 row_send FROM
+      "outbox" WHERE ((NOT COALESCE("SendingTimeOut", "UpdatedInDB") >= '2037-12-01 00:00:00' AND
+          NOT (COALESCE("outbox"."Status", '') IN ('SendingOK', 'SendingOKNoReport') OR
+            (COALESCE("SendingTimeOut", "UpdatedInDB") <> "UpdatedInDB" AND COALESCE(extract(epoch
+                  FROM CAST("SendingTimeOut" AS timestamptz)) * 1000 - extract(epoch FROM
+                  CAST("UpdatedInDB" AS timestamptz)) * 1000, 0) BETWEEN 10000 AND 90000 AND
+              extract(epoch FROM CAST("UpdatedInDB" AS timestamptz)) * 1000 <= 1700000000000 +
+              1000))) OR (COALESCE("SendingTimeOut", "UpdatedInDB") >= '2037-12-01 00:00:00' AND
+          (COALESCE((SELECT CASE WHEN (c.status = 'sending' OR c.status = 'unknown') THEN 1 ELSE 0
+                END FROM smsbridge_claims c WHERE c.row_key = CAST("outbox"."ID" AS text) AND
+                c.outbox = 'outbox'), 0) = 1))) AND octet_length(CAST("outbox"."ID" AS text)) < 80
+      [[AND "outbox"."ID" >= :first_key]] [[AND "outbox"."ID" <= :last_key]]) live
 GROUP BY row_priority;
 
 -- first_live

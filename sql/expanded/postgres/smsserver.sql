@@ -2,36 +2,36 @@
 -- :name is a bound value. A part in [[ ]] is left out if a value in it is NULL.
 
 -- next_priority
-SELECT COALESCE("smsserver_out"."priority", 0)
+SELECT COALESCE(CAST("smsserver_out"."priority" AS bigint), 0)
 FROM "smsserver_out"
 WHERE ("smsserver_out"."status" = 'U')
 AND 1 = 1
 AND octet_length(CAST("smsserver_out"."id" AS text)) < 80
 [[AND "smsserver_out"."id" >= :first_key]]
 [[AND "smsserver_out"."id" <= :last_key]]
-[[AND COALESCE("smsserver_out"."priority", 0) < :below]]
-ORDER BY COALESCE("smsserver_out"."priority", 0) DESC LIMIT 1;
+[[AND COALESCE(CAST("smsserver_out"."priority" AS bigint), 0) < :below]]
+ORDER BY COALESCE(CAST("smsserver_out"."priority" AS bigint), 0) DESC LIMIT 1;
 
 -- next_priority_in_tail
-SELECT COALESCE("smsserver_out"."priority", 0)
+SELECT COALESCE(CAST("smsserver_out"."priority" AS bigint), 0)
 FROM "smsserver_out"
 WHERE ("smsserver_out"."status" = 'U')
 AND 1 = 1
 AND octet_length(CAST("smsserver_out"."id" AS text)) < 80
 [[AND "smsserver_out"."id" >= :first_key]]
 [[AND "smsserver_out"."id" <= :last_key]]
-[[AND COALESCE("smsserver_out"."priority", 0) < :below]]
-ORDER BY COALESCE("smsserver_out"."priority", 0) DESC LIMIT 1;
+[[AND COALESCE(CAST("smsserver_out"."priority" AS bigint), 0) < :below]]
+ORDER BY COALESCE(CAST("smsserver_out"."priority" AS bigint), 0) DESC LIMIT 1;
 
 -- unscheduled
 SELECT CAST("smsserver_out"."id" AS text) row_key, (SELECT c.token FROM smsbridge_claims c WHERE
       c.row_key = CAST("smsserver_out"."id" AS text) AND c.outbox = 'smsserver_out') row_token,
     substr(CAST("smsserver_out"."recipient" AS text), 1, 255) row_recipient, CASE WHEN
     trim("gateway_id") <> '*' THEN trim("gateway_id") END row_route,
-    COALESCE("smsserver_out"."priority", 0) row_priority, NULL row_schedule, CAST(NULL AS bigint)
-    row_send, NULLIF(extract(epoch FROM CAST("smsserver_out"."create_date" AS timestamptz)) * 1000,
-      0) row_created, (SELECT c.requeued_ms FROM smsbridge_claims c WHERE c.row_key =
-      CAST("smsserver_out"."id" AS text) AND c.outbox = 'smsserver_out') row_requeued,
+    COALESCE(CAST("smsserver_out"."priority" AS bigint), 0) row_priority, NULL row_schedule,
+    CAST(NULL AS bigint) row_send, NULLIF(extract(epoch FROM CAST("smsserver_out"."create_date" AS
+          timestamptz)) * 1000, 0) row_created, (SELECT c.requeued_ms FROM smsbridge_claims c WHERE
+      c.row_key = CAST("smsserver_out"."id" AS text) AND c.outbox = 'smsserver_out') row_requeued,
     NULLIF(CAST(NULL AS bigint), 0) row_expires, extract(epoch FROM statement_timestamp()) * 1000
     row_now, 0 row_bad_time, (SELECT l.campaign FROM smsbridge_labels l WHERE l.row_key =
       CAST("smsserver_out"."id" AS text) AND l.outbox = 'smsserver_out' AND l.recipient =
@@ -47,7 +47,9 @@ AND 1 = 1
 AND octet_length(CAST("smsserver_out"."id" AS text)) < 80
 [[AND "smsserver_out"."id" >= :first_key]]
 [[AND "smsserver_out"."id" <= :last_key]]
-AND COALESCE("smsserver_out"."priority", 0) = :priority
+[[AND COALESCE(CAST("smsserver_out"."priority" AS bigint), 0) = :exact_priority]]
+[[AND COALESCE(CAST("smsserver_out"."priority" AS bigint), 0) >= :least_priority]]
+[[AND COALESCE(CAST("smsserver_out"."priority" AS bigint), 0) <= :greatest_priority]]
 [[AND "smsserver_out"."id" > :after_key]]
 ORDER BY "smsserver_out"."id" LIMIT :limit;
 
@@ -92,10 +94,10 @@ SELECT CAST("smsserver_out"."id" AS text) row_key, (SELECT c.token FROM smsbridg
       c.row_key = CAST("smsserver_out"."id" AS text) AND c.outbox = 'smsserver_out') row_token,
     substr(CAST("smsserver_out"."recipient" AS text), 1, 255) row_recipient, CASE WHEN
     trim("gateway_id") <> '*' THEN trim("gateway_id") END row_route,
-    COALESCE("smsserver_out"."priority", 0) row_priority, NULL row_schedule, CAST(NULL AS bigint)
-    row_send, NULLIF(extract(epoch FROM CAST("smsserver_out"."create_date" AS timestamptz)) * 1000,
-      0) row_created, (SELECT c.requeued_ms FROM smsbridge_claims c WHERE c.row_key =
-      CAST("smsserver_out"."id" AS text) AND c.outbox = 'smsserver_out') row_requeued,
+    COALESCE(CAST("smsserver_out"."priority" AS bigint), 0) row_priority, NULL row_schedule,
+    CAST(NULL AS bigint) row_send, NULLIF(extract(epoch FROM CAST("smsserver_out"."create_date" AS
+          timestamptz)) * 1000, 0) row_created, (SELECT c.requeued_ms FROM smsbridge_claims c WHERE
+      c.row_key = CAST("smsserver_out"."id" AS text) AND c.outbox = 'smsserver_out') row_requeued,
     NULLIF(CAST(NULL AS bigint), 0) row_expires, extract(epoch FROM statement_timestamp()) * 1000
     row_now, 0 row_bad_time, (SELECT l.campaign FROM smsbridge_labels l WHERE l.row_key =
       CAST("smsserver_out"."id" AS text) AND l.outbox = 'smsserver_out' AND l.recipient =
@@ -490,10 +492,10 @@ SELECT "smsserver_out"."id" id, CAST("smsserver_out"."recipient" AS text) recipi
       'delivered' WHEN "smsserver_out"."status" = 'A' THEN 'undelivered' WHEN
       "smsserver_out"."status" = 'F' THEN 'expired' WHEN "smsserver_out"."status" = 'F' THEN
       'cancelled' WHEN "smsserver_out"."status" = 'P' THEN 'unknown' ELSE 'other' END) END status,
-    COALESCE("smsserver_out"."priority", 0) priority, CASE WHEN trim("gateway_id") <> '*' THEN
-    trim("gateway_id") END route, "status_report" want_report, "flash_sms" flash, (SELECT
-      max(r.client_ref) FROM smsbridge_refs r WHERE r.row_key = CAST("smsserver_out"."id" AS text)
-      AND r.outbox = 'smsserver_out' AND r.created_ms + 60000 >= COALESCE(extract(epoch FROM
+    COALESCE(CAST("smsserver_out"."priority" AS bigint), 0) priority, CASE WHEN trim("gateway_id")
+    <> '*' THEN trim("gateway_id") END route, "status_report" want_report, "flash_sms" flash,
+    (SELECT max(r.client_ref) FROM smsbridge_refs r WHERE r.row_key = CAST("smsserver_out"."id" AS
+        text) AND r.outbox = 'smsserver_out' AND r.created_ms + 60000 >= COALESCE(extract(epoch FROM
           CAST("smsserver_out"."create_date" AS timestamptz)) * 1000, 0)) client_ref, extract(epoch
       FROM CAST("smsserver_out"."create_date" AS timestamptz)) * 1000 created_ms, CAST(NULL AS
       bigint) send_ms, CAST(NULL AS bigint) expires_ms, COALESCE(c.sent_ms, extract(epoch FROM
@@ -611,14 +613,16 @@ AND octet_length(CAST("smsserver_out"."id" AS text)) < 80
 ORDER BY "smsserver_out"."id" LIMIT :limit;
 
 -- live_priorities
-SELECT row_priority, count(*), max(row_due)
-FROM (SELECT COALESCE("smsserver_out"."priority", 0) row_priority, CASE WHEN
-      "smsserver_out"."status" = 'Q' OR (1 = 1) THEN 1 ELSE 0 END row_due FROM "smsserver_out" WHERE
-      (("smsserver_out"."status" = 'U') OR ("smsserver_out"."status" = 'Q' AND (COALESCE((SELECT
-                CASE WHEN (c.status = 'sending' OR c.status = 'unknown') THEN 1 ELSE 0 END FROM
-                smsbridge_claims c WHERE c.row_key = CAST("smsserver_out"."id" AS text) AND c.outbox
-                = 'smsserver_out'), 0) = 1))) AND octet_length(CAST("smsserver_out"."id" AS text)) <
-      80 [[AND "smsserver_out"."id" >= :first_key]] [[AND "smsserver_out"."id" <= :last_key]]) live
+SELECT row_priority, count(*), max(row_due), min(row_send) - extract(epoch FROM
+      statement_timestamp()) * 1000
+FROM (SELECT COALESCE(CAST("smsserver_out"."priority" AS bigint), 0) row_priority, CASE WHEN
+      "smsserver_out"."status" = 'Q' OR (1 = 1) THEN 1 ELSE 0 END row_due, CAST(NULL AS bigint)
+      row_send FROM "smsserver_out" WHERE (("smsserver_out"."status" = 'U') OR
+        ("smsserver_out"."status" = 'Q' AND (COALESCE((SELECT CASE WHEN (c.status = 'sending' OR
+                  c.status = 'unknown') THEN 1 ELSE 0 END FROM smsbridge_claims c WHERE c.row_key =
+                CAST("smsserver_out"."id" AS text) AND c.outbox = 'smsserver_out'), 0) = 1))) AND
+      octet_length(CAST("smsserver_out"."id" AS text)) < 80 [[AND "smsserver_out"."id" >=
+      :first_key]] [[AND "smsserver_out"."id" <= :last_key]]) live
 GROUP BY row_priority;
 
 -- first_live

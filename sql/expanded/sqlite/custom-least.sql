@@ -42,7 +42,9 @@ AND 1 = 1
 AND length(CAST(CAST(`texts`.`id` AS TEXT) AS BLOB)) < 80
 [[AND `texts`.`id` >= :first_key]]
 [[AND `texts`.`id` <= :last_key]]
-AND 0 = :priority
+[[AND 0 = :exact_priority]]
+[[AND 0 >= :least_priority]]
+[[AND 0 <= :greatest_priority]]
 [[AND `texts`.`id` > :after_key]]
 ORDER BY `texts`.`id` LIMIT :limit;
 
@@ -544,13 +546,15 @@ AND length(CAST(CAST(`texts`.`id` AS TEXT) AS BLOB)) < 80
 ORDER BY `texts`.`id` LIMIT :limit;
 
 -- live_priorities
-SELECT row_priority, count(*), max(row_due)
+SELECT row_priority, count(*), max(row_due), min(row_send) - CAST((julianday('now') - 2440587.5) *
+      86400000 + 0.5 AS INTEGER)
 FROM (SELECT 0 row_priority, CASE WHEN `texts`.`state` = 'sending' OR (1 = 1) THEN 1 ELSE 0 END
-      row_due FROM `texts` WHERE ((`texts`.`state` = 'queued') OR (`texts`.`state` = 'sending' AND
-          (COALESCE((SELECT CASE WHEN (c.status = 'sending' OR c.status = 'unknown') THEN 1 ELSE 0
-                END FROM smsbridge_claims c WHERE c.row_key = CAST(`texts`.`id` AS TEXT) AND
-                c.outbox = 'texts'), 0) = 1))) AND length(CAST(CAST(`texts`.`id` AS TEXT) AS BLOB))
-      < 80 [[AND `texts`.`id` >= :first_key]] [[AND `texts`.`id` <= :last_key]]) live
+      row_due, CAST(NULL AS INTEGER) row_send FROM `texts` WHERE ((`texts`.`state` = 'queued') OR
+        (`texts`.`state` = 'sending' AND (COALESCE((SELECT CASE WHEN (c.status = 'sending' OR
+                  c.status = 'unknown') THEN 1 ELSE 0 END FROM smsbridge_claims c WHERE c.row_key =
+                CAST(`texts`.`id` AS TEXT) AND c.outbox = 'texts'), 0) = 1))) AND
+      length(CAST(CAST(`texts`.`id` AS TEXT) AS BLOB)) < 80 [[AND `texts`.`id` >= :first_key]] [[AND
+      `texts`.`id` <= :last_key]]) live
 GROUP BY row_priority;
 
 -- first_live

@@ -2,7 +2,7 @@
 -- :name is a bound value. A part in [[ ]] is left out if a value in it is NULL.
 
 -- next_priority
-SELECT COALESCE(`app`.`Outgoing Texts`.`rank`, 0)
+SELECT COALESCE(CAST(`app`.`Outgoing Texts`.`rank` AS INTEGER), 0)
 FROM `app`.`Outgoing Texts`
 WHERE (`app`.`Outgoing Texts`.`state` IS NULL OR `app`.`Outgoing Texts`.`state` = '' OR
       `app`.`Outgoing Texts`.`state` = '待发')
@@ -28,11 +28,11 @@ AND (`app`.`Outgoing Texts`.`not_before` IS NULL OR CAST(CASE WHEN
 AND length(CAST(CAST(`app`.`Outgoing Texts`.`id` AS TEXT) AS BLOB)) < 80
 [[AND `app`.`Outgoing Texts`.`id` >= :first_key]]
 [[AND `app`.`Outgoing Texts`.`id` <= :last_key]]
-[[AND COALESCE(`app`.`Outgoing Texts`.`rank`, 0) < :below]]
-ORDER BY COALESCE(`app`.`Outgoing Texts`.`rank`, 0) DESC LIMIT 1;
+[[AND COALESCE(CAST(`app`.`Outgoing Texts`.`rank` AS INTEGER), 0) < :below]]
+ORDER BY COALESCE(CAST(`app`.`Outgoing Texts`.`rank` AS INTEGER), 0) DESC LIMIT 1;
 
 -- next_priority_in_tail
-SELECT COALESCE(`app`.`Outgoing Texts`.`rank`, 0)
+SELECT COALESCE(CAST(`app`.`Outgoing Texts`.`rank` AS INTEGER), 0)
 FROM `app`.`Outgoing Texts`
 WHERE (`app`.`Outgoing Texts`.`state` IS NULL OR `app`.`Outgoing Texts`.`state` = '' OR
       `app`.`Outgoing Texts`.`state` = '待发')
@@ -58,16 +58,16 @@ AND (`app`.`Outgoing Texts`.`not_before` IS NULL OR CAST(CASE WHEN
 AND length(CAST(CAST(`app`.`Outgoing Texts`.`id` AS TEXT) AS BLOB)) < 80
 [[AND `app`.`Outgoing Texts`.`id` >= :first_key]]
 [[AND `app`.`Outgoing Texts`.`id` <= :last_key]]
-[[AND COALESCE(`app`.`Outgoing Texts`.`rank`, 0) < :below]]
-ORDER BY COALESCE(`app`.`Outgoing Texts`.`rank`, 0) DESC LIMIT 1;
+[[AND COALESCE(CAST(`app`.`Outgoing Texts`.`rank` AS INTEGER), 0) < :below]]
+ORDER BY COALESCE(CAST(`app`.`Outgoing Texts`.`rank` AS INTEGER), 0) DESC LIMIT 1;
 
 -- unscheduled
 SELECT CAST(`app`.`Outgoing Texts`.`id` AS TEXT) row_key, (SELECT c.token FROM smsbridge_claims c
       WHERE c.row_key = CAST(`app`.`Outgoing Texts`.`id` AS TEXT) AND c.outbox =
       'app.Outgoing Texts') row_token, substr(CAST(`app`.`Outgoing Texts`.`to` AS TEXT), 1, 255)
     row_recipient, trim(CAST(`app`.`Outgoing Texts`.`via` AS TEXT)) row_route,
-    COALESCE(`app`.`Outgoing Texts`.`rank`, 0) row_priority, NULL row_schedule, CAST(CASE WHEN
-      typeof(`app`.`Outgoing Texts`.`not_before`) = 'text' THEN
+    COALESCE(CAST(`app`.`Outgoing Texts`.`rank` AS INTEGER), 0) row_priority, NULL row_schedule,
+    CAST(CASE WHEN typeof(`app`.`Outgoing Texts`.`not_before`) = 'text' THEN
       (julianday(`app`.`Outgoing Texts`.`not_before`) - 2440587.5) * 86400000 + 0.5 WHEN
       `app`.`Outgoing Texts`.`not_before` < 100000000000 THEN `app`.`Outgoing Texts`.`not_before` *
       1000 ELSE `app`.`Outgoing Texts`.`not_before` END AS INTEGER) row_send, NULLIF(CAST(CASE WHEN
@@ -120,7 +120,9 @@ AND (`app`.`Outgoing Texts`.`not_before` IS NULL OR CAST(CASE WHEN
 AND length(CAST(CAST(`app`.`Outgoing Texts`.`id` AS TEXT) AS BLOB)) < 80
 [[AND `app`.`Outgoing Texts`.`id` >= :first_key]]
 [[AND `app`.`Outgoing Texts`.`id` <= :last_key]]
-AND COALESCE(`app`.`Outgoing Texts`.`rank`, 0) = :priority
+[[AND COALESCE(CAST(`app`.`Outgoing Texts`.`rank` AS INTEGER), 0) = :exact_priority]]
+[[AND COALESCE(CAST(`app`.`Outgoing Texts`.`rank` AS INTEGER), 0) >= :least_priority]]
+[[AND COALESCE(CAST(`app`.`Outgoing Texts`.`rank` AS INTEGER), 0) <= :greatest_priority]]
 [[AND `app`.`Outgoing Texts`.`id` > :after_key]]
 ORDER BY `app`.`Outgoing Texts`.`id` LIMIT :limit;
 
@@ -185,8 +187,8 @@ SELECT CAST(`app`.`Outgoing Texts`.`id` AS TEXT) row_key, (SELECT c.token FROM s
       WHERE c.row_key = CAST(`app`.`Outgoing Texts`.`id` AS TEXT) AND c.outbox =
       'app.Outgoing Texts') row_token, substr(CAST(`app`.`Outgoing Texts`.`to` AS TEXT), 1, 255)
     row_recipient, trim(CAST(`app`.`Outgoing Texts`.`via` AS TEXT)) row_route,
-    COALESCE(`app`.`Outgoing Texts`.`rank`, 0) row_priority, NULL row_schedule, CAST(CASE WHEN
-      typeof(`app`.`Outgoing Texts`.`not_before`) = 'text' THEN
+    COALESCE(CAST(`app`.`Outgoing Texts`.`rank` AS INTEGER), 0) row_priority, NULL row_schedule,
+    CAST(CASE WHEN typeof(`app`.`Outgoing Texts`.`not_before`) = 'text' THEN
       (julianday(`app`.`Outgoing Texts`.`not_before`) - 2440587.5) * 86400000 + 0.5 WHEN
       `app`.`Outgoing Texts`.`not_before` < 100000000000 THEN `app`.`Outgoing Texts`.`not_before` *
       1000 ELSE `app`.`Outgoing Texts`.`not_before` END AS INTEGER) row_send, NULLIF(CAST(CASE WHEN
@@ -688,7 +690,7 @@ SELECT `app`.`Outgoing Texts`.`id` id, CAST(`app`.`Outgoing Texts`.`to` AS TEXT)
       THEN 'delivered' WHEN `app`.`Outgoing Texts`.`state` = '-1' THEN 'undelivered' WHEN
       `app`.`Outgoing Texts`.`state` = '-1' THEN 'expired' WHEN `app`.`Outgoing Texts`.`state` =
       '-1' THEN 'cancelled' WHEN `app`.`Outgoing Texts`.`state` = '1' THEN 'unknown' ELSE 'other'
-      END) END status, COALESCE(`app`.`Outgoing Texts`.`rank`, 0) priority,
+      END) END status, COALESCE(CAST(`app`.`Outgoing Texts`.`rank` AS INTEGER), 0) priority,
     trim(CAST(`app`.`Outgoing Texts`.`via` AS TEXT)) route, 1 want_report, 0 flash, (SELECT
       max(r.client_ref) FROM smsbridge_refs r WHERE r.row_key = CAST(`app`.`Outgoing Texts`.`id` AS
         TEXT) AND r.outbox = 'app.Outgoing Texts' AND r.created_ms + 60000 >= COALESCE(CAST(CASE
@@ -855,8 +857,9 @@ AND length(CAST(CAST(`app`.`Outgoing Texts`.`id` AS TEXT) AS BLOB)) < 80
 ORDER BY `app`.`Outgoing Texts`.`id` LIMIT :limit;
 
 -- live_priorities
-SELECT row_priority, count(*), max(row_due)
-FROM (SELECT COALESCE(`app`.`Outgoing Texts`.`rank`, 0) row_priority, CASE WHEN
+SELECT row_priority, count(*), max(row_due), min(row_send) - CAST((julianday('now') - 2440587.5) *
+      86400000 + 0.5 AS INTEGER)
+FROM (SELECT COALESCE(CAST(`app`.`Outgoing Texts`.`rank` AS INTEGER), 0) row_priority, CASE WHEN
       `app`.`Outgoing Texts`.`state` = '1' OR ((`app`.`Outgoing Texts`.`not_before` IS NULL OR
           CAST(CASE WHEN typeof(`app`.`Outgoing Texts`.`not_before`) = 'text' THEN
             (julianday(`app`.`Outgoing Texts`.`not_before`) - 2440587.5) * 86400000 + 0.5 WHEN
@@ -876,13 +879,16 @@ FROM (SELECT COALESCE(`app`.`Outgoing Texts`.`rank`, 0) row_priority, CASE WHEN
               `app`.`Outgoing Texts`.`not_before` < 100000000000 THEN
               `app`.`Outgoing Texts`.`not_before` * 1000 ELSE `app`.`Outgoing Texts`.`not_before`
               END AS INTEGER) <= CAST((julianday('now') - 2440587.5) * 86400000 + 0.5 AS INTEGER))))
-      THEN 1 ELSE 0 END row_due FROM `app`.`Outgoing Texts` WHERE ((`app`.`Outgoing Texts`.`state`
-          IS NULL OR `app`.`Outgoing Texts`.`state` = '' OR `app`.`Outgoing Texts`.`state` =
-          '待发') OR (`app`.`Outgoing Texts`.`state` = '1' AND (COALESCE((SELECT CASE WHEN
-                (c.status = 'sending' OR c.status = 'unknown') THEN 1 ELSE 0 END FROM
-                smsbridge_claims c WHERE c.row_key = CAST(`app`.`Outgoing Texts`.`id` AS TEXT) AND
-                c.outbox = 'app.Outgoing Texts'), 0) = 1))) AND
-      length(CAST(CAST(`app`.`Outgoing Texts`.`id` AS TEXT) AS BLOB)) < 80 [[AND
+      THEN 1 ELSE 0 END row_due, CAST(CASE WHEN typeof(`app`.`Outgoing Texts`.`not_before`) = 'text'
+        THEN (julianday(`app`.`Outgoing Texts`.`not_before`) - 2440587.5) * 86400000 + 0.5 WHEN
+        `app`.`Outgoing Texts`.`not_before` < 100000000000 THEN `app`.`Outgoing Texts`.`not_before`
+        * 1000 ELSE `app`.`Outgoing Texts`.`not_before` END AS INTEGER) row_send FROM
+      `app`.`Outgoing Texts` WHERE ((`app`.`Outgoing Texts`.`state` IS NULL OR
+          `app`.`Outgoing Texts`.`state` = '' OR `app`.`Outgoing Texts`.`state` = '待发') OR
+        (`app`.`Outgoing Texts`.`state` = '1' AND (COALESCE((SELECT CASE WHEN (c.status = 'sending'
+                  OR c.status = 'unknown') THEN 1 ELSE 0 END FROM smsbridge_claims c WHERE c.row_key
+                = CAST(`app`.`Outgoing Texts`.`id` AS TEXT) AND c.outbox = 'app.Outgoing Texts'), 0)
+            = 1))) AND length(CAST(CAST(`app`.`Outgoing Texts`.`id` AS TEXT) AS BLOB)) < 80 [[AND
       `app`.`Outgoing Texts`.`id` >= :first_key]] [[AND `app`.`Outgoing Texts`.`id` <= :last_key]])
     live
 GROUP BY row_priority;

@@ -245,7 +245,9 @@ AND (NOT (lower(COALESCE(CAST(`MultiPart` AS TEXT), '')) IN ('true', 't', 'yes',
 AND length(CAST(CAST(`outbox`.`ID` AS TEXT) AS BLOB)) < 80
 [[AND `outbox`.`ID` >= :first_key]]
 [[AND `outbox`.`ID` <= :last_key]]
-AND COALESCE(`Priority`, 0) = :priority
+[[AND COALESCE(`Priority`, 0) = :exact_priority]]
+[[AND COALESCE(`Priority`, 0) >= :least_priority]]
+[[AND COALESCE(`Priority`, 0) <= :greatest_priority]]
 [[AND `outbox`.`ID` > :after_key]]
 ORDER BY `outbox`.`ID` LIMIT :limit;
 
@@ -1398,7 +1400,8 @@ AND length(CAST(CAST(`outbox`.`ID` AS TEXT) AS BLOB)) < 80
 ORDER BY `outbox`.`ID` LIMIT :limit;
 
 -- live_priorities
-SELECT row_priority, count(*), max(row_due)
+SELECT row_priority, count(*), max(row_due), min(row_send) - CAST((julianday('now') - 2440587.5) *
+      86400000 + 0.5 AS INTEGER)
 FROM (SELECT COALESCE(`Priority`, 0) row_priority, CASE WHEN COALESCE(`SendingTimeOut`,
         `UpdatedInDB`) >= '2037-12-01 00:00:00' OR (CASE WHEN CASE WHEN `SendingDateTime` =
         datetime(`SendingDateTime`) AND NOT (0 OR `CreatorID` = 'smsbridge') THEN `SendingDateTime`
@@ -1434,8 +1437,18 @@ FROM (SELECT COALESCE(`Priority`, 0) row_priority, CASE WHEN COALESCE(`SendingTi
             `UpdatedInDB` END AS INTEGER) END < CAST((julianday('now') - 2440587.5) * 86400000 + 0.5
             AS INTEGER) - 60000 OR 0 < (SELECT count(*) FROM `outbox_multipart` m WHERE m.`ID` =
             `outbox`.`ID` AND (COALESCE(m.`UDH`, '') = '' OR substr(m.`UDH`, length(m.`UDH`) - 3, 2)
-              = substr(m.`UDH`, length(m.`UDH`) - 1, 2))))) THEN 1 ELSE 0 END row_due FROM `outbox`
-      WHERE ((NOT COALESCE(`SendingTimeOut`, `UpdatedInDB`) >= '2037-12-01 00:00:00' AND NOT
+              = substr(m.`UDH`, length(m.`UDH`) - 1, 2))))) THEN 1 ELSE 0 END row_due, CASE WHEN (0
+        OR `CreatorID` = 'smsbridge') THEN CAST(CASE WHEN typeof(`SendingDateTime`) = 'text' THEN
+        (julianday(`SendingDateTime`) - 2440587.5) * 86400000 + 0.5 WHEN `SendingDateTime` <
+        100000000000 THEN `SendingDateTime` * 1000 ELSE `SendingDateTime` END AS INTEGER) ELSE CASE
+      WHEN typeof(`SendingDateTime`) = 'text' THEN CAST((julianday(`SendingDateTime`, 'utc') -
+          2440587.5) * 86400000 + 0.5 AS INTEGER) + 3600000 *
+      (datetime((CAST((julianday(`SendingDateTime`, 'utc') - 2440587.5) * 86400000 + 0.5 AS INTEGER)
+            + 3600000) / 1000, 'unixepoch', 'localtime') = `SendingDateTime`) ELSE CAST(CASE WHEN
+        typeof(`SendingDateTime`) = 'text' THEN (julianday(`SendingDateTime`) - 2440587.5) *
+        86400000 + 0.5 WHEN `SendingDateTime` < 100000000000 THEN `SendingDateTime` * 1000 ELSE
+        `SendingDateTime` END AS INTEGER) END END row_send FROM `outbox` WHERE ((NOT
+          COALESCE(`SendingTimeOut`, `UpdatedInDB`) >= '2037-12-01 00:00:00' AND NOT
           (COALESCE(`outbox`.`Status`, '') IN ('SendingOK', 'SendingOKNoReport') OR
             (COALESCE(`SendingTimeOut`, `UpdatedInDB`) <> `UpdatedInDB` AND COALESCE(CASE WHEN
                 typeof(`SendingTimeOut`) = 'text' THEN CAST((julianday(`SendingTimeOut`, 'utc') -

@@ -2,35 +2,35 @@
 -- :name is a bound value. A part in [[ ]] is left out if a value in it is NULL.
 
 -- next_priority
-SELECT COALESCE(`smsserver_out`.`priority`, 0)
+SELECT COALESCE(CAST(`smsserver_out`.`priority` AS INTEGER), 0)
 FROM `smsserver_out`
 WHERE (`smsserver_out`.`status` = 'U')
 AND 1 = 1
 AND length(CAST(CAST(`smsserver_out`.`id` AS TEXT) AS BLOB)) < 80
 [[AND `smsserver_out`.`id` >= :first_key]]
 [[AND `smsserver_out`.`id` <= :last_key]]
-[[AND COALESCE(`smsserver_out`.`priority`, 0) < :below]]
-ORDER BY COALESCE(`smsserver_out`.`priority`, 0) DESC LIMIT 1;
+[[AND COALESCE(CAST(`smsserver_out`.`priority` AS INTEGER), 0) < :below]]
+ORDER BY COALESCE(CAST(`smsserver_out`.`priority` AS INTEGER), 0) DESC LIMIT 1;
 
 -- next_priority_in_tail
-SELECT COALESCE(`smsserver_out`.`priority`, 0)
+SELECT COALESCE(CAST(`smsserver_out`.`priority` AS INTEGER), 0)
 FROM `smsserver_out`
 WHERE (`smsserver_out`.`status` = 'U')
 AND 1 = 1
 AND length(CAST(CAST(`smsserver_out`.`id` AS TEXT) AS BLOB)) < 80
 [[AND `smsserver_out`.`id` >= :first_key]]
 [[AND `smsserver_out`.`id` <= :last_key]]
-[[AND COALESCE(`smsserver_out`.`priority`, 0) < :below]]
-ORDER BY COALESCE(`smsserver_out`.`priority`, 0) DESC LIMIT 1;
+[[AND COALESCE(CAST(`smsserver_out`.`priority` AS INTEGER), 0) < :below]]
+ORDER BY COALESCE(CAST(`smsserver_out`.`priority` AS INTEGER), 0) DESC LIMIT 1;
 
 -- unscheduled
 SELECT CAST(`smsserver_out`.`id` AS TEXT) row_key, (SELECT c.token FROM smsbridge_claims c WHERE
       c.row_key = CAST(`smsserver_out`.`id` AS TEXT) AND c.outbox = 'smsserver_out') row_token,
     substr(CAST(`smsserver_out`.`recipient` AS TEXT), 1, 255) row_recipient, CASE WHEN
     trim(`gateway_id`) <> '*' THEN trim(`gateway_id`) END row_route,
-    COALESCE(`smsserver_out`.`priority`, 0) row_priority, NULL row_schedule, CAST(NULL AS INTEGER)
-    row_send, NULLIF(CAST(CASE WHEN typeof(`smsserver_out`.`create_date`) = 'text' THEN
-        (julianday(`smsserver_out`.`create_date`) - 2440587.5) * 86400000 + 0.5 WHEN
+    COALESCE(CAST(`smsserver_out`.`priority` AS INTEGER), 0) row_priority, NULL row_schedule,
+    CAST(NULL AS INTEGER) row_send, NULLIF(CAST(CASE WHEN typeof(`smsserver_out`.`create_date`) =
+        'text' THEN (julianday(`smsserver_out`.`create_date`) - 2440587.5) * 86400000 + 0.5 WHEN
         `smsserver_out`.`create_date` < 100000000000 THEN `smsserver_out`.`create_date` * 1000 ELSE
         `smsserver_out`.`create_date` END AS INTEGER), 0) row_created, (SELECT c.requeued_ms FROM
       smsbridge_claims c WHERE c.row_key = CAST(`smsserver_out`.`id` AS TEXT) AND c.outbox =
@@ -54,7 +54,9 @@ AND 1 = 1
 AND length(CAST(CAST(`smsserver_out`.`id` AS TEXT) AS BLOB)) < 80
 [[AND `smsserver_out`.`id` >= :first_key]]
 [[AND `smsserver_out`.`id` <= :last_key]]
-AND COALESCE(`smsserver_out`.`priority`, 0) = :priority
+[[AND COALESCE(CAST(`smsserver_out`.`priority` AS INTEGER), 0) = :exact_priority]]
+[[AND COALESCE(CAST(`smsserver_out`.`priority` AS INTEGER), 0) >= :least_priority]]
+[[AND COALESCE(CAST(`smsserver_out`.`priority` AS INTEGER), 0) <= :greatest_priority]]
 [[AND `smsserver_out`.`id` > :after_key]]
 ORDER BY `smsserver_out`.`id` LIMIT :limit;
 
@@ -99,9 +101,9 @@ SELECT CAST(`smsserver_out`.`id` AS TEXT) row_key, (SELECT c.token FROM smsbridg
       c.row_key = CAST(`smsserver_out`.`id` AS TEXT) AND c.outbox = 'smsserver_out') row_token,
     substr(CAST(`smsserver_out`.`recipient` AS TEXT), 1, 255) row_recipient, CASE WHEN
     trim(`gateway_id`) <> '*' THEN trim(`gateway_id`) END row_route,
-    COALESCE(`smsserver_out`.`priority`, 0) row_priority, NULL row_schedule, CAST(NULL AS INTEGER)
-    row_send, NULLIF(CAST(CASE WHEN typeof(`smsserver_out`.`create_date`) = 'text' THEN
-        (julianday(`smsserver_out`.`create_date`) - 2440587.5) * 86400000 + 0.5 WHEN
+    COALESCE(CAST(`smsserver_out`.`priority` AS INTEGER), 0) row_priority, NULL row_schedule,
+    CAST(NULL AS INTEGER) row_send, NULLIF(CAST(CASE WHEN typeof(`smsserver_out`.`create_date`) =
+        'text' THEN (julianday(`smsserver_out`.`create_date`) - 2440587.5) * 86400000 + 0.5 WHEN
         `smsserver_out`.`create_date` < 100000000000 THEN `smsserver_out`.`create_date` * 1000 ELSE
         `smsserver_out`.`create_date` END AS INTEGER), 0) row_created, (SELECT c.requeued_ms FROM
       smsbridge_claims c WHERE c.row_key = CAST(`smsserver_out`.`id` AS TEXT) AND c.outbox =
@@ -529,10 +531,10 @@ SELECT `smsserver_out`.`id` id, CAST(`smsserver_out`.`recipient` AS TEXT) recipi
       'delivered' WHEN `smsserver_out`.`status` = 'A' THEN 'undelivered' WHEN
       `smsserver_out`.`status` = 'F' THEN 'expired' WHEN `smsserver_out`.`status` = 'F' THEN
       'cancelled' WHEN `smsserver_out`.`status` = 'P' THEN 'unknown' ELSE 'other' END) END status,
-    COALESCE(`smsserver_out`.`priority`, 0) priority, CASE WHEN trim(`gateway_id`) <> '*' THEN
-    trim(`gateway_id`) END route, `status_report` want_report, `flash_sms` flash, (SELECT
-      max(r.client_ref) FROM smsbridge_refs r WHERE r.row_key = CAST(`smsserver_out`.`id` AS TEXT)
-      AND r.outbox = 'smsserver_out' AND r.created_ms + 60000 >= COALESCE(CAST(CASE WHEN
+    COALESCE(CAST(`smsserver_out`.`priority` AS INTEGER), 0) priority, CASE WHEN trim(`gateway_id`)
+    <> '*' THEN trim(`gateway_id`) END route, `status_report` want_report, `flash_sms` flash,
+    (SELECT max(r.client_ref) FROM smsbridge_refs r WHERE r.row_key = CAST(`smsserver_out`.`id` AS
+        TEXT) AND r.outbox = 'smsserver_out' AND r.created_ms + 60000 >= COALESCE(CAST(CASE WHEN
           typeof(`smsserver_out`.`create_date`) = 'text' THEN
           (julianday(`smsserver_out`.`create_date`) - 2440587.5) * 86400000 + 0.5 WHEN
           `smsserver_out`.`create_date` < 100000000000 THEN `smsserver_out`.`create_date` * 1000
@@ -672,15 +674,16 @@ AND length(CAST(CAST(`smsserver_out`.`id` AS TEXT) AS BLOB)) < 80
 ORDER BY `smsserver_out`.`id` LIMIT :limit;
 
 -- live_priorities
-SELECT row_priority, count(*), max(row_due)
-FROM (SELECT COALESCE(`smsserver_out`.`priority`, 0) row_priority, CASE WHEN
-      `smsserver_out`.`status` = 'Q' OR (1 = 1) THEN 1 ELSE 0 END row_due FROM `smsserver_out` WHERE
-      ((`smsserver_out`.`status` = 'U') OR (`smsserver_out`.`status` = 'Q' AND (COALESCE((SELECT
-                CASE WHEN (c.status = 'sending' OR c.status = 'unknown') THEN 1 ELSE 0 END FROM
-                smsbridge_claims c WHERE c.row_key = CAST(`smsserver_out`.`id` AS TEXT) AND c.outbox
-                = 'smsserver_out'), 0) = 1))) AND length(CAST(CAST(`smsserver_out`.`id` AS TEXT) AS
-          BLOB)) < 80 [[AND `smsserver_out`.`id` >= :first_key]] [[AND `smsserver_out`.`id` <=
-      :last_key]]) live
+SELECT row_priority, count(*), max(row_due), min(row_send) - CAST((julianday('now') - 2440587.5) *
+      86400000 + 0.5 AS INTEGER)
+FROM (SELECT COALESCE(CAST(`smsserver_out`.`priority` AS INTEGER), 0) row_priority, CASE WHEN
+      `smsserver_out`.`status` = 'Q' OR (1 = 1) THEN 1 ELSE 0 END row_due, CAST(NULL AS INTEGER)
+      row_send FROM `smsserver_out` WHERE ((`smsserver_out`.`status` = 'U') OR
+        (`smsserver_out`.`status` = 'Q' AND (COALESCE((SELECT CASE WHEN (c.status = 'sending' OR
+                  c.status = 'unknown') THEN 1 ELSE 0 END FROM smsbridge_claims c WHERE c.row_key =
+                CAST(`smsserver_out`.`id` AS TEXT) AND c.outbox = 'smsserver_out'), 0) = 1))) AND
+      length(CAST(CAST(`smsserver_out`.`id` AS TEXT) AS BLOB)) < 80 [[AND `smsserver_out`.`id` >=
+      :first_key]] [[AND `smsserver_out`.`id` <= :last_key]]) live
 GROUP BY row_priority;
 
 -- first_live
