@@ -277,6 +277,10 @@ static void maintain(struct session *session)
 		ignore(survey_step(session,
 		                   &(struct survey){ .found.ranges = { { { key } }, .count = 1 } },
 		                   &yes));
+		struct survey survey = { .known.ranges = { { { key } }, .count = 1 } };
+
+		ignore(survey_shorten_tail(session, &survey, &yes) &&
+		       survey_age_tail(session, &survey));
 	} else {
 		ignore(survey_priorities(session, &(struct key_ranges){ 0 }));
 	}
