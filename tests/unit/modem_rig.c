@@ -57,6 +57,7 @@ static void finished(void *owner, struct channel_part *part, const struct submit
 	(void)owner;
 	(void)part;
 	submission.result = *result;
+	rig.state_at_finish = rig.info.state;
 }
 
 static size_t note_of(const char *key)

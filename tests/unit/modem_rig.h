@@ -20,7 +20,9 @@ struct rig {
 	struct config *config;
 	void *channel;
 	struct channel_info info;
-	int departures; /* from the ready state */
+	enum channel_state
+		state_at_finish; /* of the last part; the same poll may change it again */
+	int departures;          /* from the ready state */
 
 	bool disk_fails;
 	int offered;

@@ -54,7 +54,8 @@ static void each_error_has_its_outcome(void **state)
 			fail_msg("%s: outcome %d, %s", cases[i].failure, result.outcome,
 			         result.why.text);
 		assert_int_equal(result.never_again, strstr(cases[i].failure, "197") != NULL);
-		assert_true(result.outcome != SUBMIT_NOT_TRIED || rig.info.state != CHANNEL_READY);
+		assert_true(result.outcome != SUBMIT_NOT_TRIED ||
+		            rig.state_at_finish != CHANNEL_READY);
 		assert_int_equal(rig_send(PHONE).outcome, SUBMIT_ACCEPTED);
 		assert_int_equal(rig_state("sent"), i + 1);
 	}
