@@ -51,7 +51,8 @@ void *memory_grow(void *items, size_t count, size_t *capacity, size_t size)
 
 void memory_give_back(void)
 {
-#ifdef __GLIBC__
+	/* The sanitizer replaces the C library's heap, which is then not set up for threads. */
+#if defined(__GLIBC__) && !defined(__SANITIZE_ADDRESS__)
 	malloc_trim(0);
 #endif
 }
