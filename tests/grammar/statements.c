@@ -274,10 +274,11 @@ static void maintain(struct session *session)
 	if (layout_traits(session->config)->has_claims_table) {
 		ignore(lease_read(session, holder) && lease_take(session, "", "node", &yes));
 		ignore(claims_prune(session, DAY) && refs_prune(session, 2, &yes));
-		ignore(survey_step(session,
-		                   &(struct survey){ .found.ranges = { { { key } }, .count = 1 } },
-		                   &yes));
-		struct survey survey = { .known.ranges = { { { key } }, .count = 1 } };
+		ignore(survey_step(
+			session,
+			&(struct survey){ .found.ranges = { { { .first = key } }, .count = 1 } },
+			&yes));
+		struct survey survey = { .known.ranges = { { { .first = key } }, .count = 1 } };
 
 		ignore(survey_shorten_tail(session, &survey, &yes) &&
 		       survey_age_tail(session, &survey));
