@@ -1,3 +1,3 @@
 #pragma once
 
-#define SMSBRIDGE_VERSION "0.1.0"
+#define SMSBRIDGE_VERSION "0.2.0"
