@@ -321,9 +321,9 @@ bool notify_wait(struct notifier *notifier, struct waker *waker, struct deadline
 	return look;
 }
 
-void notify_note_found(struct notifier *notifier)
+void notify_note_found(struct notifier *notifier, bool others_wait)
 {
-	notifier->found_at = clock_now();
+	notifier->found_at = others_wait ? 0 : clock_now();
 }
 
 bool notify_listens(const struct notifier *notifier)

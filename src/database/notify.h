@@ -20,8 +20,8 @@ void notify_free(struct notifier *notifier);
  */
 bool notify_wait(struct notifier *notifier, struct waker *waker, struct deadline until);
 
-/* A look has found rows, so polling is quicker for a while. */
-void notify_note_found(struct notifier *notifier);
+/* A look has found rows, so polling is quicker for a while; but not behind a backlog. */
+void notify_note_found(struct notifier *notifier, bool others_wait);
 
 /* Whether announcements are in use, for the status. Any thread. */
 bool notify_listens(const struct notifier *notifier);

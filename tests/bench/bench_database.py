@@ -5,6 +5,7 @@ import time
 from contextlib import ExitStack, contextmanager
 from statistics import median
 
+from bench_latency import QUIET_SPELL
 from frame import (TEXT, empty_database, heading, messages, parts_sent, report, rig, scaled,
                    scratch, smsbridge_on)
 from harness import wait_until
@@ -114,7 +115,7 @@ def idle_round_trips(engine):
     seconds = scaled(10)
     with behind_a_proxy(engine) as (_, database, proxy, _):
         database.wait_status(database.insert("+15555550100", TEXT), "delivered")
-        time.sleep(2)
+        time.sleep(QUIET_SPELL)
         before = proxy.requests
         time.sleep(seconds)
         return (proxy.requests - before) / seconds

@@ -1,6 +1,7 @@
 """What a node with one modem costs once it has sent a message and has nothing more to do."""
 import time
 
+from bench_latency import QUIET_SPELL
 from frame import TEXT, cpu_seconds, heading, megabytes, report, rig, scaled, smsbridge_on
 from harness.servers import ENGINES
 from peers import gammu_on
@@ -13,7 +14,7 @@ def idle_cost(sender_on, engine):
         before = len(simulator.air())
         sender.send("+15555550123", TEXT)
         simulator.wait_for_air(before + 1)
-        time.sleep(2)
+        time.sleep(QUIET_SPELL)
         used = cpu_seconds(sender.pid)
         time.sleep(seconds)
         return (100 * (cpu_seconds(sender.pid) - used) / seconds, megabytes(sender.pid, "Rss"),

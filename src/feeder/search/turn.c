@@ -306,7 +306,7 @@ bool search_and_claim(struct search *search, struct task_error *error)
 		search_rewind(search, NO_LANE);
 	search->rewinds = turn.rewinds;
 	if (turn.claimed)
-		notify_note_found(search->env->notifier);
+		notify_note_found(search->env->notifier, turn.backlog);
 	if (sweep_due && !turn.sweeping) {
 		msec pause = greatest(SWEEP_PAUSE,
 		                      least(SWEEP_FACTOR * turn.sweep_micros / 1000, SECOND));

@@ -114,7 +114,9 @@ static void polling_is_quicker_after_a_find(void **state)
 	(void)state;
 	assert_true(notify_wait(slow, NULL, deadline_after(0)));
 	assert_false(notify_wait(slow, NULL, deadline_after(SECOND + 100)));
-	notify_note_found(slow);
+	notify_note_found(slow, true);
+	assert_false(notify_wait(slow, NULL, deadline_after(0)));
+	notify_note_found(slow, false);
 	assert_true(notify_wait(slow, NULL, deadline_after(0)));
 	notify_free(slow);
 }
