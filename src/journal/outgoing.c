@@ -432,12 +432,27 @@ void outgoing_conclude(struct journal_db *db, const struct conclusion *conclusio
 	usage_count_status(db, entry);
 }
 
-static void conclude(struct journal_db *db, void *conclusion)
+/* The job is gone by the time that this runs. */
+struct deferred_conclusion {
+	struct conclusion conclusion;
+	char campaign[CAMPAIGN_SIZE];
+	char created_by[CREATED_BY_SIZE];
+};
+
+static void conclude(struct journal_db *db, void *context)
 {
-	outgoing_conclude(db, conclusion);
+	struct deferred_conclusion *deferred = context;
+
+	deferred->conclusion.identity.campaign = deferred->campaign;
+	deferred->conclusion.identity.created_by = deferred->created_by;
+	outgoing_conclude(db, &deferred->conclusion);
 }
 
 void journal_conclude(struct journal *journal, const struct conclusion *conclusion)
 {
-	journal_db_defer(journal->db, conclude, conclusion, sizeof *conclusion);
+	struct deferred_conclusion deferred = { .conclusion = *conclusion };
+
+	TEXT_COPY(deferred.campaign, conclusion->identity.campaign);
+	TEXT_COPY(deferred.created_by, conclusion->identity.created_by);
+	journal_db_defer(journal->db, conclude, &deferred, sizeof deferred);
 }

@@ -15,9 +15,9 @@ struct message_identity {
 	 * time. */
 	bool known_by_content;
 	msec created_at;
-	/* Only for the usage figures; "" for none. */
-	char campaign[CAMPAIGN_SIZE];
-	char created_by[CREATED_BY_SIZE];
+	/* Only for the usage figures; NULL for none. Whoever made the identity owns them. */
+	char *campaign;
+	char *created_by;
 };
 
 /* How far it has come. Parts go strictly in order. */

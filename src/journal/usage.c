@@ -32,10 +32,11 @@ int64_t usage_line_for(struct journal_db *db, const char *database,
 {
 	struct day today = day_today();
 
-	return find_line(db, (struct db_value[8]){ db_text(database), db_text(today.text),
-	                                           db_text(identity->created_by),
-	                                           db_text(identity->campaign), db_text(modem),
-	                                           db_number(sim) });
+	return find_line(
+		db, (struct db_value[8]){ db_text(database), db_text(today.text),
+	                                  db_text(identity->created_by ? identity->created_by : ""),
+	                                  db_text(identity->campaign ? identity->campaign : ""),
+	                                  db_text(modem), db_number(sim) });
 }
 
 struct counted_message {

@@ -108,8 +108,8 @@ static struct message_identity identity_of(const struct outbox_row *row,
 		                             .created_at = row->created_at,
 		                             .known_by_content = row->foreign && !row->timeless };
 
-	TEXT_COPY(identity.campaign, row->campaign);
-	TEXT_COPY(identity.created_by, row->created_by);
+	identity.campaign = row->campaign ? text_new(row->campaign) : NULL;
+	identity.created_by = row->created_by ? text_new(row->created_by) : NULL;
 	if (identity.known_by_content)
 		identity.content += (uint64_t)row->created_at;
 	return identity;
@@ -144,6 +144,8 @@ void job_free(struct job *job)
 {
 	if (!job)
 		return;
+	free(job->identity.campaign);
+	free(job->identity.created_by);
 	free(job->route);
 	free(job->sender);
 	free(job->body);
