@@ -142,8 +142,10 @@ def test_each_request_goes_by_the_accounts_file_as_it_is(make_gateway, database)
     for text, status in ((whole, 200), (whole[:-3], 401), (whole, 200),
                          (whole.replace('"admin"', '"other"'), 401), (whole, 200)):
         path.write_text(text)
+        time.sleep(0.003)  # The file is read at most every 2 ms; our own commands wait as long.
         api.get("status", expect=status)
     path.unlink()
+    time.sleep(0.003)
     api.get("status", expect=401)
 
 
