@@ -52,9 +52,11 @@ def let_modem_manager_back(guest):
 
 def test_the_manual_leads_to_a_first_sms(guest):
     manual = (ROOT / "docs/install-linux.md").read_text()
-    install, init, check, send = re.search(r"```sh\n(.*?)\n```", manual, re.S)[1].splitlines()
+    blocks = re.findall(r"```sh\n(.*?)\n```", manual, re.S)
+    (install, setup), (init, check, send) = (block.splitlines() for block in blocks[:2])
     wait_for_modem_manager_on(guest, guest.plug(FIRST, "quectel"))
     guest.shell(f"cd /root; mkdir build; mv *.deb build; {install}")
+    assert "#setup-" in guest.shell(setup)
 
     status, said = guest.attempt(init)
     assert status == 1 and "port is held by ModemManager" in said

@@ -158,6 +158,8 @@ def test_editing_can_be_turned_off(gateway):
 
 
 def test_a_second_database_leaves_the_built_in_one_in_use(make_gateway, simulator, postgres):
+    if postgres.through_odbc:
+        pytest.skip("only the file can name this ODBC driver")
     gateway = make_gateway(modems=simulator.devices)
     settings = Settings(gateway)
     first = settings.api.send()["id"]
@@ -173,6 +175,8 @@ def test_a_second_database_leaves_the_built_in_one_in_use(make_gateway, simulato
 @pytest.mark.parametrize("server", ["postgres", "mysql"])
 def test_a_database_test_says_what_is_wrong_and_saves_nothing(gateway, simulator, server, request):
     shop = request.getfixturevalue(server)
+    if shop.through_odbc:
+        pytest.skip("only the file can name this ODBC driver")
     shop.execute("CREATE TABLE texts (id int PRIMARY KEY, phone text, body text, state text)")
     shop.execute(f"INSERT INTO texts VALUES (1, '{PHONE}', 'From the shop', 'queued')")
     settings = Settings(gateway)
