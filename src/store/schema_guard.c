@@ -18,6 +18,9 @@ char *schema_marker_path(const struct database_config *config, const char *state
 
 	form_url.mask(config->url, &name);
 	buffer_add_text(&name, sql_own_prefix(config));
+	/* All of such a URL is masked, so only the section tells one database from another. */
+	if (text_starts_with(config->url, "odbc:"))
+		buffer_add_text(&name, config->name);
 	char *path =
 		text_format("%s/tables-%016" PRIx64, state_dir, text_hash(name.bytes, name.length));
 

@@ -47,6 +47,7 @@ def test_each_database_adds_one_connection(make_server, make_gateway, simulator,
     assert seen[len(seen) * 3 // 4] <= count + LISTENERS + IDLE_SPARES + BUSY_SPARES
     wait_until(lambda: count <= ours() <= count + LISTENERS + IDLE_SPARES,
                lambda: f"fewer connections than {ours()}")
+    listeners = 0 if watcher.through_odbc else LISTENERS
     gateway.wait_status(
-        lambda status: sum(each["listening"] for each in status["databases"]) == LISTENERS)
+        lambda status: sum(each["listening"] for each in status["databases"]) == listeners)
     assert "too many clients" not in gateway.log() and "slots are reserved" not in gateway.log()
