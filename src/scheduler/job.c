@@ -152,6 +152,21 @@ void job_free(struct job *job)
 	free(job);
 }
 
+const char *job_key(const struct job *job)
+{
+	return job->identity.claim.key.text;
+}
+
+struct row_claim job_claim(const struct job *job)
+{
+	return job->identity.claim;
+}
+
+struct message_identity job_identity(const struct job *job)
+{
+	return job->identity;
+}
+
 static struct sms_content content_of(const struct job *job)
 {
 	return (struct sms_content){

@@ -71,6 +71,11 @@ struct job *job_new(const struct outbox_row *row, const struct config *config,
                     const struct judgement *judgement);
 void job_free(struct job *job);
 
+const char *job_key(const struct job *job);
+struct row_claim job_claim(const struct job *job);
+/* Its texts are the job's. */
+struct message_identity job_identity(const struct job *job);
+
 /* Plans the parts, or gives `judgement` the reason why not. Call once `progress` is known. */
 void job_judge_body(struct job *job, const struct config *config, struct judgement *judgement);
 
