@@ -151,9 +151,8 @@ static bool keep_those_that_fit(struct database_limit *limit, struct job **jobs,
 		} else {
 			if (!limit->wanted)
 				wait_for_room(limit, parts_to_go(job));
-			surplus[surplus_count++] =
-				(struct row_result){ .claim = job->identity.claim,
-				                     .status = ROW_QUEUED };
+			surplus[surplus_count++] = (struct row_result){ .claim = job_claim(job),
+				                                        .status = ROW_QUEUED };
 			job_free(job);
 		}
 	}

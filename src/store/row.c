@@ -41,17 +41,22 @@ void row_key_read(void *key, const struct db_value *cells)
 	db_to_text(&cells[0], ((struct row_key *)key)->text, ROW_KEY_SIZE);
 }
 
-int row_key_compare(const struct row_key *a, const struct row_key *b)
+int row_key_compare_texts(const char *a, const char *b)
 {
-	size_t a_length = strlen(a->text);
-	size_t b_length = strlen(b->text);
-	bool a_negative = a->text[0] == '-';
-	bool b_negative = b->text[0] == '-';
+	size_t a_length = strlen(a);
+	size_t b_length = strlen(b);
+	bool a_negative = a[0] == '-';
+	bool b_negative = b[0] == '-';
 
 	if (a_negative != b_negative)
 		return a_negative ? -1 : 1;
-	int order = a_length == b_length ? strcmp(a->text, b->text) : a_length < b_length ? -1 : 1;
+	int order = a_length == b_length ? strcmp(a, b) : a_length < b_length ? -1 : 1;
 	return a_negative ? -order : order;
+}
+
+int row_key_compare(const struct row_key *a, const struct row_key *b)
+{
+	return row_key_compare_texts(a->text, b->text);
 }
 
 const char *row_status_name(enum row_status status)

@@ -43,6 +43,7 @@ void row_key_read(void *key, const struct db_value *cells);
 
 /* Sorts whole numbers by value. */
 int row_key_compare(const struct row_key *a, const struct row_key *b);
+int row_key_compare_texts(const char *a, const char *b);
 
 /* The journal stores these numbers. */
 enum row_status {
