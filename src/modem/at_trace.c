@@ -14,7 +14,8 @@
 enum {
 	LINES_KEPT = 100,
 	LINE_KEPT = 122,
-	SHORTEST_PDU = 22 /* hex digits; an ICCID has at most 20 */
+	SHORTEST_PDU = 22, /* hex digits; an ICCID has at most 20 */
+	START_SIZE = LINE_KEPT + SHORTEST_PDU
 };
 
 /* All that follows one of these is hidden. Most can only come from the `init` setting. */
@@ -52,8 +53,8 @@ struct dialogue {
 	struct traced_line {
 		msec at;
 		enum trace_kind kind;
-		size_t length;
-		char start[LINE_KEPT + SHORTEST_PDU];
+		unsigned length;
+		char *start;
 	} lines[LINES_KEPT];
 	/* It says the most about a modem, and polling would soon push it out of `lines`. */
 	struct traced_line start_up[LINES_KEPT];
@@ -98,7 +99,7 @@ static bool is_content(const struct traced_line *line)
 static void show(const struct traced_line *line, char shown[static LINE_KEPT])
 {
 	if (is_content(line))
-		snprintf(shown, LINE_KEPT, "(%zu characters)", line->length);
+		snprintf(shown, LINE_KEPT, "(%u characters)", line->length);
 	else
 		at_mask(line->start, shown, LINE_KEPT);
 }
@@ -116,28 +117,37 @@ static void conceal_line(struct traced_line *line, const char *text)
 	int name = (int)strcspn(text, "=\"");
 
 	if (line->kind == TRACE_SENT && text[name])
-		snprintf(line->start, sizeof line->start, "%.*s=***", name, text);
+		snprintf(line->start, START_SIZE, "%.*s=***", name, text);
 	else if (line->kind == TRACE_RECEIVED && !text_equal(text, "OK") &&
 	         !text_equal(text, "ERROR") && !text_starts_with(text, "+CME ERROR"))
 		line->kind = TRACE_RECEIVED_CONTENT;
 }
 
+/* Most lines are short, so each has only the memory that it needs. */
+static void keep(struct traced_line *place, const struct traced_line *line)
+{
+	free(place->start);
+	*place = *line;
+	place->start = is_content(line) ? NULL : text_new(line->start);
+}
+
 void at_trace(const char *modem, enum trace_kind kind, const char *text)
 {
-	struct traced_line line = { clock_wall(), kind, .length = strlen(text) };
+	char start[START_SIZE] = "";
+	struct traced_line line = { clock_wall(), kind, (unsigned)strlen(text), start };
 	struct dialogue *dialogue = dialogue_of(modem);
 	char shown[LINE_KEPT];
 
 	if (!is_content(&line))
-		TEXT_COPY(line.start, text);
+		TEXT_COPY(start, text);
 	if (concealing)
 		conceal_line(&line, text);
 	pthread_mutex_lock(&dialogue->lock);
 	if (kind == TRACE_SENT && text_equal(text, FIRST_OF_START_UP))
 		dialogue->start_up_from = dialogue->count;
 	if (dialogue->count - dialogue->start_up_from < LINES_KEPT)
-		dialogue->start_up[dialogue->count - dialogue->start_up_from] = line;
-	dialogue->lines[dialogue->count++ % LINES_KEPT] = line;
+		keep(&dialogue->start_up[dialogue->count - dialogue->start_up_from], &line);
+	keep(&dialogue->lines[dialogue->count++ % LINES_KEPT], &line);
 	pthread_mutex_unlock(&dialogue->lock);
 	if (!log_wants(LOG_DEBUG))
 		return;
