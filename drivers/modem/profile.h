@@ -38,6 +38,9 @@ struct modem_profile {
 	const char *ask_iccid;   /* tried before the common commands */
 	const char *reset;       /* tried before AT+CFUN=1,1 */
 	unsigned quirks;
+	/* Optional: in the name of a model that deletes a long message's other parts with the
+	 * first. */
+	const char *deletes_parts_together;
 	struct error_meaning errors[4]; /* codes from 512 up, which clash between makers */
 };
 

@@ -16,7 +16,8 @@ static const struct modem_profile profiles[] = {
 	  .marks = { "simcom", "a7670", "a7600" },
 	  .ask_iccid = "AT+CICCID",
 	  .reset = "AT+CRESET",
-	  .quirks = QUIRK_LOSES_STORED_REPORTS },
+	  .quirks = QUIRK_LOSES_STORED_REPORTS,
+	  .deletes_parts_together = "SIM600" },
 	{ .family = "huawei",
 	  .marks = { "huawei", "brovi" },
 	  .start_up = { "AT^CURC=0" }, /* stops ^RSSI, ^BOOT and the like */

@@ -187,8 +187,12 @@ static bool choose_pdu_mode(struct modem *modem)
 
 static bool choose_storage(struct modem *modem)
 {
-	if (!modem_is_probe(modem))
-		storage_set_up(&modem->storage);
+	const char *model = modem->profile->deletes_parts_together;
+
+	if (modem_is_probe(modem))
+		return true;
+	modem->storage.deletes_parts_together |= model && strstr(modem->info.model, model);
+	storage_set_up(&modem->storage);
 	return true;
 }
 

@@ -1,4 +1,4 @@
-/* Reading and emptying the selected store. See storage.h for the plan. */
+/* Reading the selected store. See storage.h for the plan. */
 #include "base/text.h"
 #include "modem/storage.h"
 
@@ -18,31 +18,17 @@ static struct store *selected(struct storage *storage)
 	return &storage->stores[storage->selected];
 }
 
-static void sweep_again_soon(struct storage *storage)
+void slots_sweep_again_soon(struct storage *storage)
 {
 	storage_schedule_sweep(storage, storage->selected, clock_now() + STORE_RESWEEP_DELAY);
 }
 
-/* A first failure may be chance, so the second try comes at once. */
-static void back_off(const struct storage *storage, struct backoff *backoff)
+void slots_back_off(const struct storage *storage, struct backoff *backoff)
 {
 	msec pause = STORE_RARE_POLL * storage->config->check_interval
 	             << least(backoff->failures, MOST_DOUBLINGS);
 
 	backoff->until = clock_now() + (backoff->failures++ ? pause : 0);
-}
-
-static int shown(const struct contents *contents)
-{
-	return contents->saved + contents->outgoing + contents->unwanted;
-}
-
-/* 0 unless it is part of a long message. */
-static uint64_t piece_fingerprint(const struct sms_tpdu *tpdu)
-{
-	return tpdu && tpdu->kind == PDU_DELIVER && tpdu->deliver.piece.total > 1
-	               ? tpdu->fingerprint
-	               : 0;
 }
 
 static const struct sms_tpdu *decode(const char *hex, struct sms_tpdu *tpdu)
@@ -53,36 +39,15 @@ static const struct sms_tpdu *decode(const char *hex, struct sms_tpdu *tpdu)
 	return pdu_from_hex(hex, &pdu) && pdu_decode(&pdu, tpdu, &why) ? tpdu : NULL;
 }
 
-static void queue_deletion(struct storage *storage, struct deletion slot)
+static void note_saved(struct storage *storage, const char *hex, const struct sms_tpdu *tpdu)
 {
-	if (slot.index == AT_NO_INDEX || clock_now() < storage->deleting.until)
-		return;
-	for (size_t i = 0; i < storage->deletion_count; i++)
-		if (storage->deletions[i].index == slot.index)
-			return;
-	if (storage->deletion_count == STORE_MAX_DELETIONS)
-		sweep_again_soon(storage);
-	else
-		storage->deletions[storage->deletion_count++] = slot;
-}
-
-static void note_saved(struct storage *storage, const char *hex, int index)
-{
-	struct sweep *sweep = &storage->sweep;
-	struct sms_tpdu space;
-	const struct sms_tpdu *tpdu = decode(hex, &space);
-	uint64_t piece = piece_fingerprint(tpdu);
-
-	sweep->found.saved++;
-	sweep->found.checksum += text_hash(hex, strlen(hex));
+	storage->sweep.found.saved++;
+	storage->sweep.found.checksum += text_hash(hex, strlen(hex));
 	storage->announced = false;
 	if (tpdu && tpdu->kind == PDU_REPORT)
 		storage->reports_in_primary |= storage->selected == storage->primary;
 	else if (tpdu)
 		storage->missed = MISSED_NOTHING;
-	queue_deletion(storage,
-	               (struct deletion){ index, piece && sweep->pieces++ ? piece : 0,
-	                                  .first_part = piece && tpdu->deliver.piece.number == 1 });
 }
 
 static void take_pdu(struct storage *storage, const struct at_token *token)
@@ -90,20 +55,30 @@ static void take_pdu(struct storage *storage, const struct at_token *token)
 	struct sweep *sweep = &storage->sweep;
 	bool listing = sweep->read_index == AT_NO_INDEX;
 	int index = listing ? token->index : sweep->read_index;
+	struct sms_tpdu space;
+	const struct sms_tpdu *tpdu = decode(token->text, &space);
+
+	store_forget_notice(selected(storage), index);
+	if (deletion_was_put_off(storage, tpdu)) {
+		sweep->found.kept++;
+		deletion_queue_saved(storage, index, tpdu);
+		return;
+	}
+
 	enum receive_result verdict =
 		sweep->failed ? RECEIVE_FAILED
 			      : pdu_receiver_take_stored(storage->receiver, token->text);
 
-	store_forget_notice(selected(storage), index);
 	sweep->failed = verdict == RECEIVE_FAILED;
 	if (verdict == RECEIVE_SAVED) {
-		note_saved(storage, token->text, index);
+		note_saved(storage, token->text, tpdu);
+		deletion_queue_saved(storage, index, tpdu);
 	} else if (verdict == RECEIVE_UNWANTED) {
 		sweep->found.unwanted++;
 	} else if (verdict == RECEIVE_OUTGOING || (verdict == RECEIVE_BLANK && listing)) {
 		sweep->found.outgoing++;
 		if (storage->freeing != FREE_NOTHING)
-			queue_deletion(storage, (struct deletion){ index, .unsaved = true });
+			deletion_queue_unsaved(storage, index);
 	}
 }
 
@@ -120,14 +95,12 @@ void slots_on_token(struct storage *storage, const struct at_token *token)
 		pdu_receiver_take_stored(storage->receiver, token->text);
 	} else if (sweep->reading == READING) {
 		take_pdu(storage, token);
-	} else if (sweep->reading == VERIFYING &&
-	           piece_fingerprint(decode(token->text, &tpdu)) == storage->deletions[0].piece) {
-		storage->deletions[0].piece = 0;
+	} else if (sweep->reading == VERIFYING) {
+		deletion_note_read_again(storage, decode(token->text, &tpdu));
 	}
 }
 
-/* Whether the command itself was left unanswered, as opposed to the modem going away. */
-static bool timed_out(const struct storage *storage, enum at_status status)
+bool slots_timed_out(const struct storage *storage, enum at_status status)
 {
 	return status == AT_UNANSWERED && at_usable(storage->at) && !storage->at->unresponsive &&
 	       storage->at->restart == AT_NO_RESTART;
@@ -183,7 +156,7 @@ static void read_slot(struct storage *storage, int index)
 	if (is_silent(store, index))
 		return;
 	snprintf(command, sizeof command, "AT+CMGR=%d", index);
-	if (timed_out(storage, read_pdus(storage, &request, index)))
+	if (slots_timed_out(storage, read_pdus(storage, &request, index)))
 		store->silent[store->silent_count++] = index;
 }
 
@@ -236,7 +209,7 @@ static void list(struct storage *storage)
 	struct backoff *listing = &storage->listing;
 	enum at_status status = read_pdus(storage, &request, AT_NO_INDEX);
 
-	if (timed_out(storage, status)) {
+	if (slots_timed_out(storage, status)) {
 		log_warning("modem %s does not list its messages in time; reading them one by one",
 		            storage->at->name);
 		listing->until = clock_now() + (LISTING_PAUSE * storage->config->check_interval
@@ -246,7 +219,7 @@ static void list(struct storage *storage)
 		return;
 	listing->failures = 0;
 	storage->sweep.listed = true;
-	storage->sweep.listed_count = shown(&storage->sweep.found);
+	storage->sweep.listed_count = contents_count(&storage->sweep.found);
 	if (!selected(storage)->lists_too_few)
 		note_contents(storage);
 }
@@ -341,8 +314,8 @@ static void plan_rescan(struct storage *storage)
 		};
 	} else if (store->rescan.until <= clock_now() || !store->rescan.failures) {
 		if (!store->rescan.failures)
-			sweep_again_soon(storage);
-		back_off(storage, &store->rescan);
+			slots_sweep_again_soon(storage);
+		slots_back_off(storage, &store->rescan);
 		store->retry_due = true;
 	}
 }
@@ -354,34 +327,16 @@ static void end_scan(struct storage *storage)
 	bool counted = store->used != STORE_UNKNOWN;
 
 	storage->sweep.next = SWEEP_OVER;
-	store->lists_too_few |= storage->sweep.listed && shown(found) > storage->sweep.listed_count;
-	if (store->lists_too_few || shown(found) >= storage->sweep.listed_count)
+	store->lists_too_few |=
+		storage->sweep.listed && contents_count(found) > storage->sweep.listed_count;
+	if (store->lists_too_few || contents_count(found) >= storage->sweep.listed_count)
 		note_contents(storage);
-	store->hidden = counted ? (int)greatest(store->used - shown(&store->contents), 0)
+	store->hidden = counted ? (int)greatest(store->used - contents_count(&store->contents), 0)
 	                        : (int)store->silent_count;
-	store->used_after_scan = counted ? store->used - found->saved : STORE_UNKNOWN;
+	store->used_after_scan = counted ? store->used - found->saved - found->kept : STORE_UNKNOWN;
 	if (!store->hidden)
 		store->silent_count = 0;
 	plan_rescan(storage);
-}
-
-static bool delete_slot(struct storage *storage, int index)
-{
-	char command[32];
-	struct at_request request = { .command = command, .essential = true };
-	struct at_reply reply;
-
-	snprintf(command, sizeof command, "AT+CMGD=%d%s", index,
-	         storage->deletes_with_flag ? ",0" : "");
-	if (at_run(storage->at, &request, &reply))
-		storage->deleting.failures = 0;
-	if (timed_out(storage, reply.status))
-		back_off(storage, &storage->deleting);
-	if (reply.status == AT_UNANSWERED) {
-		storage->deletion_count = 0;
-		storage->sweep.next = SWEEP_OVER;
-	}
-	return reply.status == AT_DONE;
 }
 
 void slots_scan_next(struct storage *storage)
@@ -390,7 +345,7 @@ void slots_scan_next(struct storage *storage)
 	struct sweep *sweep = &storage->sweep;
 	int last = store->capacity < 0 ? UNCOUNTED_SLOTS : (int)least(store->capacity, MOST_SLOTS);
 	int index = sweep->scan_index++; /* modems count from 0 or from 1 */
-	int before = shown(&sweep->found);
+	int before = contents_count(&sweep->found);
 
 	if (index > last || before == store->used) {
 		end_scan(storage);
@@ -399,8 +354,8 @@ void slots_scan_next(struct storage *storage)
 	read_slot(storage, index);
 	/* At once, before a new message can take the slot, should it be empty. */
 	if (storage->freeing == FREE_UNREADABLE && store->hidden && sweep->next == SWEEP_SCAN &&
-	    shown(&sweep->found) == before && !storage->announced)
-		delete_slot(storage, index);
+	    contents_count(&sweep->found) == before && !storage->announced)
+		deletion_empty_slot(storage, index);
 }
 
 /* For a store whose listing and count lag behind its notices. */
@@ -411,51 +366,5 @@ void slots_read_noticed(struct storage *storage)
 	clear_found(&storage->sweep);
 	read_slot(storage, store->notices[--store->notice_count]);
 	if (!storage->sweep.found.saved)
-		sweep_again_soon(storage);
-}
-
-static struct deletion take_first_deletion(struct storage *storage)
-{
-	struct deletion first = storage->deletions[0];
-
-	storage->deletion_count--;
-	memmove(storage->deletions, storage->deletions + 1,
-	        storage->deletion_count * sizeof *storage->deletions);
-	return first;
-}
-
-static void verify_first_deletion(struct storage *storage)
-{
-	char command[32];
-
-	snprintf(command, sizeof command, "AT+CMGR=%d", storage->deletions[0].index);
-	storage->sweep.reading = VERIFYING;
-	at_tell(storage->at, command);
-	storage->sweep.reading = NOT_READING;
-	if (!storage->deletions[0].piece)
-		return;
-	storage->deletes_parts_together = true;
-	take_first_deletion(storage);
-	sweep_again_soon(storage);
-}
-
-/* Refusal means that the slot is empty already, or the next sweep will show it again. */
-void slots_delete_next(struct storage *storage)
-{
-	/* Its other parts may have arrived in the freed slots, and would be deleted with it,
-	 * unread. */
-	if (storage->deletions[0].first_part && storage->deletes_parts_together &&
-	    storage->sweep.made_room) {
-		take_first_deletion(storage);
-		storage_schedule_sweep(storage, storage->selected, 0);
-		return;
-	}
-	if (storage->deletions[0].piece) {
-		verify_first_deletion(storage);
-		return;
-	}
-
-	struct deletion slot = take_first_deletion(storage);
-	storage->sweep.made_room = true;
-	storage->freed += delete_slot(storage, slot.index) && slot.unsaved;
+		slots_sweep_again_soon(storage);
 }

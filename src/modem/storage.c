@@ -276,7 +276,7 @@ void storage_step(struct storage *storage, bool polls)
 	if (storage->sweep.next == SWEEP_SCAN) {
 		slots_scan_next(storage);
 	} else if (storage->deletion_count) {
-		slots_delete_next(storage);
+		deletion_step(storage);
 	} else if (storage->sweep.next == SWEEP_COUNT) {
 		slots_count(storage);
 	} else if (due_here && !(storage->had_turn && other != storage->selected)) {

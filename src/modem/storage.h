@@ -5,9 +5,7 @@
  * ready. A sweep begins with a listing (AT+CMGL). Where that is refused or unanswered, or shows
  * less than the modem counts, the slots are read one by one, which is called a scan here.
  *
- * On some modems, deleting one part of a long message frees the slots of the others, which new
- * messages may then take. So nothing is deleted until a whole listing or scan is saved, and each
- * further part is read again just before it goes.
+ * Nothing is deleted until a whole listing or scan is saved; deletion.c says why.
  */
 #pragma once
 
@@ -22,6 +20,7 @@ enum {
 	STORE_MAX_NOTICES = 8,
 	STORE_MAX_SILENT = 3,      /* slots, after which a scan is given up */
 	STORE_MAX_DELETIONS = 256, /* a longer listing takes several rounds */
+	STORE_MAX_KEPT = 64,       /* parts; any others are saved again, and dropped as repeats */
 	STORE_RARE_POLL = 4,       /* check intervals */
 	STORE_UNKNOWN = -1         /* as a count */
 };
@@ -31,10 +30,16 @@ enum {
 /* What one listing or scan has shown. */
 struct contents {
 	int saved;
+	int kept;     /* saved by an earlier sweep, which put off their deletion */
 	int outgoing; /* blank records too */
 	int unwanted;
 	uint64_t checksum; /* of those that were saved */
 };
+
+static inline int contents_count(const struct contents *contents)
+{
+	return contents->saved + contents->kept + contents->outgoing + contents->unwanted;
+}
 
 /* A wait that doubles with each failure. */
 struct backoff {
@@ -67,9 +72,21 @@ struct store {
 /* A slot that is to be emptied. */
 struct deletion {
 	int index;
-	uint64_t piece; /* the fingerprint of a long message's part that is yet to be seen again */
-	bool first_part;
 	bool unsaved; /* an operator asked for its deletion */
+
+	/* The rest is 0 unless it holds a part of a long message. */
+	bool must_verify; /* it has to be read again first */
+	bool whole;       /* the sweep has found all the other parts too */
+	struct sms_piece piece;
+	uint64_t sender; /* a hash */
+	uint64_t fingerprint;
+};
+
+/* Parts that are saved, but stay in their slots while others of their message may come. */
+struct kept_parts {
+	uint64_t fingerprints[STORE_MAX_KEPT]; /* a ring */
+	size_t count;
+	msec until;
 };
 
 /* The sweep of the selected store that is under way. */
@@ -124,7 +141,8 @@ struct storage {
 	struct backoff deleting;
 	bool lists_slowly;
 	bool deletes_with_flag;
-	bool deletes_parts_together; /* true once this has been seen */
+	bool deletes_parts_together; /* known of the model, or seen */
+	struct kept_parts kept;
 	enum freeing freeing;
 	int freed;
 
@@ -165,14 +183,30 @@ void store_forget_notice(struct store *store, int index);
 /* STORE_UNKNOWN if it is none of ours. */
 int store_named(const char *name);
 
-/* slots.c: reading and emptying the selected store. Each sends at most one command. */
+/* slots.c: reading the selected store. Each sends at most one command. */
 
 void slots_begin_sweep(struct storage *storage);
 void slots_count(struct storage *storage);
 void slots_scan_next(struct storage *storage);
 void slots_read_noticed(struct storage *storage);
-void slots_delete_next(struct storage *storage);
 void slots_on_token(struct storage *storage, const struct at_token *token);
+
+void slots_sweep_again_soon(struct storage *storage);
+/* A first failure may be chance, so the second try comes at once. */
+void slots_back_off(const struct storage *storage, struct backoff *backoff);
+/* Whether the command itself was left unanswered, as opposed to the modem going away. */
+bool slots_timed_out(const struct storage *storage, enum at_status status);
+
+/* deletion.c: emptying its slots. `tpdu` is NULL for a PDU that cannot be decoded. */
+
+void deletion_queue_saved(struct storage *storage, int index, const struct sms_tpdu *tpdu);
+void deletion_queue_unsaved(struct storage *storage, int index);
+/* Then it has been saved already. */
+bool deletion_was_put_off(struct storage *storage, const struct sms_tpdu *tpdu);
+void deletion_note_read_again(struct storage *storage, const struct sms_tpdu *tpdu);
+/* Works on the first in the queue, with at most one command. */
+void deletion_step(struct storage *storage);
+bool deletion_empty_slot(struct storage *storage, int index);
 
 /* reception.c: what keeps messages from coming in */
 

@@ -237,19 +237,38 @@ static bool read_long_part(const struct sim_message *message, struct sms_tpdu *t
 	       tpdu->deliver.piece.total > 1;
 }
 
-static void erase_with_later_parts(struct sim_modem *modem, enum sim_store store, int first_slot)
+/* The number of the part in `slot` if that belongs to the same message as `part`; else 0. */
+static int number_within(const struct sms_deliver *part, const struct sim_message *slot)
 {
-	struct sms_tpdu first;
 	struct sms_tpdu other;
 
-	if (!read_long_part(modem->slots[store][first_slot], &first) ||
-	    first.deliver.piece.number != 1)
-		return;
+	if (!read_long_part(slot, &other) ||
+	    other.deliver.piece.reference != part->piece.reference ||
+	    !text_equal(other.deliver.from, part->from))
+		return 0;
+	return other.deliver.piece.number;
+}
+
+/* Only the first of a message's stored parts can be deleted, and the others go with it. */
+static int erase_whole_message(struct sim_modem *modem, enum sim_store store, int named)
+{
+	struct sim_message **slots = modem->slots[store];
+	struct sms_tpdu part;
+
+	if (!slots[named])
+		return SIM_CMS + 321;
+
+	bool is_part = read_long_part(slots[named], &part);
+	for (int slot = 0; is_part && slot < SIM_MAX_SLOTS; slot++) {
+		int number = number_within(&part.deliver, slots[slot]);
+
+		if (number && number < part.deliver.piece.number)
+			return SIM_CMS + 321;
+	}
 	for (int slot = 0; slot < SIM_MAX_SLOTS; slot++)
-		if (read_long_part(modem->slots[store][slot], &other) &&
-		    other.deliver.piece.reference == first.deliver.piece.reference &&
-		    text_equal(other.deliver.from, first.deliver.from))
+		if (slot == named || (is_part && number_within(&part.deliver, slots[slot])))
 			sim_store_erase(modem, store, slot);
+	return SIM_OK;
 }
 
 /* The flag takes read messages (1), then also sent (2), unsent (3) and unread ones (4). */
@@ -279,11 +298,10 @@ static int erase(struct sim_at_call *call)
 		return SIM_ERROR;
 	if (flag > 0 && flag <= 4)
 		return erase_by_status(modem, store, flag);
-	if (flag || slot < 0 ||
-	    (modem->quirks.delete_takes_all_parts && !modem->slots[store][slot]))
+	if (flag || slot < 0)
 		return SIM_CMS + 321;
 	if (modem->quirks.delete_takes_all_parts)
-		erase_with_later_parts(modem, store, slot);
+		return erase_whole_message(modem, store, slot);
 	sim_store_erase(modem, store, slot);
 	return SIM_OK;
 }

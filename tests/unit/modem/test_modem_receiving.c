@@ -3,6 +3,7 @@
 #define QUICK "check_interval = 50ms\n"
 #define NO_POLLS "check_interval = 1h\n"
 #define STORED_SUBMIT "0001000C91447700090010000002E834"
+#define SIM600 "set maker=SIMCOM_Ltd product=SIMCOM_SIM600"
 #define TYPE_0 "00040C914477000900104000621010010000000141"
 
 static void start_ready(const char *settings, const char *modem)
@@ -104,6 +105,84 @@ static void a_slot_that_was_filled_again_is_not_deleted_unread(void **state)
 	assert_int_equal(rig.messages, 4);
 }
 
+/* The listing is slow, so that rig_until returns between it and the deletion. */
+static void start_deleting_together(const char *settings, const char *model)
+{
+	rig_start(settings, model, "quirks delete_takes_all_parts=true",
+	          "answer command=AT+CMGL delay_ms=10", NULL);
+	rig_until(rig.info.state == CHANNEL_READY);
+}
+
+static void bring_parts(int reference, int total, const char *order)
+{
+	rig_control("receive text=%0*d reference=%d order=[%s] sent_at=1700000000", 153 * total, 0,
+	            reference, order);
+}
+
+static void bring_parts_one_by_one(int reference)
+{
+	static const char *const numbers[] = { "2", "1", "3", "4" };
+	int expected = rig.messages;
+
+	for (size_t i = 0; i < COUNT_OF(numbers); i++) {
+		bring_parts(reference, COUNT_OF(numbers), numbers[i]);
+		expected++;
+		rig_until(rig.messages == expected || rig_state("slots_used") == 0);
+		assert_int_equal(rig.messages, expected);
+	}
+	rig_until(rig_state("slots_used") == 0);
+	assert_int_equal(rig.messages, expected);
+}
+
+static void a_part_that_comes_after_the_listing_is_not_deleted_with_the_first(void **state)
+{
+	(void)state;
+	start_deleting_together(NO_POLLS, SIM600);
+	bring_parts_one_by_one(1);
+}
+
+static void another_model_is_seen_to_delete_parts_together(void **state)
+{
+	(void)state;
+	start_deleting_together(NO_POLLS, "set product=Other");
+	bring_parts(1, 2, "1,2");
+	rig_until(rig_commands("+CMGR") == 1);
+	bring_parts_one_by_one(2);
+}
+
+static void kept_parts_give_way_to_new_messages(void **state)
+{
+	(void)state;
+	start_deleting_together(NO_POLLS, SIM600 " sm_slots=3 me_slots=0");
+	for (int reference = 1; reference <= 4; reference++)
+		bring_parts(reference, 2, "1");
+	bring_parts(5, 5, "3,2,1,4,5");
+	rig_control("receive text=m{n} count=3");
+	rig_until(rig.messages >= 12);
+	rig_idle(30);
+	assert_int_equal(rig_state("waiting"), 0);
+	assert_int_equal(rig.messages, 12);
+	assert_int_equal(rig.info.reception, RECEPTION_WORKS);
+}
+
+static void a_kept_part_is_saved_once_and_deleted_in_the_end(void **state)
+{
+	(void)state;
+	start_deleting_together("check_interval = 10ms", SIM600);
+	bring_parts(1, 3, "2,3");
+	rig_until(rig.messages == 2 && rig_state("slots_used") == 0);
+	assert_true(rig_commands("+CMGL") > 5);
+	assert_int_equal(rig.info.reception, RECEPTION_WORKS);
+}
+
+static void other_modems_delete_a_lone_part_at_once(void **state)
+{
+	(void)state;
+	start_ready(NO_POLLS, "set maker=SIMCOM_Ltd product=SIMCOM_SIM800L");
+	bring_parts(1, 3, "1,2");
+	rig_until(rig.messages == 2 && rig_state("slots_used") == 0);
+}
+
 static void without_receive_messages_stay_and_reports_come(void **state)
 {
 	(void)state;
@@ -153,6 +232,14 @@ int main(void)
 		                          rig_stop),
 		cmocka_unit_test_teardown(a_slot_that_was_filled_again_is_not_deleted_unread,
 		                          rig_stop),
+		cmocka_unit_test_teardown(
+			a_part_that_comes_after_the_listing_is_not_deleted_with_the_first,
+			rig_stop),
+		cmocka_unit_test_teardown(another_model_is_seen_to_delete_parts_together, rig_stop),
+		cmocka_unit_test_teardown(kept_parts_give_way_to_new_messages, rig_stop),
+		cmocka_unit_test_teardown(a_kept_part_is_saved_once_and_deleted_in_the_end,
+		                          rig_stop),
+		cmocka_unit_test_teardown(other_modems_delete_a_lone_part_at_once, rig_stop),
 		cmocka_unit_test_teardown(without_receive_messages_stay_and_reports_come, rig_stop),
 		cmocka_unit_test_teardown(cnmi_is_restored_after_a_missed_acknowledgement,
 		                          rig_stop),
