@@ -1,30 +1,13 @@
 """A clock that is set expires nothing, loses no report and leaves no false time."""
 import time
 from datetime import timedelta
-from pathlib import Path
 
 import pytest
 
+from harness.clock import set_clock
 from harness.scheduling import TO, texts
 
 DAY = 86400
-
-
-class Clock:
-    """The wall clock of a node, and so of its SQLite database."""
-
-    def __init__(self, gateway):
-        [library] = Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1")
-        self.path = gateway.folder / "clock"
-        gateway.wrapper = ["env", f"LD_PRELOAD={library}", f"FAKETIME_TIMESTAMP_FILE={self.path}",
-                           "FAKETIME_NO_CACHE=1", "FAKETIME_DONT_FAKE_MONOTONIC=1",
-                           "FAKETIME_FORCE_MONOTONIC_FIX=0",
-                           "ASAN_OPTIONS=verify_asan_link_order=0"]
-        self.set(0)
-
-    def set(self, seconds_ahead):
-        self.path.with_suffix(".new").write_text(f"{seconds_ahead:+d}\n")
-        self.path.with_suffix(".new").replace(self.path)
 
 
 def assert_true_times(row):
@@ -35,14 +18,13 @@ def assert_true_times(row):
 @pytest.mark.parametrize("behind", [4 * DAY, int(time.time()) - 60], ids=["days", "1970"])
 def test_rows_from_before_the_clock_was_set_go_out(make_site, behind):
     gateway, database, simulator = make_site()
-    clock = Clock(gateway)
-    clock.set(-behind)
+    set_clock(gateway, -behind)
     simulator.unplug()
     gateway.start()
     database.insert(TO, "alarm", created_at=database.now(-behind))
     database.insert(TO, "code", created_at=database.now(-behind),
                     expires_at=database.now(600 - behind))
-    clock.set(0)
+    set_clock(gateway, 0)
     gateway.wait_log("its clock has moved forward")
     too_old = database.insert(TO, "too old", created_at=database.now(-3 * DAY - 3600))
     database.wait_status(too_old, "expired")
@@ -56,15 +38,15 @@ def test_rows_from_before_the_clock_was_set_go_out(make_site, behind):
 @pytest.mark.parametrize("step", [10 * DAY, -10 * DAY, 5 * 3600])
 def test_a_report_outlasts_a_wrong_clock(make_site, step):
     gateway, database, simulator = make_site()
-    clock = Clock(gateway)
+    set_clock(gateway, 0)
     simulator.hold_reports()
     gateway.start()
     id = database.insert(TO, "awaits its report")
     database.wait_status(id, "sent")
-    clock.set(step)
+    set_clock(gateway, step)
     gateway.wait_log("its clock has moved")
     time.sleep(2)  # in which the journal is pruned
-    clock.set(0)
+    set_clock(gateway, 0)
     gateway.wait_log("(?s)its clock has moved.*its clock has moved")
     simulator.release_reports()
     assert_true_times(database.wait_status(id, "delivered"))
@@ -72,13 +54,13 @@ def test_a_report_outlasts_a_wrong_clock(make_site, step):
 
 def test_a_clock_that_is_put_right_again_gives_no_row_more_time(make_site):
     gateway, database, simulator = make_site()
-    clock = Clock(gateway)
+    set_clock(gateway, 0)
     simulator.unplug()
     gateway.start()
     id = database.insert(TO, "late", created_at=database.now(-7200), expires_at=database.now(5))
-    clock.set(-3600)
+    set_clock(gateway, -3600)
     gateway.wait_log("its clock has moved back")
-    clock.set(0)
+    set_clock(gateway, 0)
     database.wait_status(id, "expired")
 
 
@@ -86,17 +68,17 @@ def test_a_clock_that_is_put_right_again_gives_no_row_more_time(make_site):
 @pytest.mark.parametrize("where", ["sqlite", "postgres"])
 def test_a_start_with_a_wrong_clock(make_site, where, wrong):
     gateway, database, simulator = make_site(1, where)
-    clock = Clock(gateway)
+    set_clock(gateway, 0)
     simulator.hold_reports()
     gateway.start()
     id = database.insert(TO, "before the power failed")
     database.wait_status(id, "sent")
     gateway.stop()
-    clock.set(wrong)
+    set_clock(gateway, wrong)
     gateway.start().wait_modems()
     time.sleep(2)  # in which the journal is pruned
     simulator.release_reports()
     assert_true_times(database.wait_status(id, "delivered"))
-    clock.set(0)
+    set_clock(gateway, 0)
     sent_at = database.wait_status(database.insert(TO, "afterwards"), "sent")["sent_at"]
     assert abs(sent_at.timestamp() - time.time()) < 300

@@ -3,12 +3,12 @@ import shutil
 import signal
 import time
 from collections import Counter
-from pathlib import Path
 
 import pytest
 
 from harness import PATIENCE, wait_until
 from harness.backlog import assert_sent_once, queue
+from harness.clock import set_clock
 from harness.proxy import Proxy
 
 pytestmark = pytest.mark.engines("postgres", "mysql")
@@ -231,11 +231,8 @@ def test_a_late_commit_gives_back_no_row_that_was_sent(nodes, database, simulato
 
 @postgres_only
 def test_clock_differences_do_not_matter(nodes, database, simulator):
-    [library] = Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1")
-    for node, offset in zip(nodes, ["+100h", "-100h"]):
-        node.wrapper = ["env", f"LD_PRELOAD={library}", f"FAKETIME={offset}",
-                        "FAKETIME_DONT_FAKE_MONOTONIC=1", "FAKETIME_FORCE_MONOTONIC_FIX=0",
-                        "ASAN_OPTIONS=verify_asan_link_order=0"]
+    for node, hours in zip(nodes, [100, -100]):
+        set_clock(node, hours * 3600)
     start_both(nodes)
     for route in "m0", "m1":
         database.insert(TO, route, route=route, send_at=database.now(1),

@@ -1,10 +1,10 @@
 """Old received messages and side rows go, and none goes early because a clock was set."""
 import time
-from pathlib import Path
 
 import pytest
 
 from harness import wait_until
+from harness.clock import set_clock
 from harness.layouts import create, create_smsserver, rows, wait_column
 from harness.scheduling import send
 
@@ -97,28 +97,10 @@ def test_a_missing_right_is_named_and_stops_nothing_else(make_gateway, postgres,
     wait_until(lambda: not postgres.rows(), "the outbox to be trimmed")
 
 
-class Clock:
-    """The wall clock of the service alone, which on SQLite is the database's too."""
-
-    def __init__(self, gateway):
-        [library] = Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1")
-        self.path = gateway.folder / "clock"
-        self.set(0)
-        gateway.wrapper = ["env", f"LD_PRELOAD={library}", f"FAKETIME_TIMESTAMP_FILE={self.path}",
-                           "FAKETIME_NO_CACHE=1", "FAKETIME_DONT_FAKE_MONOTONIC=1",
-                           "FAKETIME_FORCE_MONOTONIC_FIX=0",
-                           "ASAN_OPTIONS=verify_asan_link_order=0"]
-
-    def set(self, seconds):
-        draft = self.path.with_suffix(".new")
-        draft.write_text(f"{seconds:+d}\n")
-        draft.replace(self.path)
-
-
 @pytest.mark.engines("sqlite")
 @pytest.mark.parametrize("running", [True, False], ids=["while running", "while stopped"])
 def test_a_step_forward_deletes_and_releases_nothing_early(gateway, database, simulator, running):
-    clock = Clock(gateway)
+    set_clock(gateway, 0)
     gateway.set("database main", delete_after="1h", inbox_delete_after="1h").start().wait_modems()
     send(database)
     simulator.receive("x" * 200, order=[1], reference=1, sent_at=1_800_000_000)
@@ -126,7 +108,7 @@ def test_a_step_forward_deletes_and_releases_nothing_early(gateway, database, si
     database.wait_inbox(1)
     if not running:
         gateway.stop()
-    clock.set(400 * DAY)
+    set_clock(gateway, 400 * DAY)
     if running:
         gateway.wait_log("clock has moved forward")
         gateway.stop()
@@ -145,14 +127,13 @@ def test_a_step_forward_deletes_and_releases_nothing_early(gateway, database, si
 
 @pytest.mark.engines("sqlite")
 def test_received_at_is_true_after_the_clock_was_put_right(gateway, database, simulator):
-    clock = Clock(gateway)
-    clock.set(-4 * DAY)
+    set_clock(gateway, -4 * DAY)
     gateway.start().wait_modems()
     database.execute("ALTER TABLE sms_inbox RENAME COLUMN coding TO kind")
     before = time.time()
     simulator.receive("waiting")
     gateway.wait_log("writing the inbox")
-    clock.set(0)
+    set_clock(gateway, 0)
     gateway.wait_log("clock has moved forward")
     database.execute("ALTER TABLE sms_inbox RENAME COLUMN kind TO coding")
     [row] = database.wait_inbox(1)

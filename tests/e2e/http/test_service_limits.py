@@ -1,5 +1,4 @@
 """What the service may cost its machine and its database server, and what may not hold it up."""
-import os
 import re
 import signal
 import socket
@@ -11,6 +10,7 @@ import pytest
 
 from harness import PATIENCE, binary, wait_until
 from harness.api import PASSWORD, Api, api_of, port_of
+from harness.clock import set_clock
 
 pytestmark = pytest.mark.engines("sqlite")
 
@@ -101,23 +101,15 @@ def test_a_reload_that_waits_for_a_modem_feeds_the_watchdog(gateway, database, s
 @pytest.mark.parametrize("step", [-4 * 86400, 4 * 86400, 86400 - int(time.time()) // 86400 * 86400],
                          ids=["back", "forward", "to 1970"])
 def test_a_step_of_the_clock_changes_nothing_over_http(gateway, database, tmp_path, step):
-    def set_clock(offset):
-        (tmp_path / "draft").write_text(f"{offset:+d}\n")
-        os.replace(tmp_path / "draft", tmp_path / "clock")
-
     def notify():
         return api.post("alertmanager", {"alerts": [{"labels": {"alertname": "A"}}]}, to=PHONE)
 
-    [library] = Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1")
-    set_clock(0)
-    gateway.wrapper = ["env", f"LD_PRELOAD={library}", f"FAKETIME_TIMESTAMP_FILE={tmp_path}/clock",
-                       "FAKETIME_NO_CACHE=1", "FAKETIME_DONT_FAKE_MONOTONIC=1",
-                       "FAKETIME_FORCE_MONOTONIC_FIX=0", "ASAN_OPTIONS=verify_asan_link_order=0"]
+    set_clock(gateway, 0)
     gateway.command("user", "add", "ann", input=f"{PASSWORD}\n")
     api = Api(port_of(gateway.start())).sign_in("ann")
     assert notify()["queued"] == 1
     wait_until(lambda: sum(api.get("overview", range="5m")["series"]["sent"]) == 1)
-    set_clock(step)
+    set_clock(gateway, step)
     series = api.get("overview", range="5m")["series"]
     assert sum(series["sent"]) == 1
     assert -310 < datetime.fromisoformat(series["start"]).timestamp() - time.time() - step < -200
