@@ -16,17 +16,12 @@ import select
 import subprocess
 import tempfile
 import threading
-import time
 
 import gammu
 
-ROOT = pathlib.Path(__file__).resolve().parents[3]
-PATIENCE = 60
+from . import PATIENCE, binary, wait_until
+
 ALL = -1  # as a `count`
-
-
-def binary():
-    return os.environ.get("SMSBRIDGE", ROOT / "build" / "smsbridge")
 
 
 class SimulatorError(Exception):
@@ -94,8 +89,8 @@ class Simulated:
 
     def wait_for_events(self, kind, count=1, modem=None, timeout=PATIENCE):
         """All events of that kind, once there are at least `count`."""
-        _wait(lambda: len(self.events(kind, modem)) >= count, timeout,
-              lambda: f"{len(self.events(kind, modem))} of {count} '{kind}' events")
+        wait_until(lambda: len(self.events(kind, modem)) >= count,
+                   lambda: f"{count} '{kind}' events, not {len(self.events(kind, modem))}", timeout)
         return self.events(kind, modem)
 
     def wait_for_air(self, count=1, modem=None, timeout=PATIENCE):
@@ -260,20 +255,12 @@ class Simulator(Simulated):
         self.control("insert_sim", modem, iccid=iccid)
 
     def wait_for_state(self, condition, modem=0, timeout=PATIENCE):
-        _wait(lambda: condition(self.state(modem)), timeout, lambda: self.state(modem))
-        return self.state(modem)
+        return wait_until(lambda: condition(state := self.state(modem)) and state,
+                          lambda: f"the modem, which is at {self.state(modem)}", timeout)
 
 
 def _quirk_command(names):
     return {"do": "quirks", **{name.lstrip("-"): not name.startswith("-") for name in names}}
-
-
-def _wait(condition, timeout, describe):
-    deadline = time.monotonic() + timeout
-    while not condition():
-        if time.monotonic() > deadline:
-            raise TimeoutError(f"after {timeout} s the simulator has {describe()}")
-        time.sleep(0.01)
 
 
 @dataclasses.dataclass

@@ -5,7 +5,7 @@ import sqlite3
 
 import pytest
 
-from harness.simulator import ROOT
+from harness import ROOT
 
 pytestmark = pytest.mark.engines("sqlite")
 

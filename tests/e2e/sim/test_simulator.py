@@ -10,8 +10,9 @@ import time
 import gammu
 import pytest
 
+from harness import binary
 from harness.at_host import HELLO, PHONE, Host, submit_pdus
-from harness.simulator import ALL, Simulator, SimulatorError, binary, decode_air
+from harness.simulator import ALL, Simulator, SimulatorError, decode_air
 
 MODELS = ("generic quectel simcom sim800 sim7670 huawei huawei-mu509 zte wavecom siemens cinterion "
           "telit ublox sierra luat").split()

@@ -4,8 +4,8 @@ import time
 
 import pytest
 
+from harness import ROOT
 from harness.at_host import HELLO, PHONE, Host
-from harness.simulator import ROOT
 
 CENTRE = "0791447700090000"
 SEND = ["AT+CMGS=18", HELLO + "\x1a"]
