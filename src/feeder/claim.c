@@ -15,6 +15,7 @@ struct claim_batch {
 	size_t count;
 	struct job *jobs[OUTBOX_BATCH];
 	struct judgement judgements[OUTBOX_BATCH];
+	struct message_identity identities[OUTBOX_BATCH];
 	struct admission admissions[OUTBOX_BATCH];
 	struct sms_number numbers[OUTBOX_BATCH];
 	bool blocked[OUTBOX_BATCH];
@@ -47,7 +48,8 @@ static void add_row(void *context, const struct outbox_row *row)
 	job_judge_row(row, claimer->env->config, claimer->heartbeat->known_routes,
 	              &batch->judgements[i]);
 	batch->jobs[i] = job_new(row, claimer->env->config, &batch->judgements[i]);
-	batch->admissions[i] = (struct admission){ .identity = &batch->jobs[i]->identity };
+	batch->identities[i] = job_identity(batch->jobs[i]);
+	batch->admissions[i] = (struct admission){ .identity = &batch->identities[i] };
 	batch->numbers[i] = batch->judgements[i].to;
 	phone_indexing_note_claim(claimer->env->phones, &row->claim.key);
 	batch->cancelled[i] = row->campaign_state == CAMPAIGN_CANCELLED;
@@ -64,7 +66,7 @@ static void settle_stopped(struct claim_batch *batch, size_t i)
 	campaign_cancel_error(&error);
 	if (!job->progress.parts_done && !job->doubted)
 		batch->given_back[batch->given_back_count++] =
-			(struct row_result){ job->identity.claim, .status = ROW_QUEUED };
+			(struct row_result){ job_claim(job), .status = ROW_QUEUED };
 	else if (batch->cancelled[i])
 		source_end(batch->claimer->env->source, job, ROW_CANCELLED, &error);
 }
@@ -268,8 +270,7 @@ bool claim_rows(struct claimer *claimer, const struct row_claim *rows, size_t co
 	for (size_t i = 0; i < count; i++) {
 		got[i] = batch->count == count;
 		for (size_t j = 0; !got[i] && j < batch->count; j++)
-			got[i] = text_equal(rows[i].key.text,
-			                    batch->jobs[j]->identity.claim.key.text);
+			got[i] = text_equal(rows[i].key.text, job_key(batch->jobs[j]));
 	}
 	return admit_and_free(batch, error);
 }

@@ -81,8 +81,11 @@ bool fences_hand_over(struct fencing *fencing, struct job **jobs, size_t count,
 	struct fences *fences = &fencing->fences;
 
 	sift(fences);
-	for (size_t i = 0; i < count; i++)
-		forget(fences, &jobs[i]->identity.claim.key);
+	for (size_t i = 0; i < count; i++) {
+		struct row_claim claim = job_claim(jobs[i]);
+
+		forget(fences, &claim.key);
+	}
 	for (size_t i = 0; i < fences->count; i++)
 		fences->items[i].held = false;
 	if (fencing->heartbeat->shared &&
