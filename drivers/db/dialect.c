@@ -37,6 +37,9 @@ const struct db_dialect postgres_dialect = {
 	.table_exists = "SELECT count(*) FROM pg_class c JOIN pg_namespace n ON n.oid = "
 			"c.relnamespace WHERE relname = :table AND "
 			"COALESCE(nspname = :schema, pg_table_is_visible(c.oid))",
+	/* The file's number, which TRUNCATE changes too. A partitioned table has no file. */
+	.table_identity = "SELECT CAST(COALESCE(NULLIF(relfilenode, 0), oid) AS bigint) "
+			  "FROM pg_class WHERE oid = " POSTGRES_TABLE,
 	/* A SQL_ASCII database takes each byte for a character. */
 	.column_facts =
 		"SELECT " POSTGRES_LENGTH ", NULL, NOT attnotnull, atttypid = 17, CASE WHEN "
@@ -101,6 +104,8 @@ const struct db_dialect postgres_dialect = {
 	.last_id = "SELECT LAST_INSERT_ID()", .id_step = "SELECT @@auto_increment_increment", \
 	\
 	.table_exists = "SELECT count(*) FROM information_schema.tables" MYSQL_TABLE, \
+	.table_identity = "SELECT UNIX_TIMESTAMP(create_time) FROM information_schema.tables" \
+		MYSQL_TABLE, \
 	.column_facts = "SELECT CASE WHEN data_type LIKE '%char' THEN character_maximum_length " \
 		"END, character_set_name, is_nullable = 'YES', data_type LIKE '%binary', " \
 		"character_octet_length, " MYSQL_WIDTHS " FROM information_schema.columns c" MYSQL_TABLE \

@@ -41,6 +41,8 @@ struct db_dialect {
 
 	/* Questions to the catalogue. Each takes :schema (NULL for the usual one) and :table. */
 	const char *table_exists;
+	/* A number that changes when the table is made anew, as by a restore. May be NULL. */
+	const char *table_identity;
 	/*
 	 * And :column -> most characters or NULL, character set or NULL, may be NULL, is binary,
 	 * most bytes or NULL, widths. The four digits of the last are the bytes that a character

@@ -73,6 +73,7 @@ const struct db_dialect mssql_dialect = {
 	.after_insert = "; SELECT row_key FROM @@made",
 
 	.table_exists = "SELECT count(*) FROM sys.objects WHERE object_id = " TABLE,
+	.table_identity = "SELECT " TABLE,
 	/* varchar(n) counts bytes in its collation's code page, and nvarchar(n) units of UTF-16. */
 	.column_facts = "SELECT CASE WHEN max_length < 0 THEN NULL "
 			"WHEN system_type_id IN (231, 239) THEN max_length / 2 "

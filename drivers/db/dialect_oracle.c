@@ -53,6 +53,8 @@ const struct db_dialect oracle_dialect = {
 	.last_id = "SELECT SYS_CONTEXT('USERENV', 'CLIENT_INFO') FROM dual",
 
 	.table_exists = "SELECT count(*) FROM all_tab_columns WHERE owner = " TABLE,
+	.table_identity = "SELECT max(data_object_id) FROM all_objects WHERE object_type = 'TABLE' "
+			  "AND owner = " OWNER " AND object_name = " STORED(":table"),
 	.column_facts = "SELECT NULLIF(char_length, 0), NULL, "
 			"CASE nullable WHEN 'Y' THEN 1 ELSE 0 END, "
 			"CASE data_type WHEN 'RAW' THEN 1 ELSE 0 END, "

@@ -12,6 +12,7 @@ struct origin {
 	size_t init_count;
 	msec timeout;
 	bool servers_zone;
+	_Atomic int64_t losses;
 };
 
 static enum pool_verdict verdict_on(enum db_status status)
@@ -79,7 +80,7 @@ static enum db_status run_init_sql(const struct origin *origin, void *connection
 static enum pool_verdict open_link(void *context, const char *address, struct deadline by,
                                    void **item, struct fault *why)
 {
-	const struct origin *origin = context;
+	struct origin *origin = context;
 	const struct db_driver *driver = origin->url->driver;
 	void *connection = NULL;
 	enum db_status status = connect_to(origin, address, by, &connection, why);
@@ -95,7 +96,9 @@ static enum pool_verdict open_link(void *context, const char *address, struct de
 
 	*link = (struct session_link){ .driver = driver,
 		                       .connection = connection,
-		                       .dialect = driver->dialect(connection) };
+		                       .dialect = driver->dialect(connection),
+		                       .losses = &origin->losses,
+		                       .earlier_losses = origin->losses };
 	*item = link;
 	return POOL_OK;
 }
@@ -104,9 +107,13 @@ static enum pool_verdict probe_link(void *context, void *item, struct deadline b
                                     struct fault *why)
 {
 	const struct session_link *link = item;
+	enum db_status status = link->driver->probe(link->connection, by, why);
 
 	(void)context;
-	return verdict_on(link->driver->probe(link->connection, by, why));
+	/* One that was never lent may only have tried a standby. */
+	if (status != DB_OK && link->loan)
+		++*link->losses;
+	return verdict_on(status);
 }
 
 static void close_link(void *context, void *item)
@@ -121,6 +128,7 @@ static void close_link(void *context, void *item)
 /* The pool closes the dead connection in a link of its own, so that the session's stays put. */
 static void give_back_dead(struct session_link *link)
 {
+	++*link->losses;
 	link->loan->item = memory_copy(link, sizeof *link);
 	pool_return(link->loan, POOL_LOST, link->failure == DB_OK ? NULL : &link->failure_reason);
 	*link = (struct session_link){ .driver = link->driver, .dialect = link->dialect };

@@ -42,6 +42,9 @@ MUST_USE bool session_borrow(struct session *session, struct database *database)
 /* Rolls back what is open. A connection that was lost, or found read-only, is not used again. */
 void session_return(struct session *session);
 
+/* How many of the database's connections had been lost when this one was opened. */
+int64_t session_earlier_losses(const struct session *session);
+
 /* Whether the last call failed only because another transaction won. Trying again at once helps. */
 bool session_lost_conflict(const struct session *session);
 

@@ -21,6 +21,8 @@ struct session_link {
 	const struct db_driver *driver;
 	void *connection;
 	const struct db_dialect *dialect;
+	_Atomic int64_t *losses; /* counts the pool's connections that failed in use or when idle */
+	int64_t earlier_losses;
 
 	/* While it is borrowed. */
 	struct pool_loan *loan; /* NULL if it died and no other was to be had */

@@ -73,6 +73,8 @@ static void note_ruin(struct session_link *link, enum db_status status, const st
 {
 	if (link->failure != DB_OK || (status != DB_LOST && status != DB_READ_ONLY))
 		return;
+	if (link->loan)
+		++*link->losses;
 	link->failure = status;
 	link->failure_reason = *why;
 }
@@ -88,6 +90,11 @@ bool session_note(struct session *session, enum db_status status)
 		link->loan->worked_at = clock_coarse();
 	note_ruin(link, status, &session->why);
 	return status == DB_OK;
+}
+
+int64_t session_earlier_losses(const struct session *session)
+{
+	return session->link->earlier_losses;
 }
 
 bool session_lost_conflict(const struct session *session)

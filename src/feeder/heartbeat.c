@@ -87,15 +87,18 @@ bool heartbeat_read_nodes(struct heartbeat *heartbeat, struct task_error *error)
 	struct buffer routes = { 0 };
 	msec asked_at = clock_steady();
 	bool shared = false;
+	bool replaced = false;
+	bool read =
+		task_check(heartbeat->env, nodes_read(&heartbeat->env->session, &nodes), error) &&
+		(!nodes.count || server_time_see(&heartbeat->env->time, nodes.now, asked_at) ||
+	         task_journal_failed(error)) &&
+		recovery_check_outbox(heartbeat->recovery, nodes.outbox, &replaced, error);
 
-	if (!task_check(heartbeat->env, nodes_read(&heartbeat->env->session, &nodes), error)) {
+	if (!read) {
 		node_rows_free(&nodes);
 		return false;
 	}
-	if (nodes.count && !server_time_see(&heartbeat->env->time, nodes.now, asked_at)) {
-		node_rows_free(&nodes);
-		return task_journal_failed(error);
-	}
+	recovery_check_connection(heartbeat->recovery);
 	buffer_add_text(&routes, "");
 	for (size_t i = 0; i < nodes.count; i++) {
 		if (is_self(heartbeat, &nodes.items[i]))
@@ -107,10 +110,13 @@ bool heartbeat_read_nodes(struct heartbeat *heartbeat, struct task_error *error)
 	}
 	const struct node_row *own = node_rows_find(&nodes, heartbeat->env->outbox.node);
 
-	if (went_back(&heartbeat->nodes, &nodes))
-		recovery_suspect(heartbeat->recovery, own ? own->written_sequence : 0);
+	if (replaced || went_back(&heartbeat->nodes, &nodes))
+		recovery_suspect(heartbeat->recovery, own && !replaced ? own->written_sequence : 0);
 	node_rows_free(&heartbeat->nodes);
 	heartbeat->nodes = nodes;
+	/* Again, for the nodes that only the new rows name. At a start, that is all of them. */
+	if (replaced)
+		recovery_suspect(heartbeat->recovery, 0);
 	heartbeat->looked_at = clock_now();
 	free(heartbeat->known_routes);
 	heartbeat->known_routes = routes.bytes;

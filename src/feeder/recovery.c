@@ -5,10 +5,21 @@
  *
  * A failover can lose so little that only one node can tell. So after any outage, a node also waits
  * until it has seen a few heartbeats of each other one.
+ *
+ * A dump can hold exactly what a node saw last, so that no row shows it the restore. But a restore
+ * makes the outbox anew, and the server's catalogue shows that. The journal keeps the identities
+ * that the outbox has had, for a restore while the node is stopped. It keeps several, because each
+ * member of a cluster gives its own.
  */
 #include "feeder/recovery.h"
 
 #include "base/log.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#define OUTBOXES_NOTE "outboxes of %s"
 
 enum {
 	BEATS_TO_NOTICE = 3 /* to join, to write results, and to begin a recovery */
@@ -56,10 +67,10 @@ void recovery_note_outage(struct recovery *recovery)
 
 void recovery_suspect(struct recovery *recovery, int64_t written)
 {
-
 	/* A node that has just started has seen no heartbeat but the restored ones. */
 	await_live_nodes(recovery, recovery->unfinished,
-	                 clock_now() - recovery->env->started_at < USUAL_WAIT);
+	                 !recovery->heartbeat->reviewed ||
+	                         clock_now() - recovery->env->started_at < USUAL_WAIT);
 	if (!json_object_size(recovery->unfinished))
 		return;
 	if (!recovery->suspected)
@@ -75,6 +86,56 @@ void recovery_note_missed_row(struct recovery *recovery)
 {
 	if (!is_under_way(recovery))
 		recovery_suspect(recovery, 0);
+}
+
+static bool recall_outboxes(struct recovery *recovery)
+{
+	char *key = text_format(OUTBOXES_NOTE, recovery->env->settings->name);
+	bool recalled = journal_recall(recovery->env->journal, key, recovery->outboxes,
+	                               sizeof recovery->outboxes);
+
+	free(key);
+	return recalled;
+}
+
+static bool remember_outboxes(struct recovery *recovery)
+{
+	char *key = text_format(OUTBOXES_NOTE, recovery->env->settings->name);
+
+	recovery->outboxes_changed =
+		!journal_remember(recovery->env->journal, key, recovery->outboxes);
+	free(key);
+	return !recovery->outboxes_changed;
+}
+
+bool recovery_check_outbox(struct recovery *recovery, int64_t identity, bool *replaced,
+                           struct task_error *error)
+{
+	char word[sizeof "(-9223372036854775808)"];
+
+	if (!identity)
+		return true;
+	if (!recovery->outboxes[0] && !recall_outboxes(recovery))
+		return task_journal_failed(error);
+	snprintf(word, sizeof word, "(%" PRId64 ")", identity);
+	if (strstr(recovery->outboxes, word))
+		return true;
+	char *all = text_format("%s%s", word, recovery->outboxes);
+
+	*replaced = recovery->outboxes[0];
+	TEXT_COPY(recovery->outboxes, all);
+	recovery->outboxes_changed = true;
+	free(all);
+	return true;
+}
+
+void recovery_check_connection(struct recovery *recovery)
+{
+	int64_t losses = session_earlier_losses(&recovery->env->session);
+
+	if (losses > recovery->losses)
+		recovery_note_outage(recovery);
+	recovery->losses = greatest(recovery->losses, losses);
 }
 
 bool recovery_look(struct recovery *recovery, struct task_error *error)
@@ -178,6 +239,9 @@ bool recovery_review(struct recovery *recovery, struct task_error *error)
 	bool holds = recovery_holds(recovery);
 	if (holds)
 		task_schedule(recovery->env, TASK_HEARTBEAT, BEAT_PERIOD);
+	/* No sooner, so that a node that is restarted meanwhile finds the sign again. */
+	else if (recovery->outboxes_changed && !remember_outboxes(recovery))
+		return task_journal_failed(error);
 	feeder_status_note_recovery(recovery->env->status, holds,
 	                            json_object_size(recovery->unfinished) ||
 	                                    clock_now() - recovery->outage_ended_at > USUAL_WAIT);
@@ -199,7 +263,6 @@ bool recovery_finish(struct recovery *recovery, struct task_error *error)
 
 bool recovery_holds(const struct recovery *recovery)
 {
-
 	return recovery->suspected || recovery->called || is_under_way(recovery) ||
 	       json_object_size(recovery->unfinished) || json_object_size(recovery->unheard);
 }

@@ -16,6 +16,9 @@ struct recovery {
 	bool listed;     /* since then, the parts in flight were put among the results */
 	msec outage_ended_at;
 	msec wait_until;
+	int64_t losses;     /* the highest session_earlier_losses so far */
+	char outboxes[256]; /* the table's identities, each in brackets, the newest first */
+	bool outboxes_changed;
 };
 
 void recovery_note_outage(struct recovery *recovery);
@@ -24,6 +27,11 @@ void recovery_note_outage(struct recovery *recovery);
 void recovery_suspect(struct recovery *recovery, int64_t written);
 /* The same, for a row that had lost its result. */
 void recovery_note_missed_row(struct recovery *recovery);
+/* Notes an outage if the pool has hidden one, by replacing a connection that it had lost. */
+void recovery_check_connection(struct recovery *recovery);
+/* Sets `*replaced` if the outbox is not a table that this node has seen before. */
+MUST_USE bool recovery_check_outbox(struct recovery *recovery, int64_t identity, bool *replaced,
+                                    struct task_error *error);
 /* Call after the nodes' rows were read. It looks for more signs. */
 MUST_USE bool recovery_look(struct recovery *recovery, struct task_error *error);
 /* Call after each heartbeat. */

@@ -2,6 +2,8 @@
 
 #include "store/layout/layout.h"
 
+#include <string.h>
+
 static void read_node(void *context, const struct db_value *cells)
 {
 	struct node_rows *rows = context;
@@ -23,6 +25,7 @@ static void read_node(void *context, const struct db_value *cells)
 	db_to_text(&cells[1], node.run, sizeof node.run);
 	db_to_text(&cells[10], node.section, sizeof node.section);
 	rows->now = db_to_number(&cells[9]);
+	rows->outbox = db_to_number(&cells[16]);
 	node.silence = rows->now - db_to_number(&cells[8]);
 	rows->items = memory_grow(rows->items, rows->count, &rows->capacity, sizeof node);
 	rows->items[rows->count++] = node;
@@ -30,16 +33,25 @@ static void read_node(void *context, const struct db_value *cells)
 
 bool nodes_read(struct session *session, struct node_rows *rows)
 {
-	struct sql_call call = {
+	const char *outbox = session->layout->outbox;
+	const char *identity = session->dialect->table_identity;
+	const char *dot = strchr(outbox, '.');
+	char *schema = dot ? memory_copy(outbox, (size_t)(dot - outbox)) : NULL;
+	char *text = text_format(
 		"SELECT node, run, journal_sequence, written_sequence, inbox_mark, routes, "
 		"timeout_ms, stopped, beat_ms, {now_millis}, section, recovery, recovered, "
-		"last_row, beats, checked_beat "
-		"FROM {own}nodes WHERE outbox = :outbox",
-		SQL_ARGUMENTS({ "outbox", db_text(session->layout->outbox) }), .on_row = read_node,
-		.context = rows
-	};
+		"last_row, beats, checked_beat, (%s) FROM {own}nodes WHERE outbox = :outbox",
+		identity ? identity : "0");
+	struct sql_call call = { text,
+		                 SQL_ARGUMENTS({ "outbox", db_text(outbox) },
+		                               { "schema", db_text(schema) },
+		                               { "table", db_text(dot ? dot + 1 : outbox) }),
+		                 .on_row = read_node, .context = rows };
+	bool read = sql_run(session, &call);
 
-	return sql_run(session, &call);
+	free(text);
+	free(schema);
+	return read;
 }
 
 bool nodes_read_clock(struct session *session, msec *server_now)

@@ -28,7 +28,8 @@ struct node_rows {
 	struct node_row *items;
 	size_t count;
 	size_t capacity;
-	msec now; /* by the server's clock; 0 if there are no rows */
+	msec now;       /* by the server's clock; 0 if there are no rows */
+	int64_t outbox; /* the dialect's `table_identity` of that table; 0 if it is not known */
 };
 
 /* Release `rows` also after a failure. */

@@ -62,7 +62,6 @@ def test_a_restore_waits_for_a_node_that_is_slow_to_return(nodes, database, simu
     script = dumps.dump(database)
     nodes[1].command("resume")
     database.wait_all("delivered")
-    time.sleep(1.2)  # Nobody restores a dump that is younger than a heartbeat.
     nodes[1].kill()
     nodes[0].command("resume")
     dumps.restore(database, script)

@@ -202,8 +202,7 @@ def restore_dump(rig, fault):
     dumped_at, kept = time.monotonic(), set(application.rows)
     received = _received(application)
     script = dumps.dump(application.database)
-    # guarantees.md makes no promise for a dump that is younger than a heartbeat.
-    yield fault.dice.uniform(1.5, 3)
+    yield fault.dice.uniform(0.2, 2)
     since = _received(application) - received
     for each in record.incoming:
         on_its_way = each.at > time.monotonic() - 2 and (each.sender, each.body) not in received
