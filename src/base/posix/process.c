@@ -3,7 +3,9 @@
 #include "base/log.h"
 #include "base/text.h"
 
+#include <grp.h>
 #include <malloc.h>
+#include <pwd.h>
 #include <signal.h>
 #include <sodium.h>
 #include <string.h>
@@ -116,6 +118,9 @@ bool process_act_as_owner(const char *folder, struct fault *why)
 
 	if (geteuid() != 0 || stat(folder, &facts) != 0 || facts.st_uid == 0)
 		return true;
-	return (setgid(facts.st_gid) == 0 && setuid(facts.st_uid) == 0) ||
+
+	const struct passwd *owner = getpwuid(facts.st_uid);
+	bool grouped = (owner ? initgroups(owner->pw_name, facts.st_gid) : setgroups(0, NULL)) == 0;
+	return (grouped && setgid(facts.st_gid) == 0 && setuid(facts.st_uid) == 0) ||
 	       fault_set(why, "cannot act as the owner of %s", folder);
 }

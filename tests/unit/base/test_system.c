@@ -1,5 +1,6 @@
 /* The base layer's calls to the operating system: files, waits and sockets. */
 #include "base/file.h"
+#include "base/file_rewrite.h"
 #include "base/net.h"
 #include "base/path.h"
 #include "base/process.h"
@@ -13,6 +14,12 @@
 #include <sys/stat.h>
 
 #include <cmocka.h>
+
+#ifndef _WIN32
+#include <grp.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#endif
 
 static char *folder;
 
@@ -34,7 +41,7 @@ static int remove_folder(void **state)
 	return removed ? 0 : -1;
 }
 
-/* Windows has no modes; test_base_windows.c reads its access lists. */
+/* Windows has no modes; test_windows.c reads its access lists. */
 static void expect_mode(const char *path, unsigned mode)
 {
 	struct stat facts;
@@ -70,6 +77,29 @@ static void a_file_is_replaced_whole_and_private(void **state)
 	file_remove(path);
 	assert_false(file_exists(path));
 	buffer_free(&content);
+	free(path);
+}
+
+static void a_rewritten_file_keeps_its_mode(void **state)
+{
+	char *path = path_from(folder, "settings");
+	char *copy = path_from(folder, "settings.old");
+	struct buffer content = { 0 };
+	struct fault why;
+
+	(void)state;
+	assert_false(file_rewrite(path, "new", 3, &why));
+	assert_non_null(strstr(why.text, "cannot find"));
+	assert_true(file_replace(path, "first", 5, &why));
+	assert_int_equal(chmod(path, 0640), 0);
+	assert_true(file_write_beside(path, ".old", "old", 3, &why));
+	assert_true(file_rewrite(path, "new", 3, &why));
+	assert_true(file_read(copy, &content, &why) && file_read(path, &content, &why));
+	assert_string_equal(buffer_text(&content), "oldnew");
+	expect_mode(path, 0640);
+	expect_mode(copy, 0640);
+	buffer_free(&content);
+	free(copy);
 	free(path);
 }
 
@@ -182,15 +212,44 @@ static void a_link_carries_bytes_and_every_wait_on_it_ends(void **state)
 	free(bytes);
 }
 
+#ifndef _WIN32
+static void acting_as_a_folders_owner_leaves_none_of_roots_groups(void **state)
+{
+	enum {
+		OWNER = 54321
+	};
+	char *path = path_from(folder, "owned");
+	struct fault why;
+	int status = -1;
+
+	(void)state;
+	assert_true(folder_create(path, &why));
+
+	bool as_root = geteuid() == 0 && chown(path, OWNER, OWNER) == 0;
+	if (as_root && fork() == 0)
+		_exit(setgroups(1, &(gid_t){ 0 }) != 0 || !process_act_as_owner(path, &why) ||
+		      geteuid() != OWNER || group_member(0));
+	free(path);
+	if (!as_root)
+		skip();
+	wait(&status);
+	assert_int_equal(status, 0);
+}
+#endif
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_file_is_replaced_whole_and_private),
+		cmocka_unit_test(a_rewritten_file_keeps_its_mode),
 		cmocka_unit_test(a_folder_comes_with_its_parents),
 		cmocka_unit_test(a_lock_has_one_holder_until_it_is_closed),
 		cmocka_unit_test(a_wake_ends_one_wait),
 		cmocka_unit_test(addresses_are_read_or_refused),
 		cmocka_unit_test(a_link_carries_bytes_and_every_wait_on_it_ends),
+#ifndef _WIN32
+		cmocka_unit_test(acting_as_a_folders_owner_leaves_none_of_roots_groups),
+#endif
 	};
 
 	return cmocka_run_group_tests(tests, make_folder, remove_folder);
