@@ -3,7 +3,6 @@
 #include "sim/at.h"
 #include "sim/control.h"
 
-#include <sodium.h>
 #include <string.h>
 #include <strings.h>
 
@@ -111,12 +110,14 @@ static bool emit(const struct sim_order *order)
 		return fault_set(order->why, "at most %d bytes can wait for the host",
 		                 SIM_MAX_OUTPUT);
 
-	uint8_t *bytes = memory_copy(json_string_value(source), length);
+	struct buffer bytes = { 0 };
 	if (hex)
-		sodium_hex2bin(bytes, length, json_string_value(hex), length, NULL, &length, NULL);
+		sim_field_add_octets(order->given, "hex", &bytes);
+	else
+		buffer_add(&bytes, json_string_value(source), length);
 	for (int64_t i = 0; i < times; i++)
-		buffer_add(to, bytes, length);
-	free(bytes);
+		buffer_add(to, bytes.bytes, bytes.length);
+	buffer_free(&bytes);
 	return true;
 }
 

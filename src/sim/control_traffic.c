@@ -2,13 +2,12 @@
 #include "base/text.h"
 #include "sim/control.h"
 #include "sim/tpdu.h"
+#include "sms/fields.h"
 
-#include <sodium.h>
 #include <string.h>
 
 enum {
-	LONGEST_TEXT = 4 * SMS_MAX_PARTS * SMS_MAX_SEPTETS,
-	SCHEME_HAS_CLASS = 0x10
+	LONGEST_TEXT = 4 * SMS_MAX_PARTS * SMS_MAX_SEPTETS
 };
 
 #define LATEST_TIME ((int64_t)3000000000)
@@ -33,10 +32,8 @@ static msec time_field(const struct sim_order *order, const char *name)
 static void read_body(const json_t *given, int64_t serial, struct buffer *body)
 {
 	const json_t *text = json_object_get(given, "text");
-	const char *hex = sim_field_text(given, "data", "");
 	const char *bytes = json_string_value(text);
 	bool numbered = json_object_get(given, "count") != NULL;
-	size_t length = 0;
 
 	for (size_t i = 0; i < json_string_length(text); i++) {
 		if (numbered && text_starts_with(bytes + i, "{n}")) {
@@ -46,18 +43,12 @@ static void read_body(const json_t *given, int64_t serial, struct buffer *body)
 			buffer_add(body, bytes + i, 1);
 		}
 	}
-	for (uint8_t octet = 0; *hex; hex += 2) {
-		sodium_hex2bin(&octet, 1, hex, 2, NULL, &length, NULL);
-		buffer_add(body, &octet, 1);
-	}
+	sim_field_add_octets(given, "data", body);
 }
 
 static void encode_part(const struct sim_order *order, const struct sms_user_data *data,
                         struct pdu *pdu)
 {
-	static const uint8_t schemes[] = {
-		[SMS_GSM7] = 0x00, [SMS_BINARY] = 0x04, [SMS_UCS2] = 0x08
-	};
 	int64_t class = sim_field_number(order->given, "class", -1);
 	struct sms_number centre = sim_network_centre(order->modem);
 	struct sms_tpdu tpdu = {
@@ -65,7 +56,7 @@ static void encode_part(const struct sim_order *order, const struct sms_user_dat
 		.deliver = {
 			.sent_at = time_field(order, "sent_at"),
 			.zone_minutes = (int)order->modem->settings.zone_minutes,
-			.scheme = (uint8_t)(schemes[data->coding] | (class < 0 ? 0 : SCHEME_HAS_CLASS | class)),
+			.scheme = scheme_encode(data->coding, (int)class),
 			.data = *data,
 		},
 	};

@@ -1,9 +1,9 @@
 #include "sim/fields.h"
 
-#include "base/buffer.h"
 #include "base/text.h"
 
 #include <inttypes.h>
+#include <sodium.h>
 #include <string.h>
 
 #define BLANKS " \t\r\n"
@@ -218,6 +218,17 @@ const char *sim_field_text(const json_t *given, const char *name, const char *ab
 	const json_t *value = json_object_get(given, name);
 
 	return value ? json_string_value(value) : absent;
+}
+
+void sim_field_add_octets(const json_t *given, const char *name, struct buffer *octets)
+{
+	const char *hex = sim_field_text(given, name, "");
+	size_t length = strlen(hex) / 2;
+	uint8_t *bytes = memory_new(length, 1);
+
+	sodium_hex2bin(bytes, length, hex, 2 * length, NULL, NULL, NULL);
+	buffer_add(octets, bytes, length);
+	free(bytes);
 }
 
 void sim_fields_store(const json_t *given, const struct sim_field *table, void *target)

@@ -1,6 +1,7 @@
 /* The named values of a control command: parsing, checking and reading them. */
 #pragma once
 
+#include "base/buffer.h"
 #include "base/fault.h"
 
 #include <jansson.h>
@@ -35,6 +36,7 @@ MUST_USE bool sim_fields_check(json_t *given, const struct sim_field *table, str
 int64_t sim_field_number(const json_t *given, const char *name, int64_t absent);
 bool sim_field_flag(const json_t *given, const char *name, bool absent);
 const char *sim_field_text(const json_t *given, const char *name, const char *absent);
+void sim_field_add_octets(const json_t *given, const char *name, struct buffer *octets);
 
 /* Between fields and a struct of bool, int64_t and char[highest + 1] members. */
 void sim_fields_store(const json_t *given, const struct sim_field *table, void *target);

@@ -6,7 +6,7 @@
 #include <string.h>
 
 enum {
-	LAST_WORDS_MS = 50, /* closing a pty discards what the host has not yet read */
+	BEFORE_OUTAGE_MS = 50, /* closing a pty discards what the host has not yet read */
 	PLUG_RETRY_MS = 1000,
 	TIDY_MS = 1000
 };
@@ -169,7 +169,7 @@ void sim_modem_schedule_outage(struct sim_modem *modem, enum sim_outage outage)
 {
 	modem->session.outage = outage;
 	modem->phase = SIM_GOING_DOWN;
-	sim_timer_start(modem, SIM_TIMER_FATE, LAST_WORDS_MS);
+	sim_timer_start(modem, SIM_TIMER_OUTAGE, BEFORE_OUTAGE_MS);
 }
 
 static void begin_outage(struct sim_modem *modem)
@@ -221,7 +221,7 @@ static void (*const actions[SIM_TIMERS])(struct sim_modem *modem) = {
 	[SIM_TIMER_CHATTER] = sim_chatter,
 	[SIM_TIMER_RING] = sim_call_ring,
 	[SIM_TIMER_USSD] = sim_ussd_answer,
-	[SIM_TIMER_FATE] = begin_outage,
+	[SIM_TIMER_OUTAGE] = begin_outage,
 	[SIM_TIMER_HANG] = end_hang,
 	[SIM_TIMER_PLUG] = reappear,
 	[SIM_TIMER_TIDY] = tidy_port,

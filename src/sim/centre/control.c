@@ -3,7 +3,6 @@
 #include "base/text.h"
 #include "sim/centre/state.h"
 
-#include <sodium.h>
 #include <string.h>
 
 enum {
@@ -204,21 +203,11 @@ static bool receive(const struct order *order)
 	return true;
 }
 
-static void add_given_octets(const struct order *order, struct buffer *octets)
-{
-	const char *hex = sim_field_text(order->given, "hex", "");
-
-	for (uint8_t octet = 0; *hex; hex += 2) {
-		sodium_hex2bin(&octet, 1, hex, 2, NULL, NULL, NULL);
-		buffer_add(octets, &octet, 1);
-	}
-}
-
 static bool deliver(const struct order *order)
 {
 	struct buffer body = { 0 };
 
-	add_given_octets(order, &body);
+	sim_field_add_octets(order->given, "hex", &body);
 	centre_bring(order->centre,
 	             (uint32_t)sim_field_number(order->given, "command", WIRE_DELIVER_SM), &body);
 	tell_serials(order, order->centre->counts.incoming - 1);
@@ -230,7 +219,7 @@ static bool emit(const struct order *order)
 {
 	struct buffer octets = { 0 };
 
-	add_given_octets(order, &octets);
+	sim_field_add_octets(order->given, "hex", &octets);
 	for (size_t i = 0; i < CENTRE_MAX_SESSIONS; i++) {
 		struct centre_session *session = &order->centre->sessions[i];
 
