@@ -57,8 +57,7 @@ static const struct modem_profile profiles[] = {
 	{ .family = "zte",
 	  .marks = { "zte", "qualcomm" },
 	  .ask_iccid = "AT+ZGETICCID",
-	  /* The first stops +ZUSIMR, which can exhaust the modem's buffers. The second goes online.
-	   */
+	  /* One stops +ZUSIMR, which can exhaust the modem's buffers. The other goes online. */
 	  .start_up = { "AT+CPMS?", "AT+ZOPRT=5" } },
 };
 

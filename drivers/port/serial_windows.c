@@ -9,8 +9,8 @@
 #include <libserialport.h>
 #include <string.h>
 
-#define CANCEL_PATIENCE (2 * SECOND)
-#define LOOK_INTERVAL SECOND /* not every driver ends a pending read when it is unplugged */
+#define CANCEL_TIMEOUT (2 * SECOND)
+#define POLL_INTERVAL SECOND /* not every driver ends a pending read when it is unplugged */
 
 struct transfer {
 	OVERLAPPED overlapped;
@@ -94,7 +94,7 @@ static void cancel(const struct com *com, struct transfer *transfer)
 	if (!transfer->pending)
 		return;
 	CancelIoEx(com->handle, &transfer->overlapped);
-	transfer->pending = !has_ended(transfer, NULL, deadline_after(CANCEL_PATIENCE));
+	transfer->pending = !has_ended(transfer, NULL, deadline_after(CANCEL_TIMEOUT));
 }
 
 static void serial_close(void *port)
@@ -170,7 +170,7 @@ static bool fill(struct com *com, struct waker *waker, struct deadline until)
 		if (!keep_reading(com))
 			return false;
 		happened = wait_for_event(com->reading.overlapped.hEvent, waker,
-		                          deadline_sooner(until, deadline_after(LOOK_INTERVAL)));
+		                          deadline_sooner(until, deadline_after(POLL_INTERVAL)));
 	} while (!happened && !deadline_passed(until));
 	return !(happened & WAIT_READ) || finish(com, &com->reading, &com->input_length);
 }

@@ -75,8 +75,7 @@ struct tm clock_local(msec wall)
 	return parts;
 }
 
-/* The calendar repeats after 400 years. Windows knows no year after 3000, so later ones are moved.
- */
+/* Windows knows no year after 3000, so later ones are moved by the calendar's 400-year cycle. */
 static const msec CALENDAR_CYCLE = 146097 * DAY;
 
 struct tm clock_utc(msec wall)

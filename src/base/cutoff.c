@@ -6,8 +6,7 @@
 #include "base/thread.h"
 
 struct cutoff {
-	io_handle socket; /* a duplicate: the library may close its own, and the number be used
-	                     again */
+	io_handle socket; /* a duplicate, since the library may close its own */
 	pthread_t thread;
 	pthread_mutex_t mutex;
 	pthread_cond_t changed;
@@ -17,7 +16,7 @@ struct cutoff {
 	bool stopping;
 };
 
-static void *keep_watch(void *argument)
+static void *await_deadline(void *argument)
 {
 	struct cutoff *cutoff = argument;
 
@@ -45,7 +44,7 @@ struct cutoff *cutoff_new(io_handle socket)
 	*cutoff = (struct cutoff){ .socket = duplicate, .at = NEVER, .wakes_at = NEVER };
 	pthread_mutex_init(&cutoff->mutex, NULL);
 	condition_init(&cutoff->changed);
-	cutoff->thread = thread_start("cutoff", keep_watch, cutoff);
+	cutoff->thread = thread_start("cutoff", await_deadline, cutoff);
 	return cutoff;
 }
 

@@ -41,15 +41,8 @@ void problems_spell_out(json_t *status)
 	json_t *problems = json_object_get(status, "attention");
 	json_t *sentences = json_array();
 
-	for (size_t i = 0; i < json_array_size(problems); i++) {
-		json_t *entry = json_array_get(problems, i);
-
-		if (json_is_string(entry))
-			json_array_set_new(problems, i,
-			                   json_pack("{ss ss sO}", "code", "other", "severity",
-			                             "warning", "text", entry));
+	for (size_t i = 0; i < json_array_size(problems); i++)
 		json_array_append(sentences, json_object_get(json_array_get(problems, i), "text"));
-	}
 	json_object_set_new(status, "problems", sentences);
 }
 

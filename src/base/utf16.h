@@ -1,4 +1,4 @@
-/* Between UTF-8 and the octets of UTF-16, without iconv, which Windows lacks. */
+/* Between UTF-8 and the octets of UTF-16. */
 #pragma once
 
 #include "base/buffer.h"

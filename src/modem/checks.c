@@ -6,7 +6,7 @@
 #define UNREGISTERED_POLL ((msec)500)
 
 enum {
-	CHECKS_WITHOUT_SIGNAL = 4 /* checks */
+	CHECKS_WITHOUT_SIGNAL = 4
 };
 
 enum {

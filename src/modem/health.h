@@ -1,5 +1,4 @@
-/* When a modem that answers but does not work needs a recovery step, and which. No I/O, and no
- * clock. */
+/* When a modem that does not work needs a recovery step, and which. No I/O, and no clock. */
 #pragma once
 
 #include "config/config.h"

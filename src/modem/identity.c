@@ -7,7 +7,6 @@
 #include <string.h>
 
 enum {
-	IMEI_BODY = 14,
 	IMEI_DIGITS = 15,
 	SHORTEST_IMSI = 6,
 	SHORTEST_ICCID = 18,

@@ -4,6 +4,10 @@
 #include "channel/channel.h"
 #include "modem/at.h"
 
+enum {
+	IMEI_BODY = 14 /* digits before the check digit */
+};
+
 /* Fills `family` and `model`. `family` is the configured one, or NULL. */
 const struct modem_profile *identity_ask_make(struct at *at, const char *family,
                                               struct channel_info *info);

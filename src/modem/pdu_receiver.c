@@ -52,8 +52,7 @@ void pdu_receiver_take_routed(struct pdu_receiver *receiver, const char *hex, bo
 	struct pdu pdu;
 	enum receive_result verdict = classify(receiver, hex, &pdu);
 
-	/* It came from the network, so a PDU that decodes as outgoing is passed on as unreadable.
-	 */
+	/* It came from the network, so one that decodes as outgoing is passed on as unreadable. */
 	if (verdict == RECEIVE_BLANK || (verdict != RECEIVE_SAVED && !receiver->config->receive) ||
 	    offer(receiver, &pdu, needs_ack))
 		return;

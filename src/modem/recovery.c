@@ -66,8 +66,7 @@ bool modem_apply_recovery(struct modem *modem)
 {
 	enum recovery_step recovery = modem->setup.recovery;
 
-	/* The modem may still be working on a part, whose result would be taken for the next one's.
-	 */
+	/* The modem may still be sending a part, whose result would pass for the next one's. */
 	if (modem->at.result_pending && recovery < RECOVERY_RADIO_CYCLE)
 		recovery = RECOVERY_RADIO_CYCLE;
 	modem->at.result_pending = false;

@@ -8,10 +8,6 @@
 #include <stdio.h>
 #include <string.h>
 
-enum {
-	IMEI_BODY = 14
-};
-
 /* Some modems leave out the last digit, which is Luhn's check of the others (TS 23.003 annex B). */
 static void complete_imei(char imei[static IMEI_BODY + 2])
 {

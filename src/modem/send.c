@@ -163,8 +163,8 @@ static void judge_result(struct modem *modem, const struct sms_number *recipient
 		at_error_describe(reply->error, modem->profile, &result->why);
 	} else if (reply->status == AT_REFUSED) {
 		result->outcome = judge_error(modem, recipient, reply->error, result);
-		if (reply->error.kind ==
-		    AT_PLAIN_ERROR) /* how some refuse a PDU of the wrong length */
+		/* Some refuse a PDU of the wrong length with a plain ERROR. */
+		if (reply->error.kind == AT_PLAIN_ERROR)
 			write_slowly(modem, length);
 	} else {
 		result->outcome = SUBMIT_IN_DOUBT;

@@ -1,6 +1,6 @@
 #include "base/file.h"
 
-#include "base/net.h"
+#include "base/file_system.h"
 #include "base/text.h"
 
 #include <errno.h>
@@ -12,7 +12,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static bool failed(struct fault *why, const char *action, const char *path)
+bool file_failed(struct fault *why, const char *action, const char *path)
 {
 	return fault_set(why, "cannot %s %s: %s", action, path, strerror(errno));
 }
@@ -54,24 +54,24 @@ static void sync_folder_of(const char *path)
 bool file_rename(const char *from, const char *to, struct fault *why)
 {
 	if (rename(from, to) != 0)
-		return failed(why, "rename", from);
+		return file_failed(why, "rename", from);
 	sync_folder_of(to);
 	return true;
 }
 
-bool file_replace(const char *path, const void *bytes, size_t length, struct fault *why)
+io_handle file_create_private(const char *path)
 {
-	char *draft = text_format("%s.XXXXXX", path);
-	int fd = mkostemp(draft, O_CLOEXEC);
-	bool done = (fd >= 0 && file_overwrite(fd, bytes, length) && fsync(fd) == 0) ||
-	            failed(why, "write", path);
+	return open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+}
 
-	io_close(fd);
-	done = done && file_rename(draft, path, why);
-	if (!done && fd >= 0)
-		file_remove(draft);
-	free(draft);
-	return done;
+bool file_sync(io_handle file)
+{
+	return fsync((int)file) == 0;
+}
+
+char *file_follow(const char *path)
+{
+	return realpath(path, NULL);
 }
 
 void file_share_with_folder(const char *path)
@@ -94,7 +94,7 @@ io_handle file_open(const char *path, struct fault *why)
 	int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
 
 	if (fd < 0)
-		failed(why, "open", path);
+		file_failed(why, "open", path);
 	return fd;
 }
 
@@ -123,6 +123,6 @@ bool folder_create(const char *path, struct fault *why)
 	if (mkdir(path, 0700) == 0)
 		sync_folder_of(path);
 	else if (errno != EEXIST)
-		return failed(why, "create", path);
+		return file_failed(why, "create", path);
 	return true;
 }

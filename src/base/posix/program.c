@@ -13,8 +13,8 @@
 #include <unistd.h>
 
 /* Its exit usually shows at once, as the end of its standard error. */
-static const msec LONGEST_LOOK = 100;
-static const msec TIME_TO_TIDY = SECOND;
+static const msec LONGEST_POLL = 100;
+static const msec TIME_BEFORE_KILL = SECOND;
 
 static const char *const passed_on[] = { "PATH", "HOME", "USER",   "LOGNAME",
 	                                 "LANG", "TZ",   "LC_ALL", "TMPDIR" };
@@ -135,10 +135,10 @@ static bool has_ended(const struct child *child)
 static bool await(struct child *child, struct waker *stop, struct deadline by)
 {
 	for (msec pause = 1; !has_ended(child);) {
-		struct deadline look = deadline_after(child->errors_ended ? pause : LONGEST_LOOK);
+		struct deadline look = deadline_after(child->errors_ended ? pause : LONGEST_POLL);
 
 		if (child->errors_ended)
-			pause = least(2 * pause, LONGEST_LOOK);
+			pause = least(2 * pause, LONGEST_POLL);
 		if (deadline_passed(by))
 			return false;
 
@@ -162,7 +162,7 @@ static enum program_end watch(const struct program *program, struct child *child
 
 	if (!ended) {
 		kill(-child->id, SIGTERM);
-		await(child, NULL, deadline_after(TIME_TO_TIDY));
+		await(child, NULL, deadline_after(TIME_BEFORE_KILL));
 		kill(-child->id, SIGKILL);
 	}
 	read_errors(child);

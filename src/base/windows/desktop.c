@@ -47,7 +47,7 @@ static bool may_elevate(void)
 
 bool desktop_run_elevated(struct fault *why)
 {
-	static wchar_t program[32768];
+	static wchar_t program[LONGEST_PATH];
 
 	if (!may_elevate())
 		return fault_set(why, "only an administrator may do this");

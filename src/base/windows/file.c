@@ -1,14 +1,17 @@
 #include "base/file.h"
 
+#include "base/file_system.h"
 #include "base/net.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "base/windows/system.h"
 
-#include <sodium.h>
+#define RENAME_TIMEOUT (3 * SECOND)
 
-#define SHARE_ALL (FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE)
-#define RENAME_PATIENCE (3 * SECOND)
+bool file_failed(struct fault *why, const char *action, const char *path)
+{
+	return windows_failed(why, action, path);
+}
 
 bool file_exists(const char *path)
 {
@@ -22,14 +25,11 @@ bool file_exists(const char *path)
 /* Copying can keep the creation time, but not the file's number. */
 int64_t file_birth(const char *path)
 {
-	wchar_t *wide = wide_path(path);
-	HANDLE file = CreateFileW(wide, 0, SHARE_ALL, NULL, OPEN_EXISTING, 0, NULL);
+	io_handle file = windows_open(path, 0, NULL, OPEN_EXISTING);
 	BY_HANDLE_FILE_INFORMATION facts;
-	bool known = file != INVALID_HANDLE_VALUE && GetFileInformationByHandle(file, &facts);
+	bool known = file != NO_HANDLE && GetFileInformationByHandle((HANDLE)file, &facts);
 
-	if (file != INVALID_HANDLE_VALUE)
-		CloseHandle(file);
-	free(wide);
+	io_close(file);
 	return known ? (int64_t)((uint64_t)facts.nFileIndexHigh << 32 | facts.nFileIndexLow) : 0;
 }
 
@@ -52,7 +52,7 @@ static bool is_in_use(DWORD error)
 
 bool file_rename(const char *from, const char *to, struct fault *why)
 {
-	struct deadline by = deadline_after(RENAME_PATIENCE);
+	struct deadline by = deadline_after(RENAME_TIMEOUT);
 	wchar_t *wide_old = wide_path(from);
 	wchar_t *wide_new = wide_path(to);
 	bool moved = false;
@@ -70,30 +70,39 @@ bool file_rename(const char *from, const char *to, struct fault *why)
 
 static io_handle open_private(const char *path, DWORD disposition)
 {
-	wchar_t *wide = wide_path(path);
-	HANDLE file = CreateFileW(wide, GENERIC_READ | GENERIC_WRITE, SHARE_ALL,
-	                          private_access(false), disposition, FILE_ATTRIBUTE_NORMAL, NULL);
-	DWORD error = GetLastError();
-
-	free(wide);
-	SetLastError(error);
-	return (io_handle)file;
+	return windows_open(path, GENERIC_READ | GENERIC_WRITE, private_access(false), disposition);
 }
 
-bool file_replace(const char *path, const void *bytes, size_t length, struct fault *why)
+io_handle file_create_private(const char *path)
 {
-	char *draft = text_format("%s.%08x", path, randombytes_random());
-	io_handle file = open_private(draft, CREATE_NEW);
-	bool done = (file != NO_HANDLE && file_overwrite(file, bytes, length) &&
-	             FlushFileBuffers((HANDLE)file)) ||
-	            windows_failed(why, "write", path);
+	return open_private(path, CREATE_NEW);
+}
 
-	io_close(file);
-	done = done && file_rename(draft, path, why);
-	if (!done && file != NO_HANDLE)
-		file_remove(draft);
-	free(draft);
-	return done;
+bool file_sync(io_handle file)
+{
+	return FlushFileBuffers((HANDLE)file);
+}
+
+char *file_follow(const char *path)
+{
+	wchar_t *wide = wide_path(path);
+	bool is_link = GetFileAttributesW(wide) & FILE_ATTRIBUTE_REPARSE_POINT;
+
+	free(wide);
+	if (!is_link)
+		return text_new(path);
+
+	io_handle file = windows_open(path, 0, NULL, OPEN_EXISTING);
+	if (file == NO_HANDLE)
+		return NULL;
+	wide = memory_new(LONGEST_PATH, sizeof *wide);
+
+	char *target = GetFinalPathNameByHandleW((HANDLE)file, wide, LONGEST_PATH, 0)
+	                       ? text_from_wide(wide)
+	                       : NULL;
+	CloseHandle((HANDLE)file);
+	free(wide);
+	return target;
 }
 
 /* The service can read every private file already. */

@@ -16,15 +16,9 @@ struct log_file {
 
 static bool open_current(struct log_file *log, struct fault *why)
 {
-	wchar_t *wide = wide_path(log->path);
-
-	log->file = CreateFileW(wide, FILE_APPEND_DATA | FILE_READ_ATTRIBUTES,
-	                        FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, NULL,
-	                        OPEN_ALWAYS, FILE_ATTRIBUTE_NORMAL, NULL);
-	bool opened = log->file != INVALID_HANDLE_VALUE || windows_failed(why, "open", log->path);
-
-	free(wide);
-	return opened;
+	log->file = (HANDLE)windows_open(log->path, FILE_APPEND_DATA | FILE_READ_ATTRIBUTES, NULL,
+	                                 OPEN_ALWAYS);
+	return log->file != INVALID_HANDLE_VALUE || windows_failed(why, "open", log->path);
 }
 
 struct log_file *log_file_open(const char *path, size_t most_bytes, struct fault *why)

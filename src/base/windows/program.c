@@ -13,7 +13,7 @@
 #define SPECIAL_IN_QUOTES "\"%&|<>^\r\n\x1A"
 #define SPECIAL SPECIAL_IN_QUOTES "()"
 
-static const msec LOOK = 20;
+static const msec POLL_INTERVAL = 20;
 
 static const wchar_t *const passed_on[] = { L"APPDATA",      L"COMPUTERNAME", L"ComSpec",
 	                                    L"LOCALAPPDATA", L"PATH",         L"PATHEXT",
@@ -213,7 +213,7 @@ static enum program_end watch(const struct program *program, HANDLE process, HAN
 	while (!(happened & WAIT_READ)) {
 		if (deadline_passed(by))
 			return deadline_passed(limit) ? PROGRAM_TIMED_OUT : PROGRAM_STOPPED;
-		happened = wait_for_event(process, program->stop, deadline_after(LOOK));
+		happened = wait_for_event(process, program->stop, deadline_after(POLL_INTERVAL));
 		if (happened & WAIT_WOKEN)
 			by = deadline_sooner(by, deadline_after(program->stop_timeout));
 		read_errors(errors, result);

@@ -10,10 +10,6 @@
 #define ACCOUNT L"NT SERVICE\\" SERVICE_NAME /* a virtual account: no password, and few rights */
 #define EVENT_SOURCE L"SYSTEM\\CurrentControlSet\\Services\\EventLog\\Application\\" SERVICE_NAME
 
-enum {
-	LONGEST_PATH = 32768
-};
-
 static bool refused(struct fault *why, const char *action)
 {
 	if (GetLastError() == ERROR_ACCESS_DENIED)
@@ -74,8 +70,7 @@ static bool configure(SC_HANDLE service, struct fault *why)
 		                               .cActions = COUNT_OF(restarts),
 		                               .lpsaActions = restarts } },
 		{ SERVICE_CONFIG_FAILURE_ACTIONS_FLAG, &(SERVICE_FAILURE_ACTIONS_FLAG){ TRUE } },
-		{ SERVICE_CONFIG_PRESHUTDOWN_INFO,
-		  &(SERVICE_PRESHUTDOWN_INFO){ SERVICE_PATIENCE } },
+		{ SERVICE_CONFIG_PRESHUTDOWN_INFO, &(SERVICE_PRESHUTDOWN_INFO){ SERVICE_TIMEOUT } },
 		/* Keeps its access to its files if someone gives it another account. */
 		{ SERVICE_CONFIG_SERVICE_SID_INFO,
 		  &(SERVICE_SID_INFO){ SERVICE_SID_TYPE_UNRESTRICTED } },
@@ -130,7 +125,7 @@ bool service_install(const char *config_path, struct fault *why)
 /* Waits while it is starting or stopping. 0 if it cannot be asked. */
 static DWORD settled_state(SC_HANDLE service)
 {
-	struct deadline by = deadline_after(SERVICE_PATIENCE);
+	struct deadline by = deadline_after(SERVICE_TIMEOUT);
 	SERVICE_STATUS status;
 
 	while (QueryServiceStatus(service, &status)) {

@@ -47,7 +47,7 @@ static void enter(DWORD state)
 	pthread_mutex_lock(&lock);
 	host.status.dwCurrentState = state;
 	host.status.dwCheckPoint = pending ? host.status.dwCheckPoint + 1 : 0;
-	host.status.dwWaitHint = pending ? SERVICE_PATIENCE : 0;
+	host.status.dwWaitHint = pending ? SERVICE_TIMEOUT : 0;
 	/* A plain shutdown would leave only seconds for the parts in flight. */
 	host.status.dwControlsAccepted =
 		state == SERVICE_RUNNING
@@ -62,7 +62,7 @@ static void enter(DWORD state)
  * Windows restarts only a service that has ended. Counting, unlike a clock, ignores a hibernation,
  * and the log is left alone because its disk may be what hangs.
  */
-static void *keep_watch(void *unused)
+static void *run_watchdog(void *unused)
 {
 	while (++silent_seconds <= WATCHDOG_SECONDS)
 		clock_sleep(SECOND);
@@ -78,7 +78,7 @@ void process_report_ready(void)
 	if (!host.handle)
 		return;
 	enter(SERVICE_RUNNING);
-	pthread_detach(thread_start("watchdog", keep_watch, NULL));
+	pthread_detach(thread_start("watchdog", run_watchdog, NULL));
 }
 
 void process_report_alive(void)

@@ -54,3 +54,17 @@ bool windows_failed(struct fault *why, const char *action, const char *object)
 	return fault_set(why, "cannot %s %s: %s", action, object,
 	                 windows_reason(GetLastError()).text);
 }
+
+io_handle windows_open(const char *path, DWORD rights, SECURITY_ATTRIBUTES *access,
+                       DWORD disposition)
+{
+	wchar_t *wide = wide_path(path);
+	HANDLE file =
+		CreateFileW(wide, rights, FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE,
+	                    access, disposition, FILE_ATTRIBUTE_NORMAL, NULL);
+	DWORD error = GetLastError();
+
+	free(wide);
+	SetLastError(error);
+	return (io_handle)file;
+}

@@ -1,5 +1,4 @@
-/* What the Windows files share. Text is UTF-8 everywhere else, and UTF-16 only in calls to Windows.
- */
+/* What the Windows files share. Text is UTF-8, and UTF-16 only in calls to Windows. */
 #pragma once
 
 #include "base/fault.h"
@@ -14,7 +13,11 @@
 #define SERVICE_NAME "smsbridge"
 #define SERVICE_LOG_FOLDER USUAL_FOLDER "\\logs"
 #define SERVICE_LOG SERVICE_LOG_FOLDER "\\smsbridge.log"
-#define SERVICE_PATIENCE (2 * MINUTE) /* for starting and for stopping */
+#define SERVICE_TIMEOUT (2 * MINUTE) /* for starting and for stopping */
+
+enum {
+	LONGEST_PATH = 32768
+};
 
 /* New strings; release with free(). wide_path also makes the path absolute. */
 NEVER_NULL wchar_t *wide_from(const char *text);
@@ -25,8 +28,10 @@ struct fault windows_reason(DWORD error);
 /* Says "cannot ACTION OBJECT: " and the reason for GetLastError. Always false. */
 bool windows_failed(struct fault *why, const char *action, const char *object);
 
-/* A time-out for Windows, which may end before the deadline does. */
-DWORD millis_until(struct deadline by);
+/* CreateFile, leaving the file open to others. NO_HANDLE on failure, with GetLastError set. */
+io_handle windows_open(const char *path, DWORD rights, SECURITY_ATTRIBUTES *access,
+                       DWORD disposition);
+
 /* Aborts if there is none to be had. */
 HANDLE event_new(bool stays_set);
 /* Like wait_for: WAIT_READ means that `event`, which may be NULL, is set. */

@@ -7,7 +7,8 @@ struct waker {
 	HANDLE event;
 };
 
-DWORD millis_until(struct deadline by)
+/* A time-out for Windows, which may end before the deadline does. */
+static DWORD millis_until(struct deadline by)
 {
 	return (DWORD)least(deadline_left(by), DAY);
 }

@@ -1,24 +1,15 @@
+/* Giving a new file the owner and the rights of the one that it replaces. */
 #include "base/file_rewrite.h"
-
-#include "base/file.h"
-#include "base/net.h"
+#include "base/file_system.h"
 #include "base/path.h"
-#include "base/text.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <linux/limits.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 
 #define ACCESS_LIST "system.posix_acl_access"
-
-static bool failed(struct fault *why, const char *action, const char *path)
-{
-	return fault_set(why, "cannot %s %s: %s", action, path, strerror(errno));
-}
 
 /* A new file gets its folder's group if the folder hands that on. */
 static bool can_keep_owner(const struct stat *file, const struct stat *folder)
@@ -37,15 +28,15 @@ bool file_is_rewritable(const char *path, struct fault *why)
 	struct stat around;
 
 	if (!real)
-		return failed(why, "find", path);
+		return file_failed(why, "find", path);
 
 	char *folder = path_folder(real);
 	bool good = false;
 
 	if (stat(real, &file) != 0 || access(real, W_OK) != 0)
-		failed(why, "write", real);
+		file_failed(why, "write", real);
 	else if (stat(folder, &around) != 0 || access(folder, W_OK) != 0)
-		failed(why, "write in", folder);
+		file_failed(why, "write in", folder);
 	else if (!can_keep_owner(&file, &around))
 		fault_format(why, "%s belongs to another user or group than the service's", real);
 	else
@@ -82,35 +73,16 @@ static bool copy_access(const char *model, int fd)
 	return copy_access_list(model, fd) && fchmod(fd, wanted.st_mode & ACCESSPERMS) == 0;
 }
 
-static bool replace_like(const char *path, const char *model, const void *bytes, size_t length,
-                         struct fault *why)
+io_handle file_create_like(const char *path, const char *model)
 {
-	char *draft = text_format("%s.XXXXXX", path);
-	int fd = mkostemp(draft, O_CLOEXEC);
-	bool done = (fd >= 0 && file_overwrite(fd, bytes, length)) || failed(why, "write", path);
+	io_handle file = file_create_private(path);
 
-	done = done && (copy_access(model, fd) || failed(why, "keep the owner and mode of", model));
-	done = done && (fsync(fd) == 0 || failed(why, "write", path));
-	io_close(fd);
-	done = done && file_rename(draft, path, why);
-	if (!done && fd >= 0)
-		file_remove(draft);
-	free(draft);
-	return done;
-}
+	if (file == NO_HANDLE || copy_access(model, (int)file))
+		return file;
 
-bool file_write_beside(const char *path, const char *suffix, const void *bytes, size_t length,
-                       struct fault *why)
-{
-	char *real = realpath(path, NULL);
-
-	if (!real)
-		return failed(why, "find", path);
-
-	char *written = text_format("%s%s", real, suffix);
-	bool done = replace_like(written, real, bytes, length, why);
-
-	free(written);
-	free(real);
-	return done;
+	int error = errno;
+	close((int)file);
+	unlink(path);
+	errno = error;
+	return NO_HANDLE;
 }
