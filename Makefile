@@ -72,8 +72,7 @@ $(BUILD)/flags: FORCE
 		>/dev/null 2>&1 || { echo "Missing packages: $$(scripts/packages missing $(PACKAGES))"; \
 		echo "To install them: scripts/packages install $(PACKAGES)"; exit 1; } >&2
 	@mkdir -p $(@D)
-	@echo '$(ALL_CPPFLAGS) $(ALL_CFLAGS) $(LDFLAGS)' >$@.new
-	@cmp -s $@.new $@ && rm $@.new || mv $@.new $@
+	@flags='$(ALL_CPPFLAGS) $(ALL_CFLAGS) $(LDFLAGS)'; echo "$$flags" | cmp -s - $@ || echo "$$flags" >$@
 
 $(UNITS:%=$(BUILD)/%): %: %.o $(BUILD)/libhelpers.a $(BUILD)/libsmsbridge.a
 	$(LINK) -lcmocka
@@ -110,16 +109,18 @@ $(NODE_TOOLS): package-lock.json
 	@scripts/packages install node
 	npm ci --ignore-scripts --no-audit --no-fund --loglevel=error
 
-test: $(NODE_TOOLS)
-	$(INSTALL_PACKAGES) zookeeper harness test browser
+test-programs:
 	@echo "Building for release, and with the sanitizers"
 	@$(MAKE) $(QUICKLY) $(BUILD)/smsbridge $(RELEASE_UNITS) $(BUILD)/tests/grammar/statements
-	@$(BUILD)/tests/grammar/statements Oracle tests/grammar/layouts.conf >$(BUILD)/statements.log 2>&1 || \
-		{ tail $(BUILD)/statements.log; exit 1; }
 	@$(MAKE) asan
 	@$(MAKE) $(QUICKLY) $(TSAN) $(TSAN_UNITS)
-	@SMSBRIDGE_TWINS=$(abspath $(BUILD))/asan/smsbridge:$(abspath $(BUILD))/smsbridge \
-	$(PYTHON) scripts/run-tests $(ASAN_UNITS) $(TSAN_UNITS) $(RELEASE_UNITS) \
+
+test: $(NODE_TOOLS)
+	$(INSTALL_PACKAGES) zookeeper harness test browser
+	@$(MAKE) test-programs
+	@$(BUILD)/tests/grammar/statements Oracle tests/grammar/layouts.conf >$(BUILD)/statements.log 2>&1 || \
+		{ tail $(BUILD)/statements.log; exit 1; }
+	@$(PYTHON) scripts/run-tests $(ASAN_UNITS) $(TSAN_UNITS) $(RELEASE_UNITS) \
 		--console $(BUILD)/asan/smsbridge \
 		--e2e $(BUILD)/asan/smsbridge 'not slow' --e2e $(BUILD)/smsbridge 'main_job and not slow'
 
@@ -153,6 +154,9 @@ SCRIPTS = $(wildcard scripts/* .ci/run tests/cross/sysroot tests/cross/debian-ro
 	$(addprefix packaging/windows/,libraries make-msi))
 LINTERS = lint-format lint-includes lint-python lint-shell lint-web
 TIDY = $(patsubst %,tidy/%,$(filter-out $(OTHER_SYSTEM),$(filter %.c,$(C_FILES))))
+# How many states the analyzer explores in each function. Clang's own 225000 takes seven times as
+# long, and reaches hardly any more code.
+ANALYZER_STATES ?= 25000
 
 lint:
 	$(INSTALL_PACKAGES) zookeeper lint node
@@ -176,7 +180,8 @@ lint-web: $(NODE_TOOLS)
 # The other files meet -Werror in `make asan`.
 $(TIDY): tidy/%:
 	@$(if $(filter src/% drivers/% tests/unit/%,$*),,$(COMPILE) -Werror -fsyntax-only $*)
-	@clang-tidy --quiet $* -- $(ALL_CPPFLAGS) -std=c11 $(WARNINGS) -fno-caret-diagnostics
+	@clang-tidy --quiet $* -- $(ALL_CPPFLAGS) -std=c11 $(WARNINGS) -fno-caret-diagnostics \
+		-Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_STATES)
 
 format: $(NODE_TOOLS)
 	@clang-format -i $(C_FILES)
@@ -185,7 +190,7 @@ format: $(NODE_TOOLS)
 clean:
 	rm -rf $(BUILD)
 
-.PHONY: demo asan test test-slow torture fuzz bench lint $(LINTERS) $(TIDY) format clean FORCE
+.PHONY: demo asan test-programs test test-slow torture fuzz bench lint $(LINTERS) $(TIDY) format clean FORCE
 .DELETE_ON_ERROR:
 include $(wildcard tests/*/*.mk tests/bench/*/*.mk packaging/*/*.mk)
 -include $(wildcard $(BUILD)/src/*/*.d $(BUILD)/src/*/*/*.d $(BUILD)/drivers/*/*.d $(BUILD)/tests/*/*.d \
