@@ -40,6 +40,8 @@ def pytest_collection_modifyitems(config, items):
 
     if engine := config.getoption("only_on", None):
         items[:] = [item for item in items if uses(item, engine)]
+    # The longest tests go first, so that no worker is left with them at the end.
+    items.sort(key=lambda item: item.path.name != "test_torture.py")
 
 
 def pytest_generate_tests(metafunc):
