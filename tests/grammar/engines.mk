@@ -33,7 +33,7 @@ test-galera:
 	SMSBRIDGE=$(BUILD)/smsbridge $(PYTHON) -m pytest -q tests/e2e/database/test_galera.py
 
 test-grammar:
-	$(INSTALL_PACKAGES) harness test-grammar
+	$(INSTALL_PACKAGES) harness test-grammar node
 	@$(MAKE) $(QUICKLY) $(BUILD)/smsbridge $(BUILD)/tests/grammar/statements
 	@$(MAKE) $(BUILD)/grammar/plsql.cjs
 	SMSBRIDGE_BUILD=$(BUILD) $(PYTHON) -m pytest -q -n $(JOBS) tests/grammar
