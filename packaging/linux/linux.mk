@@ -4,7 +4,7 @@ PREFIX ?= /usr/local
 LINUX = packaging/linux
 DIST = smsbridge-$(VERSION)
 DISTRIBUTED = $(filter-out $(BUILD) build node_modules,$(wildcard *)) .ci .clang-format .clang-tidy \
-	$(wildcard .flake8 .gitignore)
+	.flake8 .gitignore
 SHARE = $(DESTDIR)$(PREFIX)/share
 UNITDIR ?= $(PREFIX)/lib/systemd/system
 

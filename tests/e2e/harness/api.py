@@ -1,4 +1,4 @@
-"""A client of the HTTP API. It holds every answer against docs/openapi.json."""
+"""A client of the HTTP API. It checks every answer against docs/openapi.json."""
 import http.client
 import itertools
 import json
@@ -27,7 +27,7 @@ def operation_of(method, path):
     return None
 
 
-def _hold_against_description(method, path, status, media, content):
+def _check_against_description(method, path, status, media, content):
     operation = operation_of(method.lower(), path)
     if status < 400:
         assert operation, f"{method} {path} is not described"
@@ -75,7 +75,7 @@ class Api:
         media = reply.headers.get_content_type()
         content = json.loads(content) if media == "application/json" else content
         if path.startswith(("/api/", "/metrics", "/healthz")):
-            _hold_against_description(method, path, reply.status, media, content)
+            _check_against_description(method, path, reply.status, media, content)
         return content
 
     def get(self, path, **more):

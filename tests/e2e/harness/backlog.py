@@ -7,7 +7,7 @@ def queue(database, count, first=0):
 
 
 def assert_sent_once(database, simulator):
-    """Waits until every row is delivered, and holds the table against the air."""
+    """Waits until every row is delivered, and compares the table with what the modems sent."""
     database.wait_all("delivered")
     rows = database.rows()
     assert Counter(part["text"] for part in simulator.air()) == Counter(row["body"] for row in rows)
