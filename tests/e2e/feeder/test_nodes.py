@@ -148,7 +148,7 @@ def test_a_dead_nodes_rows_are_unknown_until_it_returns(nodes, proxies, database
 @postgres_only
 def test_the_rows_of_a_node_that_was_deleted_become_unknown(nodes, database, simulator):
     hold_work(nodes, database, simulator)
-    name = nodes[0].status()["node"]
+    name = nodes[0].service_status()["node"]
     nodes[0].kill()
     database.execute("DELETE FROM sms_nodes WHERE node = ?", name)
     wait_given_up(database)

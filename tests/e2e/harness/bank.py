@@ -51,7 +51,7 @@ class Bank:
         return self.sim.state(self.index[name])
 
     def modems(self):
-        return {modem["name"]: modem for modem in self.gateway.status()["modems"]}
+        return {modem["name"]: modem for modem in self.gateway.service_status()["modems"]}
 
     def wait_each(self, look, expected):
         """Waits until look() gives `expected`, both {name: value}, and names those that differ."""

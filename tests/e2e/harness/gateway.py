@@ -1,9 +1,12 @@
 """The real smsbridge program, with a configuration, a state folder and a log of its own."""
+import fcntl
+import http.client
 import json
 import os
 import re
 import signal
 import subprocess
+from contextlib import closing, suppress
 from pathlib import Path
 
 from . import PATIENCE, binary, spawn, wait_until
@@ -11,14 +14,14 @@ from . import PATIENCE, binary, spawn, wait_until
 _SANITIZER_REPORT = re.compile(r"(ERROR|WARNING|SUMMARY): \w+Sanitizer|: runtime error: ")
 
 
-def smsbridge(*arguments, expect=0, timeout=PATIENCE, program=None, **options):
+def smsbridge(*arguments, expect=0, timeout=PATIENCE, **options):
     """
     Runs a command to its end and returns the CompletedProcess. It must exit with `expect`; with
     None, any of its own exit codes will do. `options` are those of subprocess.run.
     """
     if "input" not in options:
         options.setdefault("stdin", subprocess.DEVNULL)
-    done = subprocess.run([program or binary(), *map(str, arguments)], capture_output=True,
+    done = subprocess.run([binary(), *map(str, arguments)], capture_output=True,
                           encoding="utf-8", errors="replace", timeout=timeout, **options)
     told = f"smsbridge {arguments} exited with {done.returncode}:\n{done.stdout}{done.stderr}"
     assert not _SANITIZER_REPORT.search(done.stderr), told
@@ -26,10 +29,12 @@ def smsbridge(*arguments, expect=0, timeout=PATIENCE, program=None, **options):
     return done
 
 
-def quick_twin():
-    """For polling: a program with the sanitizers takes four times as long to start."""
-    sanitized, quick = (os.environ.get("SMSBRIDGE_TWINS") or ":").split(":")
-    return quick if sanitized == binary() else None
+def _is_locked(file):
+    try:
+        fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return True
+    return False
 
 
 def _spell(value):
@@ -155,21 +160,38 @@ class Gateway:
         self.command("migrate")
         return self
 
-    def status(self, program=None):
+    def status(self):
         """`status --json`, parsed; None if the service does not answer."""
-        output = self.command("status", "--json", expect=None, program=program).stdout
+        output = self.command("status", "--json", expect=None).stdout
         status = json.loads(output) if output.strip() else {}
         return status if "databases" in status else None
 
+    def service_status(self):
+        """
+        For polling: it asks the service as the command does, but starts no process. It lacks what
+        the command adds, which is `running` and each database's `queue`.
+        """
+        path = self.folder / self.sections["service"]["state_dir"] / "control.json"
+        with suppress(OSError, http.client.HTTPException), open(path) as file:
+            if _is_locked(file):  # After a crash, another program may have the port.
+                control = json.load(file)
+                link = http.client.HTTPConnection(control["address"], timeout=PATIENCE)
+                with closing(link):
+                    link.request("GET", "/api/v1/status",
+                                 headers={"Authorization": f"Bearer {control['token']}"})
+                    reply = link.getresponse()
+                    return json.load(reply) if reply.status == 200 else None
+        return None
+
     def modem(self, name):
         """That modem's entry in the status."""
-        return next(modem for modem in self.status()["modems"] if modem["name"] == name)
+        return next(modem for modem in self.service_status()["modems"] if modem["name"] == name)
 
     def wait_status(self, condition, what="a status", timeout=PATIENCE):
-        """Returns the first status for which condition(status) holds."""
+        """Returns the first service_status() for which condition(status) holds."""
         def look():
             self.assert_running()
-            status = self.status(None if self.environment else quick_twin())
+            status = self.service_status()
             return status and condition(status) and status
 
         return wait_until(look, lambda: f"{what}; the status is {self.status()}", timeout)
