@@ -1,4 +1,4 @@
-/* The real program with a database and two simulated modems, and a browser to look at it. */
+/* The real program with a database and simulated modems, and a browser to look at it. */
 import assert from 'node:assert/strict';
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
@@ -13,11 +13,11 @@ import { ENGINE, Server, numbers, sqlite } from './engines.js';
 
 const BINARY = resolve(process.env.SMSBRIDGE ?? 'build/smsbridge');
 const PATIENCE_MS = 1000 * (process.env.PATIENCE ?? 60);
-const MODEMS = ['office', 'depot'];
 const BREACH = /Content Security Policy|Error: </;
-const DESKTOP = { width: 1280, height: 720 };
+export const DESKTOP = { width: 1280, height: 720 };
 const PASSWORD = 'a password for tests';
 export const PHONE = { width: 360, height: 740 };
+export const NARROW = { width: 320, height: 640 };
 export const PAGES = [
   'overview',
   'find',
@@ -64,8 +64,12 @@ export async function until(look) {
 }
 
 /** The child dies with this process, even if that is killed. */
-const launch = (args, stdio) =>
+export const launch = (args, stdio) =>
   spawn('setpriv', ['--pdeathsig', 'KILL', BINARY, ...args], { stdio });
+
+/** One more simulator. It ends with its input. */
+export const simulate = (...args) =>
+  launch(['simulate', '--quit-at-eof', ...args], ['pipe', 'pipe', 'inherit']);
 
 export const quoted = (text) => `'${text.replaceAll("'", "''")}'`;
 
@@ -78,42 +82,34 @@ export class Rig {
   #port = 0;
   #sessions = new Map();
   #extra;
+  #modems;
 
   /** `extra` is added to the configuration, which ends in the section of the last modem. */
-  constructor(extra = '') {
+  constructor(extra = '', modems = ['office', 'depot']) {
+    this.#modems = modems;
     this.#extra = extra;
   }
 
   async start(roles) {
     const launching = launchBrowser();
     if (ENGINE !== 'sqlite') this.server = await new Server().start();
-    this.simulator = launch(
-      [
-        'simulate',
-        '--quit-at-eof',
-        '--modems',
-        String(MODEMS.length),
-        '--model',
-        'quectel,simcom',
-        '--folder',
-        this.folder,
-        '--air',
-        join(this.folder, 'air'),
-      ],
-      ['pipe', 'pipe', 'inherit'],
-    );
+    const files = ['--folder', this.folder, '--air', join(this.folder, 'air')];
+    const count = String(this.#modems.length);
+    this.simulator = simulate('--modems', count, '--model', 'quectel,simcom', ...files);
     this.replies = createInterface(this.simulator.stdout)[Symbol.asyncIterator]();
     this.sections = '';
-    for (const name of MODEMS)
+    for (const name of this.#modems)
       this.sections += `[modem ${name}]\ndevice = ${(await this.replies.next()).value}\ninbox = main\n`;
     await this.startService();
-    for (const role of roles)
-      execFileSync(BINARY, ['user', 'add', role, '--role', role, '--config', this.config], {
-        input: `${PASSWORD}\n`,
-        stdio: 'pipe',
-      });
+    for (const role of roles) this.command(['user', 'add', role, '--role', role], `${PASSWORD}\n`);
     this.browser = await launching;
     this.tab = await this.newTab();
+  }
+
+  /** Runs the program with this configuration, and gives what it prints. */
+  command(args, input) {
+    const options = { input, stdio: 'pipe', encoding: 'utf8' };
+    return execFileSync(BINARY, [...args, '--config', this.config], options);
   }
 
   async startService() {

@@ -1,12 +1,21 @@
 /* Changing the configuration in the browser. */
 import assert from 'node:assert/strict';
-import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { appendFileSync, readFileSync, readdirSync } from 'node:fs';
 import { createInterface } from 'node:readline';
-import { Rig, dialogOf, go, hasFocus, press, see, testsOn, until } from './rig.js';
+import {
+  NARROW,
+  Rig,
+  dialogOf,
+  go,
+  hasFocus,
+  press,
+  see,
+  simulate,
+  testsOn,
+  until,
+} from './rig.js';
 
-const NARROW = { width: 320, height: 640 };
 const rig = new Rig('# The last comment.\n');
 const check = await testsOn(rig, ['admin', 'sender']);
 const file = () => readFileSync(rig.config, 'utf8');
@@ -19,11 +28,7 @@ const described = async (page) => (await page.request.get(`${rig.url}api/v1/sett
 
 check('a modem is found, added with its PIN, and sends', async () => {
   const lock = JSON.stringify({ do: 'set', pin: '4711', imei: '350000000000097' });
-  const simulator = spawn(
-    process.env.SMSBRIDGE ?? 'build/smsbridge',
-    ['simulate', '--quit-at-eof', '--tcp', '--do', lock],
-    { stdio: ['pipe', 'pipe', 'inherit'] },
-  );
+  const simulator = simulate('--tcp', '--do', lock);
   try {
     const [device] = await once(createInterface(simulator.stdout), 'line');
     const page = await rig.open('settings');

@@ -1,20 +1,26 @@
 /* From the one-time link to a delivered message; then accounts and logs. SHOTS names a folder. */
 import assert from 'node:assert/strict';
-import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { createInterface } from 'node:readline';
-import { Rig, dialogOf, go, press, see, signIn, testsOn, until } from './rig.js';
+import {
+  DESKTOP,
+  NARROW,
+  Rig,
+  dialogOf,
+  go,
+  launch,
+  press,
+  see,
+  signIn,
+  simulate,
+  testsOn,
+  until,
+} from './rig.js';
 
-const BINARY = resolve(process.env.SMSBRIDGE ?? 'build/smsbridge');
 const PASSWORD = 'the first password';
-const NARROW = { width: 320, height: 640 };
-const DESKTOP = { width: 1280, height: 800 };
 const TO = '+15555550123';
-
-const launch = (args, stdio) =>
-  spawn('setpriv', ['--pdeathsig', 'KILL', BINARY, ...args], { stdio });
 
 /** As an installer leaves it: no modem, no database and no user. */
 class NewInstallation extends Rig {
@@ -35,8 +41,7 @@ class NewInstallation extends Rig {
   }
 
   link() {
-    const said = execFileSync(BINARY, ['setup', '--config', this.config], { encoding: 'utf8' });
-    return /http\S+/.exec(said)[0];
+    return /http\S+/.exec(this.command(['setup']))[0];
   }
 }
 
@@ -114,10 +119,7 @@ check('only the latest link makes the first administrator, once', async () => {
 });
 
 check('the guide leads from a locked SIM to a delivered message', async () => {
-  const modem = launch(
-    ['simulate', '--quit-at-eof', '--model', 'quectel', '--do', 'set pin=4321'],
-    ['pipe', 'pipe', 'inherit'],
-  );
+  const modem = simulate('--model', 'quectel', '--do', 'set pin=4321');
   try {
     const [address] = await once(createInterface(modem.stdout), 'line');
     const page = await signedIn('setup');

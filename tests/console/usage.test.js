@@ -1,6 +1,5 @@
 /* The Usage page, and what a sender is told at a limit. */
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { PHONE, Rig, go, press, rowsOf, see, testsOn, until } from './rig.js';
 
@@ -63,8 +62,7 @@ check('a limit that is reached is shown, in Chinese and on a phone too', async (
 });
 
 check('a sender is told that the limit has no room', async () => {
-  const limit = ['user', 'limit', 'sender', '--limit-per-day', '1', '--config', rig.config];
-  execFileSync(rig.service.spawnargs[3], limit);
+  rig.command(['user', 'limit', 'sender', '--limit-per-day', '1']);
   const page = await rig.open('send', { role: 'sender' });
   await page.locator('[name=recipient]').fill('+15555554000');
   await page.locator('[name=body]').fill('x'.repeat(200));

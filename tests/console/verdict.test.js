@@ -1,20 +1,14 @@
 /* The overview and the modems' cards in trouble, on the smallest phone, and the SIM's credit. */
 import assert from 'node:assert/strict';
-import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync, readdirSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { test } from 'node:test';
 import { en } from '../../web/i18n/index.js';
-import { Rig, dialogOf, go, press, see, testsOn, until } from './rig.js';
+import { NARROW, Rig, dialogOf, go, press, see, simulate, testsOn, until } from './rig.js';
 
-const SMALL = { width: 320, height: 640 };
 const LONG = 'w'.repeat(50);
-const centre = spawn(
-  process.env.SMSBRIDGE ?? 'build/smsbridge',
-  ['simulate', '--smpp', '--quit-at-eof'],
-  { stdio: ['pipe', 'pipe', 'inherit'] },
-);
+const centre = simulate('--smpp');
 test.after(() => centre.kill());
 const [url] = await once(createInterface(centre.stdout), 'line');
 const rig = new Rig(
@@ -94,7 +88,7 @@ check('a modem that is not there shows its pause, and cannot be reset', async ()
 });
 
 check('a link has no signal, SIM or USSD', async () => {
-  const page = await rig.open('modems', { viewport: SMALL });
+  const page = await rig.open('modems', { viewport: NARROW });
   const card = cardOf(page, 'carrier');
   await see(card, /Bound as transceiver/);
   await see(card, '0 of 7 in flight');
@@ -108,7 +102,7 @@ check('a link has no signal, SIM or USSD', async () => {
 
 check('a missing table shows on both pages, and the queue is not known', async () => {
   rig.sql('ALTER TABLE sms_outbox RENAME TO elsewhere');
-  const page = await rig.open('overview', { viewport: SMALL });
+  const page = await rig.open('overview', { viewport: NARROW });
   await see(page, 'No message can go out');
   await see(page, 'Not known');
   assert.equal(await page.getByText('Database main answers with errors').count(), 1);
@@ -123,7 +117,7 @@ check('a missing table shows on both pages, and the queue is not known', async (
 
 check('a modem’s reason is in the reader’s language, and fits', async () => {
   await rig.simulate('set', { modem: 1, registration: 3 });
-  const page = await rig.open('modems', { viewport: SMALL });
+  const page = await rig.open('modems', { viewport: NARROW });
   await see(cardOf(page, 'depot'), 'The network denies registration');
   await assertFits(page);
   await press(page, '中文');
