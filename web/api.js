@@ -5,7 +5,7 @@ import { inEnglish, sentence, t, term } from './i18n/words.js';
 
 /** @typedef {Record<string, string | number | null | undefined>} Query */
 
-const ROLES = ['watcher', 'sender', 'admin'];
+export const ROLES = /** @type {const} */ (['watcher', 'sender', 'admin']);
 const READ_MS = 10_000;
 const WRITE_MS = 120_000;
 
@@ -29,12 +29,10 @@ export class Failure extends Error {
   /** @param {{ code: string, error?: string, field?: string, retry_after?: number,
    *   reason?: string, row?: number, name?: string, columns?: string[], sheets?: string[] }} answer */
   constructor(answer) {
-    const { code, error = '', field, retry_after: seconds } = answer;
-    super(error);
+    super(answer.error);
     this.answer = answer;
-    this.code = code;
-    this.field = field;
-    this.seconds = seconds;
+    this.code = answer.code;
+    this.field = answer.field;
   }
 
   /** Otherwise the request may have been carried out. */
@@ -42,16 +40,21 @@ export class Failure extends Error {
     return !['no_answer', 'database_down', 'database_error', 'internal'].includes(this.code);
   }
 
+  /** The server's sentence, without the name of the field. */
+  get detail() {
+    return this.message.replace(`${this.field}: `, '');
+  }
+
   /** In the reader's language. The server's English is added only where we have no advice. */
   get text() {
-    const { reason, row, name } = this.answer;
+    const { reason, row, name, retry_after: seconds } = this.answer;
     const whole =
       term('reason', reason, { row: String(row), name }) ??
-      term('failure', this.code, { n: this.seconds ?? 1 }) ??
+      term('failure', this.code, { n: seconds ?? 1, name }) ??
       term('wrong', this.field);
     if (whole) return whole;
     const about = term('invalid', this.field);
-    const detail = about ? this.message.replace(`${this.field}: `, '') : this.message;
+    const detail = about ? this.detail : this.message;
     if (inEnglish() && !about) return sentence(detail);
     const summary = about ?? term('refusal', this.code) ?? t('refusal.other');
     return t('withDetail', { summary, detail });
@@ -74,14 +77,31 @@ export function queryText(query) {
 /** @param {string} path @param {Query} [query] */
 export const address = (path, query = {}) => `api/v1/${path}${queryText(query)}`;
 
+/**
+ * The address of one campaign, message, modem or account.
+ * @param {string} kind @param {string | number} name @param {string} [action] @param {Query} [query]
+ */
+export function addressOf(kind, name, action, query) {
+  return address([kind, encodeURIComponent(name), action].filter(Boolean).join('/'), query);
+}
+
+/** @param {{ id: string | number, database: string }} message @param {string} [action] */
+export const messageAddress = ({ id, database }, action) =>
+  addressOf('messages', id, action, { database });
+
 /** An address in the chosen database. @param {string} path @param {Query} [query] */
 export const table = (path, query) => address(path, { database: known.database, ...query });
+
+export const databaseNames = () => known.overview.databases.map(({ name }) => name);
 
 export const choosesDatabase = () => known.overview.databases.length > 1 && !known.session.database;
 
 /** The address of a page, in the chosen database. @param {string} path @param {Query} [query] */
 export const link = (path, query) =>
   `#/${path}${queryText({ database: choosesDatabase() ? known.database : '', ...query })}`;
+
+/** @param {string} name @param {Query} [query] */
+export const campaignLink = (name, query) => link(`campaigns/${encodeURIComponent(name)}`, query);
 
 /**
  * @param {'GET' | 'POST' | 'DELETE'} method @param {string} url @param {object} [body]
@@ -124,13 +144,21 @@ export const post = (url, body) => request('POST', url, body);
 /** A POST that only asks. @param {string} url @param {object} body */
 export const inquire = (url, body) => request('POST', url, body, true);
 
-/** Saves a file that the server makes on request, so that a refusal can be shown.
- * @param {string} name @param {string} url @param {object} [body] */
-export async function download(name, url, body) {
-  const href = URL.createObjectURL(await request(body ? 'POST' : 'GET', url, body, true));
+/** @param {string} name @param {Blob} content */
+export function saveFile(name, content) {
+  const href = URL.createObjectURL(content);
   Object.assign(document.createElement('a'), { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), WRITE_MS);
 }
+
+/** Saves a file that the server makes on request, so that a refusal can be shown.
+ * @param {string} name @param {string} url @param {object} [body] */
+export async function download(name, url, body) {
+  saveFile(name, await request(body ? 'POST' : 'GET', url, body, true));
+}
+
+/** @param {number} ms */
+export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 /**
  * The answer to the latest request. A late answer to an earlier one is dropped.
@@ -148,10 +176,7 @@ export class Latest {
   async ask(question, delay = 0) {
     const turn = ++this.#turn;
     this.busy = true;
-    if (delay)
-      await new Promise((resolve) => {
-        setTimeout(resolve, delay);
-      });
+    if (delay) await sleep(delay);
     if (turn !== this.#turn) return;
     const outcome = await question().then(
       (value) => ({ value, failure: null }),

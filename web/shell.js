@@ -2,6 +2,7 @@
 /** @import { Page } from './components/ui.js' */
 import {
   address,
+  databaseNames,
   failureOf,
   get,
   known,
@@ -11,29 +12,29 @@ import {
   refreshOverview,
   request,
 } from './api.js';
+import { closeDialogs, refreshDialogs, report, toastView } from './components/dialogs.js';
+import { byId, drawNow, h, mount, redraw } from './components/dom.js';
+import { icon } from './components/icons.js';
+import { openMessage } from './components/message.js';
+import { databaseExists, notePlace, place } from './components/place.js';
+import { brand, empty, iconButton, loading, notice, preferences } from './components/ui.js';
+import { shownProblems, verdict } from './components/verdict.js';
+import { clock, t } from './i18n/words.js';
 import { accountsPage } from './pages/accounts.js';
 import { blocklistPage } from './pages/blocklist.js';
 import { campaignPage } from './pages/campaign.js';
 import { campaignsPage } from './pages/campaigns.js';
 import { databasesPage } from './pages/databases.js';
-import { closeDialogs, refreshDialogs, report, toastView } from './components/dialogs.js';
-import { byId, drawNow, h, mount, redraw } from './components/dom.js';
-import { icon } from './components/icons.js';
 import { findPage } from './pages/find.js';
-import { openMessage } from './components/message.js';
 import { inboxPage } from './pages/inbox.js';
 import { logsPage } from './pages/logs.js';
 import { messagesPage } from './pages/messages.js';
 import { modemsPage } from './pages/modems.js';
 import { overviewPage } from './pages/overview.js';
-import { databaseExists, notePlace, place } from './components/place.js';
 import { sendPage } from './pages/send.js';
 import { settingsPage } from './pages/settings.js';
 import { setupPage } from './pages/setup.js';
 import { usagePage } from './pages/usage.js';
-import { brand, empty, iconButton, loading, notice, preferences } from './components/ui.js';
-import { verdict } from './components/verdict.js';
-import { clock, t } from './i18n/words.js';
 
 const POLL_MS = 2000;
 const YOUNG_SECONDS = 900;
@@ -56,6 +57,9 @@ const SECTIONS = /** @type {const} */ ([
 
 /** A phone's bar has room for these, and the rest are behind “More”. */
 const ALWAYS_SHOWN = ['overview', 'find', 'messages', 'inbox', 'send'];
+
+/** These show or change one database's rows. */
+const IN_ONE_DATABASE = ['find', 'messages', 'inbox', 'send', 'campaigns', 'blocklist'];
 
 /** @typedef {typeof SECTIONS[number]} Section */
 /** In #/PAGE/NAME, the page gets the name too.
@@ -94,11 +98,20 @@ const noDatabasePage = () => ({
     empty(
       'databases',
       t('noDatabase', { name: known.database }),
-      known.overview.databases.map(({ name }) =>
+      databaseNames().map((name) =>
         h('a.button', { href: `#/${section}${queryText({ database: name })}` }, name),
       ),
     ),
 });
+
+const defaultDatabase = () => known.session.database ?? databaseNames()[0] ?? '';
+
+/** The other pages go on when the chosen database is removed. */
+function forgetRemovedDatabase() {
+  if (databaseExists() || IN_ONE_DATABASE.includes(section)) return;
+  known.database = defaultDatabase();
+  notePlace();
+}
 
 /** @param {string[]} steps */
 function nameIn(steps) {
@@ -118,8 +131,10 @@ function openPage() {
   section = /** @type {Section} */ (within);
   page?.close?.();
   known.database = query.get('database') ?? known.database;
-  if (databaseExists()) notePlace();
-  page = databaseExists() ? open(query, nameIn(rest)) : noDatabasePage();
+  forgetRemovedDatabase();
+  const opens = databaseExists() || !IN_ONE_DATABASE.includes(section);
+  if (opens) notePlace();
+  page = opens ? open(query, nameIn(rest)) : noDatabasePage();
   drawNow();
   const tab = /** @type {HTMLElement | null} */ (
     document.querySelector('.tabs [aria-current=page]')
@@ -155,13 +170,13 @@ async function signOut() {
 }
 
 /** @param {Section[]} names */
-function troubleCount(names) {
-  const problems = known.overview.attention.filter(({ cause }) => cause !== 'node_paused');
+function problemCount(names) {
+  const problems = shownProblems();
   /** @param {'modem' | 'database'} kind */
   const count = (kind) =>
     names.includes(`${kind}s`) ? new Set(problems.flatMap((each) => each[kind] ?? [])).size : 0;
   const n = count('modem') + count('database');
-  return n > 0 && h('span.count.warn', { title: t('nav.troubled', { n }) }, n);
+  return n > 0 && h('span.count.warn', { title: t('nav.problems', { n }) }, n);
 }
 
 /** @param {Section} name */
@@ -175,7 +190,7 @@ function sectionLink(name) {
     },
     icon(name),
     h('span', null, t(`nav.${name}`)),
-    troubleCount([name]),
+    problemCount([name]),
   );
 }
 
@@ -191,7 +206,7 @@ const moreButton = () =>
     },
     icon('more'),
     h('span', null, t('nav.more')),
-    !showsAllSections && troubleCount(['modems', 'databases']),
+    !showsAllSections && problemCount(['modems', 'databases']),
   );
 
 /** @param {ReturnType<typeof verdict>} state */
@@ -258,7 +273,7 @@ async function start() {
   known.session = await get(address('session'));
   await refreshOverview();
   if (known.lost) return;
-  known.database = known.session.database ?? known.overview.databases[0]?.name ?? '';
+  known.database = defaultDatabase();
   if (known.overview.uptime_seconds < YOUNG_SECONDS) {
     known.range = '5m';
     await refreshOverview();
@@ -270,6 +285,7 @@ async function start() {
 async function refresh() {
   await refreshOverview();
   if (known.lost || document.hidden) return;
+  forgetRemovedDatabase();
   page?.refresh?.();
   refreshDialogs();
 }

@@ -115,7 +115,8 @@ check('a change by hand is shown, and what was typed is kept', async () => {
 check('a database’s mapping is tested before it is saved', async () => {
   rig.sql('CREATE TABLE texts (id INTEGER PRIMARY KEY, phone TEXT, body TEXT, state TEXT)');
   const before = file();
-  const page = await rig.open('settings/database?edit=main');
+  const page = await rig.open('settings/database');
+  await press(cardOf(page, 'main'), 'Edit');
   await box(page, 'layout').waitFor();
   assert.equal(await box(page, 'table').count(), 0);
   await box(page, 'layout').selectOption('custom');

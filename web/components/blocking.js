@@ -1,5 +1,15 @@
 /* Blocking and unblocking a phone. Each database has its own list. */
-import { address, choosesDatabase, known, post, request, table } from '../api.js';
+import {
+  Failure,
+  address,
+  choosesDatabase,
+  databaseNames,
+  failureOf,
+  known,
+  post,
+  request,
+  table,
+} from '../api.js';
 import { ask } from './dialogs.js';
 import { h } from './dom.js';
 import { bind, checkbox, facts, field, foreign, notice } from './ui.js';
@@ -15,9 +25,7 @@ const inDatabases = (sentence, names) =>
 export function blockDialog(number, done) {
   const entry = { number, reason: '', everywhere: false };
   const { database } = known;
-  const others = known.overview.databases
-    .map(({ name }) => name)
-    .filter((name) => name !== database);
+  const others = databaseNames().filter((name) => name !== database);
   ask({
     title: t('block.title'),
     verb: t('block'),
@@ -39,10 +47,15 @@ export function blockDialog(number, done) {
     async action() {
       const body = { number: entry.number, reason: entry.reason.trim() || null };
       const names = entry.everywhere ? [database, ...others] : [database];
-      let added = false;
-      for (const name of names)
-        added = (await post(address('blocklist', { database: name }), body)).added || added;
+      // One database that is away must not leave the number open in the others.
+      const answers = await Promise.all(
+        names.map((name) => post(address('blocklist', { database: name }), body).catch(failureOf)),
+      );
       await done?.();
+      const missed = names.filter((_, i) => answers[i] instanceof Failure);
+      if (missed.length === names.length) throw answers[0];
+      if (missed.length) throw new Failure({ code: 'partly_blocked', name: missed.join(', ') });
+      const added = answers.some((answer) => answer.added);
       const listed = body.reason ? 'block.newReason' : 'block.already';
       return inDatabases(t(added ? 'block.done' : listed, body), names);
     },

@@ -1,12 +1,22 @@
 /* Cancelling, resending and dismissing: counted first, done in steps, and never done twice. */
 /** @import { Message } from '#api' */
 /** @import { Child } from './dom.js' */
-import { Failure, address, failureOf, get, inquire, known, post, refreshOverview } from '../api.js';
+import {
+  Failure,
+  address,
+  failureOf,
+  get,
+  inquire,
+  known,
+  messageAddress,
+  post,
+  refreshOverview,
+} from '../api.js';
 import { ask } from './dialogs.js';
 import { h, redraw } from './dom.js';
 import { filterFacts } from './filters.js';
 import { progressBar } from './search.js';
-import { bind, checkbox, facts, field, notice, select } from './ui.js';
+import { bind, checkbox, facts, failureNotice, field, notice, select } from './ui.js';
 import { t } from '../i18n/words.js';
 
 /** @typedef {'cancel' | 'resend' | 'dismiss'} Action */
@@ -86,15 +96,14 @@ function outcome(action, changed, wanted, unconfirmed = []) {
 }
 
 /** @param {Message} message @returns {Promise<number>} How many were queued. */
-async function resendOne({ id, database, version, status }) {
-  const url = (/** @type {string} */ more) =>
-    address(`messages/${encodeURIComponent(id)}${more}`, { database });
+async function resendOne(message) {
+  const { version, status } = message;
   try {
-    await post(url('/resend'), { version });
+    await post(messageAddress(message, 'resend'), { version });
     return 1;
   } catch (error) {
     if (failureOf(error).code !== 'conflict') throw error;
-    const now = await get(url(''));
+    const now = await get(messageAddress(message));
     if (now.version === version && now.status === status) throw new Failure({ code: 'no_resend' });
     return 0;
   }
@@ -237,7 +246,7 @@ export function changeAll(action, query, done) {
     stop: () => {
       bulk.stopped = true;
     },
-    view: () => [described, stageView(bulk, choices), failure && notice('bad', failure.text)],
+    view: () => [described, stageView(bulk, choices), failureNotice(failure)],
     async action() {
       await bulk.changeAll(choices.fields).finally(done);
       await refreshOverview();

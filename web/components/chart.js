@@ -5,7 +5,6 @@
  */
 import { h } from './dom.js';
 import { card } from './ui.js';
-import { sum } from './verdict.js';
 import { clock, number, t, term } from '../i18n/words.js';
 
 /** @typedef {{ name: string, label: string, values: number[] }} Layer */
@@ -14,6 +13,9 @@ import { clock, number, t, term } from '../i18n/words.js';
 
 const HEIGHT = 168;
 const TICK_MINUTES = [1, 15, 360];
+
+/** @param {number[]} values */
+export const sum = (values) => values.reduce((total, value) => total + value, 0);
 
 /** Whole, round steps from zero to `most` or just above. @param {number} most */
 function scaleTicks(most) {

@@ -1,32 +1,20 @@
-/* Writing a message: shared by the Send page, campaigns, replies and test messages. */
+/* Writing and sending one message: on the Send page, as a reply, and as a modem's test. */
 /** @import { Blocked, Count, Message, Received } from '#api' */
 /** @import { Child, Props } from './dom.js' */
-import { Failure, Latest, address, get, inquire, known, link, table } from '../api.js';
+/** @import { Fields } from './draft.js' */
+import { Failure, Latest, address, get, inquire, known, table } from '../api.js';
 import { ask } from './dialogs.js';
 import { h } from './dom.js';
+import { Draft } from './draft.js';
 import { isUnanswered, postOnce } from './once.js';
-import { bind, bindTime, checkbox, field, foreign, notice, select, tabs } from './ui.js';
-import { fullTime, shortTime, t, term } from '../i18n/words.js';
+import { bind, checkbox, field, foreign, notice } from './ui.js';
+import { shortTime, t, term } from '../i18n/words.js';
 
 const TYPING_MS = 120;
 const LOOK_UP_MS = 400;
 const HOUR_MS = 3_600_000;
-const TWIN_MS = 24 * HOUR_MS;
+const DUPLICATE_MS = 24 * HOUR_MS;
 const NEVER_ARRIVED = ['failed', 'undelivered', 'expired', 'cancelled'];
-const FURTHEST_AHEAD_MS = 366 * 86_400_000;
-
-const blankFields = () => ({
-  recipient: '',
-  body: '',
-  route: '',
-  priority: '0',
-  send_at: '',
-  expires_at: '',
-  want_report: true,
-  flash: false,
-});
-
-/** @typedef {ReturnType<typeof blankFields>} Fields */
 
 /** A sender may be a name, which takes no reply. @param {string} text */
 export const isNumber = (text) =>
@@ -37,61 +25,42 @@ const findBlock = async (phone) =>
   (await get(table('blocklist', { phone, limit: 1 }))).numbers[0] ?? null;
 
 /** @param {Message} message @param {string} body */
-const isTwin = ({ status, created_at: created, ...message }, body) =>
+const isDuplicate = ({ status, created_at: created, ...message }, body) =>
   message.body === body &&
   (message.may_have_left || !NEVER_ARRIVED.includes(status)) &&
-  (status === 'queued' || Date.parse(known.overview.now) - Date.parse(created ?? '') < TWIN_MS);
+  (status === 'queued' ||
+    Date.parse(known.overview.now) - Date.parse(created ?? '') < DUPLICATE_MS);
 
-/** @param {boolean} campaign */
-export const sendTabs = (campaign) =>
-  tabs(t('nav.send'), [
-    [link('send'), t('send.one'), !campaign],
-    [link('campaign'), t('campaign'), campaign],
-  ]);
-
-export class Draft {
+export class MessageDraft extends Draft {
   /** @type {Latest<Count>} */
-  count = new Latest();
-  /** @type {Set<string>} The times that are half typed. */
-  #unfinished = new Set();
-
+  #count = new Latest();
   /** @type {Latest<Blocked | null>} */
   #block = new Latest();
   /** @type {{ message: Message, recipient: string, accepted: boolean } | null} The same text, sent before. */
-  #twin = null;
+  #duplicate = null;
   /** The modem that received what this answers. */
   #answers = '';
   #sending = false;
-  #storageKey;
 
-  /** @param {Partial<Fields>} [given] @param {string} [name] Under which it outlasts a reload. */
-  constructor(given, name) {
-    this.#storageKey = name && `smsbridge.draft ${known.session.name} ${name}`;
-    /** @type {Partial<Fields>} */
-    const kept = JSON.parse((this.#storageKey && sessionStorage.getItem(this.#storageKey)) ?? '{}');
-    this.fields = { ...blankFields(), ...given, ...kept };
+  /** @param {ConstructorParameters<typeof Draft>} what */
+  constructor(...what) {
+    super(...what);
     this.recount();
     this.lookUp();
   }
 
-  #keep = () => {
-    if (!this.#storageKey) return;
-    if (this.fields.body) sessionStorage.setItem(this.#storageKey, JSON.stringify(this.fields));
-    else sessionStorage.removeItem(this.#storageKey);
-  };
-
   /** The server counts, because the languages that it is set to use decide the coding. */
   recount = () => {
     const { body } = this.fields;
-    this.#keep();
-    if (body) this.count.ask(() => inquire(address('count'), { body }), TYPING_MS);
-    else this.count.clear();
+    this.keep();
+    if (body) this.#count.ask(() => inquire(address('count'), { body }), TYPING_MS);
+    else this.#count.clear();
   };
 
   /** Asks whether the recipient is blocked. */
   lookUp = () => {
     const { recipient } = this.fields;
-    this.#keep();
+    this.keep();
     this.#block.clear();
     if (isNumber(recipient)) this.#block.ask(() => findBlock(recipient), LOOK_UP_MS);
   };
@@ -111,95 +80,32 @@ export class Draft {
       this.fields.route = known.overview.routes.includes(modem) ? modem : '';
   }
 
-  get options() {
-    const { route, priority, send_at: from, expires_at: until, want_report, flash } = this.fields;
-    return {
-      route: route || null,
-      priority: Number(priority),
-      want_report,
-      flash,
-      send_at: new Date(from).toJSON(),
-      expires_at: new Date(until).toJSON(),
-    };
-  }
-
-  /** @param {'send_at' | 'expires_at'} name */
-  #timeProblem(name) {
-    const typed = this.fields[name];
-    const ahead = Date.parse(typed) - Date.parse(known.overview.now);
-    if (this.#unfinished.has(name)) return 'unfinished_time';
-    if (!typed) return null;
-    // A year of five digits does not parse.
-    if (!(ahead <= FURTHEST_AHEAD_MS)) return 'far';
-    if (ahead < -60_000) return 'past';
-    return name === 'expires_at' && typed <= this.fields.send_at ? 'expires_first' : null;
-  }
-
-  /** Why the options cannot be used, or null. */
-  get problem() {
-    for (const name of /** @type {const} */ (['send_at', 'expires_at'])) {
-      const code = this.#timeProblem(name);
-      if (code) return new Failure({ code, field: name });
-    }
-    return null;
-  }
-
-  /** For a confirmation: every option that will apply. @returns {[string, Child][]} */
-  optionFacts() {
-    const { route, priority, send_at: from, expires_at: until, want_report, flash } = this.options;
-    return [
-      [t('database'), known.database],
-      [t('send.at'), from ? fullTime(from) : t('send.atOnce')],
-      [t('send.expires'), until && fullTime(until)],
-      [t('send.route'), route ?? t('send.anyRoute')],
-      [t('send.priority'), priority],
-      [t('send.report'), t(want_report ? 'yes' : 'no')],
-      [t('send.flash'), t(flash ? 'yes' : 'no')],
-    ];
-  }
-
-  reset() {
-    Object.assign(this.fields, blankFields());
-    this.#unfinished.clear();
-    this.recount();
-  }
-
-  /** Repeating it after a lost answer queues nothing twice.
-   * @param {string} path @param {object} content */
-  async queue(path, content) {
-    if (this.problem) throw this.problem;
-    return postOnce(table(path), { ...content, ...this.options });
-  }
-
   get #request() {
     return { recipient: this.fields.recipient.trim(), body: this.fields.body, ...this.options };
   }
 
-  get #currentTwin() {
+  get #currentDuplicate() {
     const { recipient, body } = this.#request;
-    return this.#twin?.recipient === recipient && this.#twin.message.body === body
-      ? this.#twin
+    return this.#duplicate?.recipient === recipient && this.#duplicate.message.body === body
+      ? this.#duplicate
       : null;
   }
 
   /** A warning has to be dealt with first. */
   get isHeld() {
-    return !!this.#block.value || this.#currentTwin?.accepted === false;
+    return !!this.#block.value || this.#currentDuplicate?.accepted === false;
   }
 
   /** @param {Message} message @param {string} recipient */
-  #warnOfTwin(message, recipient) {
-    this.#twin = { message, recipient, accepted: false };
+  #warnOfDuplicate(message, recipient) {
+    this.#duplicate = { message, recipient, accepted: false };
     return null;
   }
 
   /** Null if there is a warning to read first. @returns {Promise<(Message & { again: boolean }) | null>} */
   async #queueNew() {
-    const [url, request, accepted] = [
-      table('messages'),
-      this.#request,
-      this.#currentTwin?.accepted && this.#twin?.message.id,
-    ];
+    const [url, request] = [table('messages'), this.#request];
+    const accepted = this.#currentDuplicate?.accepted && this.#duplicate?.message.id;
     const { recipient: phone, body } = request;
     if (this.problem) throw this.problem;
     if (!body.trim()) throw new Failure({ code: 'blank_text', field: 'body' });
@@ -215,8 +121,8 @@ export class Draft {
       await this.#block.ask(async () => block);
       return null;
     }
-    const twin = messages.find((message) => isTwin(message, body));
-    if (twin && twin.id !== accepted) return this.#warnOfTwin(twin, phone);
+    const duplicate = messages.find((message) => isDuplicate(message, body));
+    if (duplicate && duplicate.id !== accepted) return this.#warnOfDuplicate(duplicate, phone);
     // Two operators who send the same thing at the same moment arrive at the same client_ref.
     const hour = Math.floor(Date.parse(known.overview.now) / HOUR_MS);
     const identity = [phone.replace(/\D/g, ''), body, messages[0]?.id, accepted || null, hour];
@@ -224,7 +130,7 @@ export class Draft {
       // The row with that client_ref has been deleted, as cancelling does on some tables.
       error.code === 'conflict' ? postOnce(url, request) : Promise.reject(error),
     );
-    return queued.again ? this.#warnOfTwin(queued, phone) : queued;
+    return queued.again ? this.#warnOfDuplicate(queued, phone) : queued;
   }
 
   /** Null if there is a warning to read first. `fields` is what was sent. */
@@ -238,7 +144,7 @@ export class Draft {
       this.#sending = false;
     });
     if (!message) return null;
-    this.#twin = null;
+    this.#duplicate = null;
     return {
       message,
       fields,
@@ -255,12 +161,13 @@ export class Draft {
   /** As `clearText`, for all fields. @param {Fields} sent */
   clearAll(sent) {
     if (JSON.stringify(sent) === JSON.stringify(this.fields)) this.reset();
+    this.recount();
     this.lookUp();
   }
 
   /** What the writer should know before sending. */
   warnings() {
-    const [block, twin, modem] = [this.#block.value, this.#currentTwin, this.#answers];
+    const [block, duplicate, modem] = [this.#block.value, this.#currentDuplicate, this.#answers];
     const unanswered = !this.#sending && isUnanswered(table('messages'), this.#request);
     return [
       block &&
@@ -271,16 +178,16 @@ export class Draft {
           h('p', null, t('send.blocked.text')),
         ),
       unanswered && notice('warn', t('send.unanswered')),
-      twin &&
+      duplicate &&
         !unanswered &&
         notice(
           'warn',
-          t('send.twin', {
-            id: String(twin.message.id),
-            time: shortTime(twin.message.created_at ?? known.overview.now),
-            status: term('state', twin.message.status),
+          t('send.duplicate', {
+            id: String(duplicate.message.id),
+            time: shortTime(duplicate.message.created_at ?? known.overview.now),
+            status: term('state', duplicate.message.status),
           }),
-          checkbox(t('send.twin.accept'), bind(twin, 'accepted')),
+          checkbox(t('send.duplicate.accept'), bind(duplicate, 'accepted')),
         ),
       !block &&
         modem &&
@@ -292,16 +199,6 @@ export class Draft {
           }),
         ),
     ];
-  }
-
-  routeField() {
-    const names = new Set([...known.overview.routes, this.fields.route].filter(Boolean));
-    /** @type {[string, string][]} */
-    const routes = [...names].map((name) => [name, name]);
-    return field(
-      t('send.route'),
-      select(bind(this.fields, 'route', this.#keep), [['', t('send.anyRoute')], ...routes]),
-    );
   }
 
   /** @param {Props} [props] */
@@ -321,7 +218,7 @@ export class Draft {
   }
 
   #counter() {
-    const { value: count, failure } = this.count;
+    const { value: count, failure } = this.#count;
     if (failure) return failure.text;
     const over = count && count.parts > count.max_parts;
     return h(
@@ -349,48 +246,13 @@ export class Draft {
     );
   }
 
-  /** Half-typed times go with the page that showed them. */
   reopen() {
-    this.#unfinished.clear();
+    super.reopen();
     this.lookUp();
-  }
-
-  optionFields() {
-    const { fields } = this;
-    const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
-    const timeBox = (/** @type {string} */ name) =>
-      h('input', {
-        ...bindTime(fields, name, this.#unfinished, this.#keep),
-        type: 'datetime-local',
-      });
-    return [
-      h(
-        'div.fields',
-        null,
-        field(t('send.at'), timeBox('send_at'), t('send.at.hint', { zone })),
-        field(t('send.expires'), timeBox('expires_at'), t('send.expires.hint')),
-      ),
-      h(
-        'div.fields',
-        null,
-        this.routeField(),
-        field(
-          t('send.priority'),
-          h('input', { ...bind(fields, 'priority', this.#keep), type: 'number' }),
-          t('send.priority.hint'),
-        ),
-      ),
-      h(
-        'div.checks',
-        null,
-        checkbox(t('send.report'), bind(fields, 'want_report', this.#keep)),
-        checkbox(t('send.flash'), bind(fields, 'flash', this.#keep)),
-      ),
-    ];
   }
 }
 
-/** @param {string} title @param {Draft} draft @param {() => Child} fields */
+/** @param {string} title @param {MessageDraft} draft @param {() => Child} fields */
 const sendDialog = (title, draft, fields) =>
   ask({
     title,
@@ -404,13 +266,13 @@ const sendDialog = (title, draft, fields) =>
 
 /** @param {string} title @param {Partial<Fields>} given */
 export function composeDialog(title, given) {
-  const draft = new Draft(given);
+  const draft = new MessageDraft(given);
   sendDialog(title, draft, () => [draft.recipientField({ autofocus: true }), draft.bodyField()]);
 }
 
 /** @param {Received} message */
 export function replyDialog({ sender, modem, body }) {
-  const draft = new Draft({ recipient: sender });
+  const draft = new MessageDraft({ recipient: sender });
   draft.answerThrough(modem);
   sendDialog(t('reply.title', { number: sender }), draft, () => [
     body && foreign(body, 'bubble'),

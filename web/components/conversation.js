@@ -2,11 +2,11 @@
 /** @import { Blocked, Message, Received } from '#api' */
 import { known, may } from '../api.js';
 import { blockDialog, unblockDialog } from './blocking.js';
-import { Draft, isNumber } from './compose.js';
+import { MessageDraft, isNumber } from './compose.js';
 import { Submission, tell } from './dialogs.js';
 import { h } from './dom.js';
 import { reason, receivedText, showMessage, statusBadge } from './message.js';
-import { CHEAP_REQUESTS, Search, searchProgress } from './search.js';
+import { CHEAP_REQUESTS, Search, searchAgain, searchProgress } from './search.js';
 import { button, empty, failureNotice, foreign, form, loading, messageText, time } from './ui.js';
 import { t } from '../i18n/words.js';
 
@@ -19,7 +19,7 @@ const timeOf = (row) =>
 export class Conversation {
   #submission = new Submission();
   #refreshing = false;
-  /** @type {Draft | undefined} Made once the inbox has said which modem to answer through. */
+  /** @type {MessageDraft | undefined} Made once the inbox has said which modem to answer through. */
   #draft;
 
   /** @param {string} phone */
@@ -158,7 +158,7 @@ export class Conversation {
     );
   }
 
-  /** @param {Draft} draft */
+  /** @param {MessageDraft} draft */
   async #send(draft) {
     const sent = await draft.send();
     if (!sent) return;
@@ -169,7 +169,7 @@ export class Conversation {
 
   #replyBox() {
     if (!may('sender') || !isNumber(this.phone) || !this.received.requests) return null;
-    const draft = (this.#draft ??= new Draft(
+    const draft = (this.#draft ??= new MessageDraft(
       { recipient: this.phone },
       `reply ${known.database} ${this.phone}`,
     ));
@@ -208,13 +208,7 @@ export class Conversation {
       h('header', null, h('h2', null, foreign(this.phone, 'number')), this.#blockState()),
       searchProgress(this.#searches),
       this.#thread(),
-      costly &&
-        h(
-          'footer.pager',
-          null,
-          h('span.muted', null, t('search.still')),
-          button(t('search.again'), again),
-        ),
+      costly && searchAgain(again),
       this.#replyBox(),
     );
   }

@@ -30,12 +30,11 @@ export function toast(text, tone = 'good') {
 export const toastView = () =>
   h('div.toast', { role: 'status' }, lastToast && notice(lastToast.tone, lastToast.text));
 
+/** @param {unknown} error */
+export const tellFailure = (error) => toast(failureOf(error).text, 'bad');
+
 /** For an action that needs no dialog. @param {Promise<unknown>} action @param {string} done */
-export const report = (action, done) =>
-  action.then(
-    () => toast(done),
-    (error) => toast(failureOf(error).text, 'bad'),
-  );
+export const report = (action, done) => action.then(() => toast(done), tellFailure);
 
 /** Browsers let Tab leave a modal dialog for their own controls.
  * @param {HTMLDialogElement} dialog @param {KeyboardEvent} event */
@@ -123,7 +122,7 @@ export function ask({ title, verb, view, action, ready, stop, refresh, danger, h
       tell(outcome);
       dialog.close();
     });
-    if (submission.failure && !dialog.open) toast(submission.failure.text, 'bad');
+    if (submission.failure && !dialog.open) tellFailure(submission.failure);
   }
   const wayOut = () =>
     submission.busy && stop

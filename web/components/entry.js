@@ -1,9 +1,9 @@
 /* Fields that show why the service refused them, and text that is there to be copied. */
 /** @import { Child, Props } from './dom.js' */
 import { failureOf } from '../api.js';
-import { report } from './dialogs.js';
+import { toast } from './dialogs.js';
 import { h } from './dom.js';
-import { bind, button, field, select } from './ui.js';
+import { bind, button, field, select, wrongNote } from './ui.js';
 import { t } from '../i18n/words.js';
 
 export const NAME = { required: true, autocapitalize: 'none', spellcheck: 'false' };
@@ -29,7 +29,7 @@ export class Entry {
     return field(
       label,
       control({ ...bind(this.values, name, edited), 'aria-invalid': !!wrong }),
-      wrong ? h('span.refused', { role: 'alert' }, wrong) : hint,
+      wrong ? wrongNote(wrong) : hint,
     );
   }
 
@@ -82,7 +82,11 @@ export const copyable = (text) =>
     navigator.clipboard &&
       button(
         t('entry.copy'),
-        () => report(navigator.clipboard.writeText(text), t('entry.copied')),
+        () =>
+          navigator.clipboard.writeText(text).then(
+            () => toast(t('entry.copied')),
+            () => toast(t('entry.notCopied'), 'bad'),
+          ),
         { class: 'small' },
       ),
   );

@@ -2,8 +2,7 @@
 /** @import { Child, Children } from './dom.js' */
 import { known } from '../api.js';
 import { h } from './dom.js';
-import { icon } from './icons.js';
-import { bind, bindTime, button, field, foreign, select } from './ui.js';
+import { bind, bindTime, button, field, foreign, optionsOf, searchBox, select } from './ui.js';
 import { fullTime, t, term } from '../i18n/words.js';
 
 export const TIME_FILTERS = ['since', 'since_time', 'until', 'until_time'];
@@ -41,10 +40,12 @@ export class Filters {
   get query() {
     const [since, until] = [this.#moment('since'), this.#moment('until')];
     if (since === null || until === null) return null;
-    const texts = Object.entries(this.typed).filter(([name]) => !TIME_FILTERS.includes(name));
-    const all = [...texts, ['since', since], ['until', until]];
+    // Spaces around a campaign's name make it another campaign.
+    const texts = Object.entries(this.typed)
+      .filter(([name]) => !TIME_FILTERS.includes(name))
+      .map(([name, text]) => [name, name === 'campaign' ? text : text.trim()]);
     return Object.fromEntries(
-      all.flatMap(([name, text]) => (text.trim() ? [[name, text.trim()]] : [])),
+      [...texts, ['since', since], ['until', until]].filter(([, text]) => text),
     );
   }
 
@@ -80,14 +81,10 @@ export class Filters {
   }
 
   #modemField() {
-    const names = new Set([...known.overview.modems.map(({ name }) => name), this.typed.modem]);
-    names.delete('');
+    const names = [...known.overview.modems.map(({ name }) => name), this.typed.modem];
     return field(
       t('modem'),
-      select(bind(this.typed, 'modem', this.#changed), [
-        ['', t('any')],
-        ...[...names].map((name) => /** @type {[string, string]} */ ([name, name])),
-      ]),
+      select(bind(this.typed, 'modem', this.#changed), [['', t('any')], ...optionsOf(names)]),
     );
   }
 
@@ -128,21 +125,6 @@ export class Filters {
     );
   }
 }
-
-/** @param {string} label @param {import('./dom.js').Props} props */
-export const searchBox = (label, props) =>
-  h(
-    'label.search',
-    null,
-    icon('search'),
-    h('input', {
-      type: 'search',
-      maxlength: 255,
-      placeholder: label,
-      'aria-label': label,
-      ...props,
-    }),
-  );
 
 /** @param {Record<string, string>} query @returns {[string, Child][]} */
 export function filterFacts({ status, since, until, ...texts }) {

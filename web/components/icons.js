@@ -1,10 +1,9 @@
 import { h } from './dom.js';
 
 const RING = 'M21 12a9 9 0 1 1-18 0 9 9 0 0 1 18 0';
-const LENS = 'M17 10a7 7 0 1 1-14 0 7 7 0 0 1 14 0M15 15l6 6';
 const PATHS = {
   overview: 'M3 12h4l3-8 4 16 3-8h4',
-  find: LENS,
+  find: 'M17 10a7 7 0 1 1-14 0 7 7 0 0 1 14 0M15 15l6 6',
   more: 'M4 6h16M4 12h16M4 18h16',
   messages: 'M4 5h16v12H10l-4 4v-4H4zM8 9h8M8 13h5',
   inbox: 'M3 13l3-8h12l3 8v6H3zM3 13h5l1.5 3h5l1.5-3h5',
@@ -26,7 +25,6 @@ const PATHS = {
   close: 'M6 6l12 12M18 6L6 18',
   download: 'M12 4v11M7 11l5 5 5-5M5 20h14',
   filter: 'M4 7h16M7 12h10M10 17h4',
-  search: LENS,
   again: 'M4 4v6h6M4 10c3-9 16-7 16 2 0 8-11 11-15 4',
   dark: 'M20 14A8.5 8.5 0 1 1 10 4a7 7 0 0 0 10 10',
   light:

@@ -4,17 +4,16 @@
  * ones wait behind a button, so that nothing moves under a click.
  */
 /** @import { Child } from './dom.js' */
-import { download, failureOf, known, table } from '../api.js';
-import { toast } from './dialogs.js';
+import { download, known, table } from '../api.js';
+import { tellFailure } from './dialogs.js';
 import { h, redraw } from './dom.js';
 import { Filters } from './filters.js';
 import { notePlace } from './place.js';
-import { CHEAP_REQUESTS, Search, searchProgress } from './search.js';
-import { button, empty, loading, notice } from './ui.js';
+import { CHEAP_REQUESTS, MOST_ROWS, Search, searchAgain, searchProgress } from './search.js';
+import { button, empty, failureNotice, loading, notice } from './ui.js';
 import { t } from '../i18n/words.js';
 
 const PAGE_ROWS = 50;
-const MOST_ROWS = 500;
 const TYPING_MS = 300;
 const QUIET_MS = 15_000;
 /** A table shows an event a little after the counts do. */
@@ -41,6 +40,8 @@ export class Listing {
   #updating = false;
   #exporting = false;
   #askedAt = 0;
+  /** Counts the reloads and the turns of a page. An answer to an earlier one is dropped. */
+  #turn = 0;
   #last = { activity: '', at: 0 };
   /** @type {Set<string>} */
   #selected = new Set();
@@ -94,15 +95,16 @@ export class Listing {
 
   /** Keeps the old rows in view until the first answer has come. */
   async reload() {
-    const shown = this.#shown;
+    const turn = ++this.#turn;
     const search = this.#newSearch(PAGE_ROWS);
-    if (shown) await search?.run({ requests: 1 });
-    if (shown !== this.#shown) return;
+    if (this.#shown) await search?.run({ requests: 1 });
+    if (turn !== this.#turn) return;
     this.#show(search);
     search?.run();
   }
 
   close() {
+    this.#turn++;
     this.#show(null);
   }
 
@@ -160,6 +162,7 @@ export class Listing {
 
   /** @param {string[]} trail @param {number} [delay] */
   #turnTo(trail, delay) {
+    this.#turn++;
     this.#trail = trail;
     this.#selected.clear();
     notePlace({ ...this.filters.typed, after: trail.at(-1) });
@@ -173,9 +176,7 @@ export class Listing {
   async #exportWorkbook(query) {
     const name = `${this.path}.xlsx`;
     this.#exporting = true;
-    await download(name, table(`export/${name}`, query)).catch((error) =>
-      toast(failureOf(error).text, 'bad'),
-    );
+    await download(name, table(`export/${name}`, query)).catch(tellFailure);
     this.#exporting = false;
   }
 
@@ -224,7 +225,7 @@ export class Listing {
     const { narrows, clear, typed } = this.filters;
     const hint = /\d$/.test(typed.recipient ?? typed.sender ?? typed.number) && t('search.star');
     return narrows
-      ? empty('search', t('search.nothing'), hint, button(t('search.clear'), clear))
+      ? empty('find', t('search.nothing'), hint, button(t('search.clear'), clear))
       : blank;
   }
 
@@ -235,7 +236,7 @@ export class Listing {
     const { finished, failure } = shown;
     return [
       searchProgress([shown]),
-      finished && failure && !known.lost && h('div.padded', null, notice('bad', failure.text)),
+      finished && failure && !known.lost && h('div.padded', null, failureNotice(failure)),
       h(
         'div.newer',
         null,
@@ -246,14 +247,7 @@ export class Listing {
       ),
       !shown.requests && !failure && loading(),
       shown.rows.length ? rows : finished && this.#nothing(blank),
-      finished &&
-        this.#isStill &&
-        h(
-          'footer.pager',
-          null,
-          h('span.muted', null, t('search.still')),
-          button(t('search.again'), () => this.reload()),
-        ),
+      finished && this.#isStill && searchAgain(() => this.reload()),
       finished && this.#pager(shown),
     ];
   }

@@ -1,6 +1,6 @@
 /* One message: its status and text in a list, and all about it in a drawer. */
 /** @import { Attempt, Message, Received } from '#api' */
-import { Latest, address, get, known, link, may } from '../api.js';
+import { Latest, get, known, link, may, messageAddress } from '../api.js';
 import { actionsFor, change } from './bulk.js';
 import { openDialog } from './dialogs.js';
 import { h } from './dom.js';
@@ -60,6 +60,30 @@ export const phoneLink = (phone) =>
     { href: link('find', { phone }), title: t('find.conversation') },
     foreign(phone, 'number'),
   );
+
+/** A message that was just queued, read again until its status is final. */
+export class FollowedMessage {
+  /** @type {Latest<Message>} */
+  #latest = new Latest();
+  #queued;
+  since = Date.now();
+
+  /** @param {Message} queued */
+  constructor(queued) {
+    this.#queued = queued;
+  }
+
+  get message() {
+    return this.#latest.value ?? this.#queued;
+  }
+
+  load = () => this.#latest.ask(() => get(messageAddress(this.#queued)));
+
+  refresh() {
+    if (!this.#latest.busy && ['queued', 'sending', 'sent'].includes(this.message.status))
+      this.load();
+  }
+}
 
 /** @param {Attempt} attempt */
 function attemptView({ part, state, at, modem, reference, report_status: status, ...attempt }) {
@@ -157,9 +181,8 @@ export function openMessage(id, listed, changed) {
   /** @type {Latest<[Message, { attempts: Attempt[] }]>} */
   const answer = new Latest();
   const database = listed?.database ?? known.database;
-  const read = (/** @type {string} */ more) =>
-    get(address(`messages/${encodeURIComponent(id)}${more}`, { database }));
-  const load = () => answer.ask(() => Promise.all([read(''), read('/attempts')]));
+  const read = (action = '') => get(messageAddress({ id, database }, action));
+  const load = () => answer.ask(() => Promise.all([read(), read('attempts')]));
 
   function view() {
     const { value, failure } = answer;

@@ -4,7 +4,7 @@ import { Latest, address, inquire } from '../api.js';
 import { h } from './dom.js';
 import { loadSettings, refusalText } from './settings.js';
 import { editSection } from './settings_form.js';
-import { bind, button, checkbox, field, foreign, form, notice } from './ui.js';
+import { bind, button, checkbox, field, foreign, form, notice, wrongNote } from './ui.js';
 import { t, translated } from '../i18n/words.js';
 
 /** People write a serial server's address without its scheme. @param {string} typed */
@@ -98,19 +98,15 @@ export class ModemScan {
       'aria-invalid': !!wrong,
     });
     return h(
-      'div.scan',
+      'div.form',
       null,
       form(
         this.#start,
-        field(
-          t('scan.port'),
-          input,
-          wrong ? h('p.wrong', { role: 'alert' }, wrong) : t('scan.port.hint'),
-        ),
+        field(t('scan.port'), input, wrong ? wrongNote(wrong) : t('scan.port.hint')),
         checkbox(t('scan.all'), bind(this.#wanted, 'all')),
-        h('div.actions', null, button(t('scan.start'), null, { icon: 'search', disabled: busy })),
+        h('div.actions', null, button(t('scan.start'), null, { icon: 'find', disabled: busy })),
       ),
-      h('div.scan', { role: 'status' }, this.#results()),
+      h('div.form.scan', { role: 'status' }, this.#results()),
     );
   }
 }

@@ -1,5 +1,5 @@
 /* The page's address. It names the view, the database and the open message. */
-import { known, link } from '../api.js';
+import { databaseNames, known, link } from '../api.js';
 
 /** @param {string} [url] */
 export function place(url = location.href) {
@@ -19,5 +19,4 @@ export function here(changes) {
  * @param {import('../api.js').Query} [changes] */
 export const notePlace = (changes) => history.replaceState(history.state, '', here(changes));
 
-export const databaseExists = () =>
-  !known.database || known.overview.databases.some(({ name }) => name === known.database);
+export const databaseExists = () => !known.database || databaseNames().includes(known.database);

@@ -1,10 +1,10 @@
 /* One search of a list. A request reads only part of a large table, so a search may take many. */
-import { failureOf, get, known, table } from '../api.js';
+import { failureOf, get, known, sleep, table } from '../api.js';
 import { h, redraw } from './dom.js';
 import { button, failureNotice } from './ui.js';
 import { t } from '../i18n/words.js';
 
-const MOST_ROWS = 500;
+export const MOST_ROWS = 500;
 /** A search that needs more requests than this is not repeated by itself. */
 export const CHEAP_REQUESTS = 4;
 
@@ -43,10 +43,7 @@ export class Search {
   async run({ delay = 0, requests = Infinity } = {}) {
     const turn = ++this.#turn;
     this.running = true;
-    if (delay)
-      await new Promise((resolve) => {
-        setTimeout(resolve, delay);
-      });
+    if (delay) await sleep(delay);
     while (turn === this.#turn && !this.finished && this.requests < requests) {
       const limit = Math.min(MOST_ROWS, this.wanted - this.rows.length);
       const outcome = await get(table(this.path, { ...this.query, after: this.next, limit })).then(
@@ -89,6 +86,15 @@ export const progressBar = (fraction, label) =>
     key: fraction === null,
     ...(fraction !== null && { value: fraction }),
   });
+
+/** For a search that is too long to be repeated by itself. @param {() => unknown} again */
+export const searchAgain = (again) =>
+  h(
+    'footer.pager',
+    null,
+    h('span.muted', null, t('search.still')),
+    button(t('search.again'), again),
+  );
 
 /** Says that what is shown is not yet all. @param {Search<any>[]} searches */
 export function searchProgress(searches) {

@@ -66,16 +66,13 @@ export const sectionsOf = (all, kind) => all.sections.filter((section) => sectio
 /** @param {string | undefined} text */
 export const switchWord = (text) => (text === 'yes' || text === 'no' ? t(text) : text);
 
-/** @param {Failure} failure */
-const detailOf = ({ message, field }) => message.replace(`${field}: `, '');
-
 /** The reasons about which the service's sentence says more than our words. */
 const WITH_SENTENCE = ['invalid', 'conflict', 'required', 'other_section'];
 
 /** Why a change was refused. @param {Failure} failure @param {string} kind @param {Setting} [setting] */
 export function refusalText(failure, kind, setting) {
   const { reason = '' } = failure.answer;
-  const detail = detailOf(failure);
+  const { detail } = failure;
   const summary = term('settingReason', reason);
   if (!summary) return (!inEnglish() && inChinese(detail)) || failure.text;
   if (reason === 'not_writable' || reason === 'file_mistake')

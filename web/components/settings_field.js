@@ -3,7 +3,7 @@
 /** @import { Props } from './dom.js' */
 import { h } from './dom.js';
 import { labelOf, sectionsOf, settingHelp, switchWord } from './settings.js';
-import { NONE, checkbox, select } from './ui.js';
+import { NONE, checkbox, select, wrongNote } from './ui.js';
 import { t } from '../i18n/words.js';
 
 /**
@@ -113,7 +113,7 @@ export function settingField(state) {
     h(
       'div',
       { id: `${id}-about` },
-      wrong && h('p.wrong', { role: 'alert' }, wrong),
+      wrong && wrongNote(wrong),
       h('p.hint', null, settingHelp(kind, setting), ' ', notes(state).join(' ')),
     ),
     editable &&

@@ -13,7 +13,7 @@ import {
   titleOf,
 } from './settings.js';
 import { settingField } from './settings_field.js';
-import { button, failureNotice, form, loading, notice } from './ui.js';
+import { button, failureNotice, field, form, loading, notice, wrongNote } from './ui.js';
 import { t, translated } from '../i18n/words.js';
 
 /**
@@ -125,10 +125,12 @@ export class SectionForm {
 
   #save = () =>
     this.#run(async () => {
+      const sent = { ...this.#typed };
       const state = await post(address(`settings/${this.#kind}`), this.#body());
       tell(outcomeOf(state));
       await Promise.all([this.#loaded.ask(loadSettings), refreshOverview()]);
-      this.#typed = {};
+      // What was typed meanwhile stays.
+      for (const name in sent) if (this.#typed[name] === sent[name]) delete this.#typed[name];
       this.#adds = false;
       this.#name = this.#name.trim();
       this.#options.saved?.(this.#name);
@@ -140,8 +142,8 @@ export class SectionForm {
     });
 
   #wrongSetting() {
-    const field = this.#submission.failure?.field;
-    return this.#described.settings.find(({ name }) => `values.${name}` === field);
+    const refused = this.#submission.failure?.field;
+    return this.#described.settings.find(({ name }) => `values.${name}` === refused);
   }
 
   /** A setting that a refusal names is shown even where `only` leaves it out. */
@@ -201,12 +203,7 @@ export class SectionForm {
         this.#name = /** @type {HTMLInputElement} */ (target).value;
       },
     });
-    return h(
-      'div.field',
-      null,
-      h('label', null, h('span', null, t('settings.name')), input),
-      wrong ? h('p.wrong', { role: 'alert' }, wrong) : h('p.hint', null, t('settings.name.hint')),
-    );
+    return field(t('settings.name'), input, wrong ? wrongNote(wrong) : t('settings.name.hint'));
   }
 
   /** @param {Setting[]} settings */

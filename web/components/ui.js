@@ -2,7 +2,7 @@
 /** @import { Child, Children, Props } from './dom.js' */
 /** @import { Icon } from './icons.js' */
 /** @import { Failure } from '../api.js' */
-import { choosesDatabase, known } from '../api.js';
+import { choosesDatabase, databaseNames, known } from '../api.js';
 import { h } from './dom.js';
 import { icon } from './icons.js';
 import { notePlace } from './place.js';
@@ -54,16 +54,20 @@ const TONES = {
 export const badge = (state) =>
   h('span.badge', { class: TONES[state] }, term('state', state) ?? state);
 
-/** A disabled button still takes focus, so that keyboard users keep their place.
+/**
+ * A disabled button still takes focus, so that keyboard users keep their place. The second click of
+ * a double click does nothing, because by then Pause may have become Resume.
  * @param {Child} label @param {(() => unknown) | null} action Null submits the form.
- * @param {Props & { icon?: Icon, disabled?: boolean }} [props] */
+ * @param {Props & { icon?: Icon, disabled?: boolean }} [props]
+ */
 export function button(label, action, { icon: name, disabled, ...props } = {}) {
   return h(
     'button.button',
     {
       type: action ? 'button' : 'submit',
       'aria-disabled': disabled || null,
-      onclick: (/** @type {Event} */ event) => (disabled ? event.preventDefault() : action?.()),
+      onclick: (/** @type {MouseEvent} */ event) =>
+        disabled || event.detail > 1 ? event.preventDefault() : action?.(),
       ...props,
     },
     name && icon(name),
@@ -129,6 +133,10 @@ export const facts = (pairs) =>
         (value || value === 0) && h('div', null, h('dt', null, name), h('dd', null, value)),
     ),
   );
+
+/** @param {Child} label @param {Child} value @param {Child} note */
+export const figure = (label, value, note) =>
+  h('div', null, h('dt', null, label), h('dd.figure', null, value), h('dd.muted', null, note));
 
 /** @param {number} used @param {number} most */
 export const gauge = (used, most) =>
@@ -246,6 +254,24 @@ export const field = (label, control, hint) =>
     hint && h('div.hint', null, hint),
   );
 
+/** Why a field was refused. @param {string} text */
+export const wrongNote = (text) => h('p.wrong', { role: 'alert' }, text);
+
+/** @param {string} label @param {Props} props */
+export const searchBox = (label, props) =>
+  h(
+    'label.search',
+    null,
+    icon('find'),
+    h('input', {
+      type: 'search',
+      maxlength: 255,
+      placeholder: label,
+      'aria-label': label,
+      ...props,
+    }),
+  );
+
 /** @param {string} label @param {Props} props */
 export const checkbox = (label, props) =>
   h('label.check', null, h('input', { type: 'checkbox', ...props }), label);
@@ -257,6 +283,9 @@ export const select = (props, options) =>
     props,
     options.map(([value, label]) => h('option', { value }, label)),
   );
+
+/** An option for each name, once. @param {string[]} names @returns {[string, string][]} */
+export const optionsOf = (names) => [...new Set(names)].filter(Boolean).map((name) => [name, name]);
 
 /** The browser's own check would speak the browser's language. @param {HTMLFormElement} element */
 function isFilledIn(element) {
@@ -285,7 +314,6 @@ export const form = (submit, ...content) =>
 
 /** @param {() => unknown} [changed] */
 export function databasePicker(changed) {
-  const names = known.overview.databases.map(({ name }) => name);
   const choose = () => {
     notePlace();
     changed?.();
@@ -294,7 +322,7 @@ export function databasePicker(changed) {
     choosesDatabase() &&
     select(
       { ...bind(known, 'database', choose), 'aria-label': t('database') },
-      names.map((name) => [name, t('databaseNamed', { name })]),
+      databaseNames().map((name) => [name, t('databaseNamed', { name })]),
     )
   );
 }

@@ -1,6 +1,6 @@
 /* Dialling USSD codes and walking their menus, and checking a SIM's credit. */
 /** @import { Modem } from '#api' */
-import { address, failureOf, post, refreshOverview, request } from '../api.js';
+import { addressOf, failureOf, post, refreshOverview, request } from '../api.js';
 import { Submission, openDialog } from './dialogs.js';
 import { drawNow, h } from './dom.js';
 import { bind, button, failureNotice, field, foreign, form, notice } from './ui.js';
@@ -9,8 +9,7 @@ import { amount, t } from '../i18n/words.js';
 /** @typedef {{ asked: string, reply: string, menu?: boolean, garbled?: boolean }} Step */
 
 /** @param {Modem} modem @param {string} action */
-export const modemAddress = (modem, action) =>
-  address(`modems/${encodeURIComponent(modem.name)}/${action}`);
+export const modemAddress = ({ name }, action) => addressOf('modems', name, action);
 
 /** @param {Step} step */
 const stepView = ({ asked, reply, garbled }) =>

@@ -1,7 +1,7 @@
 /* The service's verdict and problems, in the reader's words. Nothing is worked out here. */
 /** @import { Problem } from '#api' */
 /** @import { Tone } from './ui.js' */
-import { known, may } from '../api.js';
+import { known, link, may } from '../api.js';
 import { sentence, t, term, translated } from '../i18n/words.js';
 
 /**
@@ -17,19 +17,15 @@ const TONES = /** @type {const} */ ({ ok: 'good', warning: 'warn', error: 'bad' 
 /** Their words cannot say all that the detail does. */
 const NEED_DETAIL = /^(port_|recovering|sim_locked|sim_foreign|store_|link_)/;
 
-/** @param {number[]} values */
-export const sum = (values) => values.reduce((total, value) => total + value, 0);
-
 /** @param {Problem} problem */
 function placeOf({ code, modem, database }) {
-  if (code === 'messages_failing')
-    return `#/messages?database=${encodeURIComponent(database ?? '')}`;
+  if (code === 'messages_failing') return link('messages', { database });
   if (code === 'no_modem' && may('admin')) return '#/setup';
   return (modem && '#/modems') ?? (database && '#/databases');
 }
 
 /** @param {Problem} problem @returns {Concern} */
-export function concern(problem) {
+function concern(problem) {
   const { code, severity, text, detail, cause, count } = problem;
   const [name] = Object.entries(problem)
     .filter(([key]) => !['code', 'severity', 'text', 'detail', 'cause', 'count'].includes(key))
@@ -53,7 +49,8 @@ export function concern(problem) {
 }
 
 /** The banner says that the whole node is paused, so each modem need not. */
-const shownProblems = () => known.overview.attention.filter(({ cause }) => cause !== 'node_paused');
+export const shownProblems = () =>
+  known.overview.attention.filter(({ cause }) => cause !== 'node_paused');
 
 /** @param {'modem' | 'database'} kind @param {string} name */
 export const concernsOf = (kind, name) =>

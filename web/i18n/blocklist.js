@@ -17,6 +17,8 @@ export const en = {
   'block.everywhere': 'Also block it in: {names}',
   'block.already': '{number} was already blocked.',
   'block.newReason': '{number} was already blocked, and now has the new reason.',
+  'failure.partly_blocked':
+    'The number could not be blocked in: {name}. It is blocked in the other databases. Try again.',
 };
 
 export const zh = {
@@ -36,4 +38,5 @@ export const zh = {
   'block.everywhere': '同时在以下数据库中拉黑：{names}',
   'block.already': '{number} 已在黑名单中。',
   'block.newReason': '{number} 已在黑名单中，原因已更新。',
+  'failure.partly_blocked': '未能在以下数据库中拉黑该号码：{name}。其他数据库已拉黑，请重试。',
 };

@@ -32,9 +32,9 @@ export const en = {
     'This message got no answer, and may be queued already. Send it again unchanged: it will go only once.',
   'send.blocked': 'This number is on the blocklist',
   'send.blocked.text': 'Nothing can be sent to it until an administrator unblocks it.',
-  'send.twin':
+  'send.duplicate':
     'This phone already has the same text in message {id} ({time}, {status}). Nothing more was queued.',
-  'send.twin.accept': 'Send it once more',
+  'send.duplicate.accept': 'Send it once more',
 };
 
 export const zh = {
@@ -69,6 +69,6 @@ export const zh = {
   'send.unanswered': '这条短信未收到响应，可能已加入队列。请保持内容不变再次发送，不会重复发出。',
   'send.blocked': '该号码在黑名单中',
   'send.blocked.text': '管理员将其移出黑名单之前，无法向它发送短信。',
-  'send.twin': '短信 {id}（{time}，{status}）的号码和内容与此相同，本次未加入队列。',
-  'send.twin.accept': '仍要再发一次',
+  'send.duplicate': '短信 {id}（{time}，{status}）的号码和内容与此相同，本次未加入队列。',
+  'send.duplicate.accept': '仍要再发一次',
 };

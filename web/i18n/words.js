@@ -11,6 +11,8 @@ let words = en;
 let locale = 'en';
 /** @type {Map<string, Intl.DateTimeFormat>} */
 const formats = new Map();
+/** @type {Intl.NumberFormat} Making one takes much longer than using it. */
+let numbers;
 
 /** @param {string} language */
 function useLanguage(language) {
@@ -19,6 +21,7 @@ function useLanguage(language) {
   locale = chinese ? 'zh-CN' : (navigator.languages.find((each) => /^en\b/.test(each)) ?? 'en');
   document.documentElement.lang = chinese ? 'zh-CN' : 'en';
   formats.clear();
+  numbers = new Intl.NumberFormat(locale, { maximumFractionDigits: 1 });
 }
 useLanguage(localStorage.getItem(STORED) ?? navigator.language);
 
@@ -31,7 +34,7 @@ export function switchLanguage() {
 }
 
 /** @param {number} value */
-export const number = (value) => value.toLocaleString(locale, { maximumFractionDigits: 1 });
+export const number = (value) => numbers.format(value);
 
 /** A sum of money. @param {number} value */
 export const amount = (value) =>

@@ -1,7 +1,18 @@
 /* One's own password; and for administrators, users and tokens. */
 /** @import { Account } from '#api' */
 /** @import { Page } from '../components/ui.js' */
-import { Latest, address, get, known, may, post, request } from '../api.js';
+import {
+  Latest,
+  ROLES,
+  address,
+  addressOf,
+  databaseNames,
+  get,
+  known,
+  may,
+  post,
+  request,
+} from '../api.js';
 import { ask, openDialog } from '../components/dialogs.js';
 import { h } from '../components/dom.js';
 import { Entry, NAME, copyable } from '../components/entry.js';
@@ -16,12 +27,12 @@ import {
   heading,
   loading,
   notice,
+  optionsOf,
 } from '../components/ui.js';
 import { t } from '../i18n/words.js';
 
 /** @typedef {'users' | 'tokens'} Kind */
 
-const ROLES = /** @type {const} */ (['watcher', 'sender', 'admin']);
 const LIMIT = { inputmode: 'numeric', autocomplete: 'off' };
 
 /** @type {Record<Kind, Latest<Account[]>>} */
@@ -29,8 +40,6 @@ const lists = { users: new Latest(), tokens: new Latest() };
 
 /** @param {Kind} kind */
 const load = (kind) => lists[kind].ask(async () => (await get(address(kind)))[kind]);
-/** @param {Kind} kind @param {Account} account */
-const addressOf = (kind, { name }) => address(`${kind}/${encodeURIComponent(name)}`);
 /** @param {Kind} kind @param {Account} account */
 const isMe = (kind, { name }) => kind === 'users' && name === known.session.name;
 
@@ -57,11 +66,7 @@ const rightsIn = ({ values }) => ({
 function rightsFields(entry) {
   const role = /** @type {Account['role']} */ (entry.values.role);
   // A database that has left the configuration must not pass for “all”.
-  const names = new Set([
-    ...known.overview.databases.map(({ name }) => name),
-    entry.values.database,
-  ]);
-  names.delete('');
+  const databases = optionsOf([...databaseNames(), entry.values.database]);
   return [
     entry.choice(
       'role',
@@ -69,11 +74,7 @@ function rightsFields(entry) {
       ROLES.map((each) => [each, t(`role.${each}`)]),
       t(`roleMay.${role}`),
     ),
-    role !== 'admin' &&
-      entry.choice('database', t('database'), [
-        ['', t('all')],
-        ...[...names].map((name) => /** @type {[string, string]} */ ([name, name])),
-      ]),
+    role !== 'admin' && entry.choice('database', t('database'), [['', t('all')], ...databases]),
     role !== 'watcher' &&
       h(
         'div.fields',
@@ -138,7 +139,7 @@ function rightsDialog(kind, account) {
     ],
     action: () =>
       entry.submit(async () => {
-        await post(addressOf(kind, account), rightsIn(entry));
+        await post(addressOf(kind, account.name), rightsIn(entry));
         await load(kind);
         return t('accounts.saved');
       }),
@@ -155,7 +156,7 @@ function passwordDialog(user) {
     view: () => entry.newPassword('password', t('accounts.newPassword')),
     action: () =>
       entry.submit(async () => {
-        await post(`${addressOf('users', user)}/password`, { password: entry.values.password });
+        await post(addressOf('users', user.name, 'password'), { password: entry.values.password });
         return t('accounts.passwordSet');
       }),
   });
@@ -193,7 +194,7 @@ const removeDialog = (kind, account) =>
     danger: true,
     view: () => [h('p', null, t(`removeAccount.${kind}`))],
     async action() {
-      await request('DELETE', addressOf(kind, account));
+      await request('DELETE', addressOf(kind, account.name));
       await load(kind);
       return t('accounts.removed', { name: account.name });
     },
@@ -251,10 +252,9 @@ function listView(kind) {
 export function accountsPage() {
   /** @type {Kind[]} */
   const kinds = may('admin') ? ['users', 'tokens'] : [];
-  const refresh = () => kinds.forEach(load);
-  refresh();
+  kinds.forEach(load);
   return {
-    refresh,
+    refresh: () => kinds.filter((kind) => !lists[kind].busy).forEach(load),
     view: () => [
       heading(t('nav.accounts')),
       card(

@@ -5,14 +5,15 @@
 /** @import { Preview, Queued } from '#api' */
 /** @import { Child, Children } from '../components/dom.js' */
 /** @import { Page } from '../components/ui.js' */
-import { Latest, download, failureOf, inquire, known, link, post, table } from '../api.js';
-import { Draft, sendTabs } from '../components/compose.js';
-import { ask, toast } from '../components/dialogs.js';
+import { Latest, campaignLink, download, failureOf, inquire, known, post, table } from '../api.js';
+import { ask, tellFailure } from '../components/dialogs.js';
 import { byId, h, redraw } from '../components/dom.js';
+import { Draft, sendTabs } from '../components/draft.js';
 import { ListFile } from '../components/list_file.js';
 import { namedRows, sampleRows, skippedWords } from '../components/list_rows.js';
 import { earlierName, rememberName } from '../components/list_names.js';
 import { fingerprint } from '../components/once.js';
+import { notePlace } from '../components/place.js';
 import {
   bind,
   button,
@@ -28,6 +29,7 @@ import {
   heading,
   loading,
   notice,
+  optionsOf,
   select,
 } from '../components/ui.js';
 import { number, t } from '../i18n/words.js';
@@ -113,16 +115,16 @@ async function askForPreview() {
   }
 }
 
-function refreshPreview() {
-  if (file?.isReadable) preview.ask(askForPreview, TYPING_MS);
+function refreshPreview(delay = TYPING_MS) {
+  if (file?.isReadable) preview.ask(askForPreview, delay);
   else preview.clear();
 }
 
 /** Other rows may be bad now, so leaving them out must be agreed to again. */
-function update() {
+function update(delay = TYPING_MS) {
   choices.skip_bad_rows = false;
-  draft.recount();
-  refreshPreview();
+  draft.keep();
+  refreshPreview(delay);
 }
 
 /** The choices stay, because the next file is most often the same one, corrected.
@@ -137,7 +139,7 @@ async function choose({ target }) {
   try {
     file = await ListFile.read(chosen);
     if (earlier?.name === file.name && !earlier.isEvident) file.encoding ||= earlier.encoding;
-    update();
+    update(0);
   } catch (error) {
     preview.failure = failureOf(error);
   }
@@ -163,7 +165,7 @@ const downloadButton = (database, content) =>
       download(`${t('campaign.skipped.file')}.xlsx`, table('import/skipped', { database }), {
         ...content(),
         reasons: skippedWords(),
-      }).catch((error) => toast(failureOf(error).text, 'bad')),
+      }).catch(tellFailure),
     { icon: 'download' },
   );
 
@@ -226,10 +228,13 @@ function confirmationView(shown) {
   ];
 }
 
+const entries = () => JSON.stringify([draft.fields, choices]);
+
 /** The next campaign starts from the defaults. @param {Preview} shown */
 async function queue(shown) {
   if (draft.problem) throw draft.problem;
   const sent = { database: known.database, request: request(), fields: { ...draft.fields } };
+  const [sentFile, sentEntries] = [file, entries()];
   const kept = { ...choices, name: campaignName(), retry_failed: false };
   // Before the request, since its answer may be lost.
   rememberName(kept.name, draft.fields.body, shown.sample);
@@ -243,11 +248,14 @@ async function queue(shown) {
     refreshPreview();
     throw error;
   });
-  done = { ...sent, answer, choices: kept };
-  file = null;
-  Object.assign(choices, blankChoices());
-  draft.reset();
-  preview.clear();
+  // The dialog can be closed while a long list is queued, and the next campaign begun.
+  if (file === sentFile && entries() === sentEntries) {
+    done = { ...sent, answer, choices: kept };
+    file = null;
+    Object.assign(choices, blankChoices());
+    draft.reset();
+  }
+  refreshPreview();
   return answer.queued
     ? t('campaign.done', { n: answer.queued })
     : { text: t('campaign.again'), tone: /** @type {const} */ ('warn') };
@@ -269,15 +277,13 @@ function confirmQueueing() {
 function correctList() {
   if (!done) return;
   known.database = done.database;
+  notePlace();
   Object.assign(draft.fields, done.fields);
   Object.assign(choices, done.choices);
   byId('list').click();
 }
 
 // The form
-
-/** @param {string[]} names @returns {[string, string][]} */
-const asOptions = (names) => names.map((name) => [name, name]);
 
 function sheetField() {
   const sheets = preview.failure?.answer.sheets ?? preview.value?.sheets ?? [];
@@ -288,7 +294,7 @@ function sheetField() {
       t('campaign.sheet'),
       select(bind(choices, 'sheet', update), [
         ['', open ? t('campaign.found', { name: open }) : t('campaign.find')],
-        ...asOptions(sheets),
+        ...optionsOf(sheets),
       ]),
     )
   );
@@ -307,7 +313,7 @@ function columnFields(columns) {
       t('campaign.column'),
       select(bind(choices, 'recipient_column', update), [
         ['', found ? t('campaign.found', { name: found }) : automatic],
-        ...asOptions(columns),
+        ...optionsOf(columns),
       ]),
     ),
     field(
@@ -459,11 +465,7 @@ function doneView({ answer: { queued, repeated, skipped }, database, request: se
     h(
       'div.actions',
       null,
-      h(
-        'a.button',
-        { href: link(`campaigns/${encodeURIComponent(sent.campaign)}`, { database }) },
-        t('campaign.follow'),
-      ),
+      h('a.button', { href: campaignLink(sent.campaign, { database }) }, t('campaign.follow')),
       skipped > 0 && downloadButton(database, () => sent),
       button(t('campaign.correct'), correctList),
     ),
@@ -512,8 +514,9 @@ function previewCard() {
 /** @returns {Page} */
 export function campaignPage() {
   draft ??= new Draft({}, 'campaign');
+  draft.reopen();
   // The database, its blocklist and the campaign may have changed while another page was open.
-  if (file) refreshPreview();
+  if (file) refreshPreview(0);
   return {
     view: () => [
       heading(t('send.title'), databasePicker(update)),

@@ -1,10 +1,11 @@
 /* One campaign: its progress, failures and replies, and stopping it. */
 /** @import { Campaign, CampaignChanged, CampaignDetail } from '#api' */
 /** @import { Page } from '../components/ui.js' */
-import { Latest, get, link, may, post, table } from '../api.js';
+import { Latest, addressOf, get, known, link, may, post, table } from '../api.js';
 import { ask } from '../components/dialogs.js';
 import { h } from '../components/dom.js';
 import { icon } from '../components/icons.js';
+import { phoneLink } from '../components/message.js';
 import {
   NONE,
   badge,
@@ -49,8 +50,9 @@ const ACTIONS = {
   cancelled: ['reopen'],
 };
 
-/** @param {string} name */
-export const campaignPath = (name) => `campaigns/${encodeURIComponent(name)}`;
+/** @param {string} name @param {string} [action] */
+const campaignAddress = (name, action) =>
+  addressOf('campaigns', name, action, { database: known.database });
 
 /** @param {Campaign} campaign */
 export function stateBadge({ state }) {
@@ -92,7 +94,7 @@ const expiryNotice = ({ expires_at: at }) =>
 /** @param {Action} action @param {() => Campaign} current @param {() => Promise<unknown>} refresh */
 function confirmAction(action, current, refresh) {
   const stops = action === 'pause' || action === 'cancel';
-  const url = table(`${campaignPath(current().name)}/${stops ? action : 'resume'}`);
+  const url = campaignAddress(current().name, stops ? action : 'resume');
   ask({
     title: t(`campaigns.${action}.title`),
     verb: t(`campaigns.${action}`),
@@ -227,12 +229,7 @@ const repliesCard = ({ replies }) =>
       ? grid(
           t('campaigns.replies'),
           [
-            {
-              title: t('sender'),
-              style: 'lead',
-              cell: ({ sender }) =>
-                h('a', { href: link('find', { q: sender }) }, foreign(sender, 'number')),
-            },
+            { title: t('sender'), style: 'lead', cell: ({ sender }) => phoneLink(sender) },
             { title: t('text'), style: 'wide', cell: ({ body }) => messageText(body, 'clipped') },
             { title: t('received'), style: 'amount end', cell: (reply) => time(reply.received_at) },
           ],
@@ -246,7 +243,7 @@ const repliesCard = ({ replies }) =>
 export function campaignDetailPage(name) {
   /** @type {Latest<CampaignDetail>} */
   const latest = new Latest();
-  const load = () => latest.ask(() => get(table(campaignPath(name))));
+  const load = () => latest.ask(() => get(campaignAddress(name)));
   load();
 
   function content() {

@@ -1,10 +1,9 @@
 /* The list of campaigns. */
 /** @import { Campaign } from '#api' */
 /** @import { Page } from '../components/ui.js' */
-import { Latest, get, link, may, table } from '../api.js';
+import { Latest, campaignLink, get, link, may, table } from '../api.js';
 import {
   campaignDetailPage,
-  campaignPath,
   doneText,
   outcomeBar,
   stateBadge,
@@ -23,6 +22,7 @@ import {
   heading,
   loading,
   notice,
+  searchBox,
   time,
 } from '../components/ui.js';
 import { t } from '../i18n/words.js';
@@ -37,7 +37,7 @@ const rowsOf = (campaigns) =>
       {
         title: t('campaigns.name'),
         style: 'lead',
-        cell: ({ name }) => h('a', { href: link(campaignPath(name)), title: name }, foreign(name)),
+        cell: ({ name }) => h('a', { href: campaignLink(name), title: name }, foreign(name)),
       },
       { title: t('state'), style: 'end', cell: stateBadge },
       {
@@ -78,7 +78,7 @@ function listPage(query) {
   const pager = (next) =>
     (next || trail.length > 0) &&
     h(
-      'div.actions.campaign-pager',
+      'footer.pager',
       null,
       button(t('campaigns.newer'), () => turn(trail.slice(0, -1)), { disabled: !trail.length }),
       button(t('campaigns.older'), () => next && turn([...trail, next]), {
@@ -91,7 +91,7 @@ function listPage(query) {
     if (!value) return !failure && loading();
     if (value.campaigns.length) return [rowsOf(value.campaigns), pager(value.next)];
     return filter.search
-      ? empty('search', t('campaigns.noMatch'))
+      ? empty('find', t('campaigns.noMatch'))
       : empty('campaigns', t('campaigns.none'), t('campaigns.noneHint'));
   }
 
@@ -113,15 +113,9 @@ function listPage(query) {
         'div.card',
         null,
         h(
-          'div.padded',
+          'div.toolbar',
           null,
-          h('input', {
-            ...bind(filter, 'search', search),
-            type: 'search',
-            maxlength: 100,
-            placeholder: t('campaigns.search'),
-            'aria-label': t('campaigns.search'),
-          }),
+          searchBox(t('campaigns.search'), { ...bind(filter, 'search', search), maxlength: 100 }),
         ),
         content(),
       ),

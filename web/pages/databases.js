@@ -2,7 +2,7 @@
 /** @import { Page } from '../components/ui.js' */
 import { known } from '../api.js';
 import { h } from '../components/dom.js';
-import { problemNotices } from '../components/problems.js';
+import { databaseBadge, problemNotices } from '../components/states.js';
 import { badge, facts, gauge, grid, heading } from '../components/ui.js';
 import { number, shortTime, t } from '../i18n/words.js';
 
@@ -104,12 +104,6 @@ const nodeTable = (nodes) =>
   );
 
 /** @param {Database} database */
-function stateOf({ connected, reason }) {
-  if (connected) return reason ? 'erring' : 'connected';
-  return reason ? 'disconnected' : 'connecting';
-}
-
-/** @param {Database} database */
 function databaseCard(database) {
   const { name, engine, nodes } = database;
   return h(
@@ -119,7 +113,7 @@ function databaseCard(database) {
       'header',
       null,
       h('h2', null, name, h('span.tag', null, ENGINES[engine] ?? engine)),
-      badge(stateOf(database)),
+      databaseBadge(database),
     ),
     h(
       'div.padded',

@@ -5,7 +5,6 @@ import { link } from '../api.js';
 import { isNumber } from '../components/compose.js';
 import { Conversation } from '../components/conversation.js';
 import { h, redraw } from '../components/dom.js';
-import { searchBox } from '../components/filters.js';
 import { showMessage, statusBadge } from '../components/message.js';
 import { notePlace } from '../components/place.js';
 import { Search, searchProgress } from '../components/search.js';
@@ -19,6 +18,7 @@ import {
   heading,
   loading,
   messageText,
+  searchBox,
   time,
 } from '../components/ui.js';
 import { t } from '../i18n/words.js';
@@ -143,7 +143,7 @@ class Finding {
       return (
         !shown.length &&
         !this.sent.rows.length &&
-        h('div.card', null, empty('search', t('search.nothing'), t('find.hint')))
+        h('div.card', null, empty('find', t('search.nothing'), t('find.hint')))
       );
     return card(
       t(shown.length ? 'find.otherPhones' : 'find.phones'),
@@ -181,7 +181,7 @@ class Finding {
     if (!this.searches.length)
       return (
         this.conversation?.view() ??
-        h('div.card', null, empty('search', t('find.start'), t('find.hint')))
+        h('div.card', null, empty('find', t('find.start'), t('find.hint')))
       );
     return [this.#namedView(), this.#phonesView(), !this.#deciding && this.conversation?.view()];
   }

@@ -1,7 +1,7 @@
 /* The recent log, the audit log and the support bundle. */
 /** @import { Log } from '#api' */
 /** @import { Page } from '../components/ui.js' */
-import { Latest, address, get } from '../api.js';
+import { Latest, address, get, saveFile } from '../api.js';
 import { report } from '../components/dialogs.js';
 import { h } from '../components/dom.js';
 import {
@@ -13,27 +13,36 @@ import {
   foreign,
   heading,
   loading,
+  searchBox,
   tabs,
   time,
 } from '../components/ui.js';
 import { t } from '../i18n/words.js';
 
 const TYPING_MS = 300;
-const KEEP_FILE_MS = 60_000;
 const TONES = { error: 'bad', warning: 'warn' };
 
 async function saveBundle() {
   const text = JSON.stringify(await get(address('support-bundle')), null, 2);
-  const href = URL.createObjectURL(new Blob([text], { type: 'application/json' }));
-  Object.assign(document.createElement('a'), { href, download: 'smsbridge-support.json' }).click();
-  setTimeout(() => URL.revokeObjectURL(href), KEEP_FILE_MS);
+  saveFile('smsbridge-support.json', new Blob([text], { type: 'application/json' }));
 }
 
-/** @param {Log['lines'][number]} line @param {number} place */
-const lineView = ({ at, level = 'info', text }, place) =>
+/** A line keeps its element, and so its selection, when older lines drop out.
+ * @param {Log['lines']} lines */
+function withKeys(lines) {
+  const repeats = new Map();
+  return lines.map((line) => {
+    const content = `${line.at} ${line.text}`;
+    repeats.set(content, (repeats.get(content) ?? 0) + 1);
+    return { ...line, key: `${repeats.get(content)} ${content}` };
+  });
+}
+
+/** @param {Log['lines'][number] & { key: string }} line */
+const lineView = ({ at, level = 'info', text, key }) =>
   h(
     'li',
-    { key: `${at} ${place}` },
+    { key },
     h(
       'div',
       null,
@@ -46,7 +55,7 @@ const lineView = ({ at, level = 'info', text }, place) =>
 /** @param {URLSearchParams} _ @param {string} name @returns {Page} */
 export function logsPage(_, name) {
   const isAudit = name === 'audit';
-  const wanted = { text: '', troubles: false };
+  const wanted = { text: '', onlyProblems: false };
   /** @type {Latest<Log>} */
   const log = new Latest();
   const load = (delay = 0) =>
@@ -59,18 +68,18 @@ export function logsPage(_, name) {
       ({ level, text }) =>
         isAudit ||
         (text.toLowerCase().includes(wanted.text.toLowerCase()) &&
-          !(wanted.troubles && level === 'info')),
+          !(wanted.onlyProblems && level === 'info')),
     );
 
   function linesView() {
     if (!log.value) return !log.failure && loading();
-    const shown = lines().map(lineView).reverse();
+    const shown = withKeys(lines()).map(lineView).reverse();
     return shown.length ? h('ol.log', null, shown) : empty('logs', t('logs.none'));
   }
 
   load();
   return {
-    refresh: () => !isAudit && load(),
+    refresh: () => !isAudit && !log.busy && load(),
     close: () => log.clear(),
     view: () => [
       heading(
@@ -89,14 +98,11 @@ export function logsPage(_, name) {
         h(
           'div.padded',
           null,
-          h('input', {
+          searchBox(t('logs.search'), {
             ...bind(wanted, 'text', () => isAudit && load(TYPING_MS)),
-            type: 'search',
             maxlength: 64,
-            placeholder: t('logs.search'),
-            'aria-label': t('logs.search'),
           }),
-          !isAudit && checkbox(t('logs.troubles'), bind(wanted, 'troubles')),
+          !isAudit && checkbox(t('logs.troubles'), bind(wanted, 'onlyProblems')),
           h('p.hint', null, isAudit ? t('logs.audit.hint') : t('logs.recent.hint')),
           failureNotice(log.failure),
         ),

@@ -5,16 +5,13 @@ import { Latest, address, get, known, may, post, refreshOverview } from '../api.
 import { composeDialog } from '../components/compose.js';
 import { ask, openDialog, report } from '../components/dialogs.js';
 import { drawNow, h } from '../components/dom.js';
-import { problemNotices } from '../components/problems.js';
+import { modemBadges, problemNotices, quotas, signal } from '../components/states.js';
 import {
-  NONE,
-  badge,
   button,
   empty,
   facts,
   failureNotice,
   foreign,
-  gauge,
   heading,
   loading,
   notice,
@@ -23,70 +20,11 @@ import {
 import { creditDialog, modemAddress, ussdDialog } from '../components/ussd.js';
 import { amount, clock, fullTime, number, shortTime, t, term } from '../i18n/words.js';
 
-const SPANS = /** @type {const} */ (['minute', 'hour', 'day', 'month']);
-const BAR_DBM = [-110, -95, -85, -75];
-
 /** @param {Modem} modem */
 const nounOf = ({ kind }) => (kind === 'smpp' ? 'link' : 'modem');
 
 /** On its network, or bound. @param {Modem} modem */
 const isOnline = ({ state }) => ['ready', 'paused', 'limited', 'failing'].includes(state);
-
-/** A pause shows also while the modem has a worse state. @param {Modem} modem */
-export const stateBadges = ({ kind, state, paused }) =>
-  h(
-    'span.badges',
-    null,
-    badge(kind === 'smpp' && state === 'absent' ? 'away' : state),
-    paused && state !== 'paused' && badge('paused'),
-  );
-
-/** @param {Modem} modem */
-export function signal({ signal_dbm: dbm }) {
-  return !dbm
-    ? NONE
-    : h(
-        'span.signal',
-        { class: dbm < BAR_DBM[1] && 'warn' },
-        h(
-          'svg',
-          { viewBox: '0 0 15 12', 'aria-hidden': true },
-          BAR_DBM.map((least, i) =>
-            h('rect', {
-              class: dbm >= least && 'lit',
-              x: 4 * i,
-              y: 9 - 3 * i,
-              width: 3,
-              height: 3 + 3 * i,
-            }),
-          ),
-        ),
-        `${String(dbm).replace('-', '−')} dBm`,
-      );
-}
-
-/** @param {Modem} modem @param {typeof SPANS[number]} span */
-const quota = ({ spent, limits }, span) =>
-  h(
-    'div.quota',
-    null,
-    gauge(spent[span], limits[span]),
-    t(`quota.${span}`, { used: spent[span], most: limits[span] }),
-  );
-
-/** The limit that is nearest to being reached. @param {Modem} modem */
-export function quotaSummary(modem) {
-  const share = (/** @type {typeof SPANS[number]} */ span) =>
-    modem.spent[span] / modem.limits[span];
-  const [nearest] = SPANS.filter((span) => modem.limits[span]).sort((a, b) => share(b) - share(a));
-  return nearest ? quota(modem, nearest) : h('span.muted', null, t('quota.none'));
-}
-
-/** @param {Modem} modem */
-function quotas(modem) {
-  const limited = SPANS.filter((span) => modem.limits[span]);
-  return limited.length ? limited.map((span) => quota(modem, span)) : t('quota.none');
-}
 
 /** @param {Modem} modem @param {'pause' | 'resume'} action */
 const pauseOrResume = (modem, action) =>
@@ -109,7 +47,7 @@ const reset = (modem) =>
   });
 
 /** @param {Modem} modem */
-function dialogue(modem) {
+function showDialogue(modem) {
   /** @type {Latest<{ lines: { at: string, sent: boolean, text: string }[] }>} */
   const answer = new Latest();
   const log = () => document.querySelector('.dialogue');
@@ -171,7 +109,7 @@ function actions(modem) {
       modem.kind === 'modem' && [
         modem.credit && button(t('credit.check'), () => creditDialog(modem), offline),
         button('USSD', () => ussdDialog(modem), offline),
-        button(t('dialogue'), () => dialogue(modem)),
+        button(t('dialogue'), () => showDialogue(modem)),
       ],
     may('admin') &&
       button(t('modem.reset'), () => reset(modem), {
@@ -254,7 +192,7 @@ function modemCard(modem) {
       'header',
       null,
       h('h2', null, name, kind === 'smpp' && h('span.tag', null, 'SMPP')),
-      stateBadges(modem),
+      modemBadges(modem),
     ),
     h(
       'div.padded',

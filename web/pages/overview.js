@@ -1,14 +1,13 @@
-/** @import { Child } from '../components/dom.js' */
 /** @import { Page } from '../components/ui.js' */
 /** @import { Concern } from '../components/verdict.js' */
 import { address, known, may, post, refreshOverview } from '../api.js';
-import { Chart } from '../components/chart.js';
+import { Chart, sum } from '../components/chart.js';
 import { ask, report } from '../components/dialogs.js';
 import { h } from '../components/dom.js';
 import { icon } from '../components/icons.js';
-import { quotaSummary, signal, stateBadges } from './modems.js';
-import { NONE, button, card, grid, heading } from '../components/ui.js';
-import { concerns, sum, verdict } from '../components/verdict.js';
+import { concernText, modemBadges, quotaSummary, signal } from '../components/states.js';
+import { NONE, button, card, figure, grid, heading } from '../components/ui.js';
+import { concerns, verdict } from '../components/verdict.js';
 import { duration, number, t, term } from '../i18n/words.js';
 
 const RANGES = /** @type {const} */ (['5m', '1h', '24h']);
@@ -35,19 +34,13 @@ const pauseAll = () =>
 const resumeAll = () => report(post(address('resume')).then(refreshOverview), t('resumeAll.done'));
 
 /** @param {Concern} concern */
-const concernView = ({ tone, title, advice, detail, href }) =>
+const concernView = (concern) =>
   h(
     'li',
-    { class: tone },
-    icon(tone),
-    h(
-      'div',
-      null,
-      h('strong', null, title),
-      advice && h('p', null, advice),
-      detail && h('p.detail', null, detail),
-    ),
-    href && h('a.button', { href }, t('review')),
+    { class: concern.tone },
+    icon(concern.tone),
+    h('div', null, concernText(concern)),
+    concern.href && h('a.button', { href: concern.href }, t('review')),
   );
 
 /** They are for somebody to decide on, and say nothing of whether messages flow.
@@ -111,10 +104,6 @@ function verdictView() {
       ),
   );
 }
-
-/** @param {string} label @param {Child} value @param {Child} note */
-const figure = (label, value, note) =>
-  h('div', null, h('dt', null, label), h('dd.figure', null, value), h('dd.muted', null, note));
 
 function drainNote() {
   const {
@@ -190,7 +179,7 @@ const modemTable = () =>
     t('nav.modems'),
     [
       { title: t('modem'), style: 'lead', cell: (modem) => h('strong', null, modem.name) },
-      { title: t('state'), style: 'end', cell: stateBadges },
+      { title: t('state'), style: 'end', cell: modemBadges },
       { title: t('modem.signal'), style: 'bare', cell: signal },
       { title: t('modem.operator'), style: 'minor', cell: (modem) => modem.operator || NONE },
       { title: t('modem.quota'), style: 'minor', cell: quotaSummary },

@@ -1,10 +1,10 @@
-/** @import { Message } from '#api' */
 /** @import { Page } from '../components/ui.js' */
-import { address, failureOf, get, known } from '../api.js';
-import { Draft, sendTabs } from '../components/compose.js';
+import { known } from '../api.js';
+import { MessageDraft } from '../components/compose.js';
 import { Submission, tell } from '../components/dialogs.js';
 import { h } from '../components/dom.js';
-import { reason, showMessage, statusBadge } from '../components/message.js';
+import { sendTabs } from '../components/draft.js';
+import { FollowedMessage, reason, showMessage, statusBadge } from '../components/message.js';
 import {
   button,
   card,
@@ -21,48 +21,37 @@ const MOST_RECENT = 5;
 const FOLLOW_MS = 600_000;
 
 // Kept outside the page, so that the draft is still there after a visit to another page.
-/** @type {Draft} */
+/** @type {MessageDraft} */
 let draft;
 const submission = new Submission();
-/** @type {{ message: Message, at: number }[]} */
+/** @type {FollowedMessage[]} */
 let recent = [];
 
 async function send() {
   const sent = await draft.send();
   if (!sent) return;
-  recent = [{ message: sent.message, at: Date.now() }, ...recent].slice(0, MOST_RECENT);
+  recent = [new FollowedMessage(sent.message), ...recent].slice(0, MOST_RECENT);
   draft.clearAll(sent.fields);
   tell(sent.outcome);
 }
 
-/** @param {typeof recent[number]} entry */
-function follow(entry) {
-  const { id, database } = entry.message;
-  return get(address(`messages/${encodeURIComponent(id)}`, { database })).then((message) => {
-    entry.message = message;
-  }, failureOf);
-}
-
 function refresh() {
   draft.refresh();
-  for (const entry of recent) {
-    const mayChange = ['queued', 'sending', 'sent'].includes(entry.message.status);
-    if (mayChange && Date.now() - entry.at < FOLLOW_MS) follow(entry);
-  }
+  for (const entry of recent) if (Date.now() - entry.since < FOLLOW_MS) entry.refresh();
 }
 
-/** @param {typeof recent[number]} entry */
+/** @param {FollowedMessage} entry */
 function recentView(entry) {
   const { message } = entry;
   return h(
     'li',
-    { key: entry.at },
+    { key: entry.since },
     h(
       'div.addressee',
       null,
       h(
         'button.link',
-        { onclick: () => showMessage(message, () => follow(entry)) },
+        { onclick: () => showMessage(message, entry.load) },
         foreign(message.recipient, 'number'),
       ),
       statusBadge(message),
@@ -114,7 +103,7 @@ function view() {
 
 /** @returns {Page} */
 export function sendPage() {
-  draft ??= new Draft({}, 'send');
+  draft ??= new MessageDraft({}, 'send');
   draft.reopen();
   return { refresh, view };
 }

@@ -17,8 +17,8 @@ import {
   titleOf,
 } from '../components/settings.js';
 import { SectionForm, editSection } from '../components/settings_form.js';
+import { databaseBadge, modemBadges } from '../components/states.js';
 import {
-  badge,
   button,
   card,
   empty,
@@ -52,8 +52,8 @@ function stateOf({ kind, name }) {
   const isIt = (/** @type {{ name: string }} */ each) => each.name === name;
   const modem = ['modem', 'smpp'].includes(kind) && modems.find(isIt);
   const database = kind === 'database' && databases.find(isIt);
-  if (database) return badge(database.connected ? 'connected' : 'disconnected');
-  return modem && badge(modem.state);
+  if (database) return databaseBadge(database);
+  return modem && modemBadges(modem);
 }
 
 /** @param {Section} section @param {Settings} all @param {() => Promise<unknown>} reload */
@@ -75,29 +75,14 @@ function askRemoval({ kind, name }, { version }, reload) {
   });
 }
 
-/** @param {URLSearchParams} query @param {string} wanted @returns {Page} */
-export function settingsPage(query, wanted) {
+/** @param {URLSearchParams} _ @param {string} wanted @returns {Page} */
+export function settingsPage(_, wanted) {
   /** @type {Latest<Settings>} */
   const loaded = new Latest();
   const reload = () => loaded.ask(loadSettings);
   const options = { saved: reload };
   /** @type {SectionForm | undefined} */
   let single;
-  let closed = false;
-
-  /** @param {Settings} all */
-  function shownOf(all) {
-    const kinds = kindsInOrder(all);
-    return kinds.find(({ kind }) => kind === wanted) ?? kinds[0];
-  }
-
-  async function open() {
-    await reload();
-    if (!loaded.value || closed) return;
-    const { kind } = shownOf(loaded.value);
-    const named = sectionsOf(loaded.value, kind).find(({ name }) => name === query.get('edit'));
-    if (named?.name) editSection(kind, named.name, options);
-  }
 
   async function apply() {
     await post(address('reload')).catch((error) => toast(failureOf(error).text, 'warn'));
@@ -176,7 +161,8 @@ export function settingsPage(query, wanted) {
 
   /** @param {Settings} all */
   function whole(all) {
-    const shown = shownOf(all);
+    const kinds = kindsInOrder(all);
+    const shown = kinds.find(({ kind }) => kind === wanted) ?? kinds[0];
     const needsFile = NEED_FILE.includes(shown.kind);
     const mayAdd = shown.named && !all.locked && !needsFile;
     return [
@@ -185,11 +171,7 @@ export function settingsPage(query, wanted) {
         null,
         tabs(
           t('nav.settings'),
-          kindsInOrder(all).map(({ kind }) => [
-            `#/settings/${kind}`,
-            titleOf(kind),
-            kind === shown.kind,
-          ]),
+          kinds.map(({ kind }) => [`#/settings/${kind}`, titleOf(kind), kind === shown.kind]),
         ),
       ),
       notices(all),
@@ -212,12 +194,9 @@ export function settingsPage(query, wanted) {
     ];
   }
 
-  open();
+  reload();
   return {
-    refresh: () => loaded.failure && reload(),
-    close() {
-      closed = true;
-    },
+    refresh: () => loaded.failure && !loaded.busy && reload(),
     view: () => [
       heading(t('nav.settings')),
       failureNotice(loaded.failure),

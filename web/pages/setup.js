@@ -1,18 +1,18 @@
 /* The guide from a new installation to a delivered message. Each step shows how things stand now. */
-/** @import { Message, Modem } from '#api' */
+/** @import { Modem } from '#api' */
 /** @import { Child, Children } from '../components/dom.js' */
 /** @import { Page } from '../components/ui.js' */
-import { Latest, failureOf, get, known, refreshOverview, table } from '../api.js';
+import { Latest, get, known, refreshOverview, table } from '../api.js';
 import { Submission } from '../components/dialogs.js';
 import { h } from '../components/dom.js';
 import { Entry, copyable } from '../components/entry.js';
 import { icon } from '../components/icons.js';
-import { reason, statusBadge } from '../components/message.js';
+import { FollowedMessage, reason, statusBadge } from '../components/message.js';
 import { ModemScan } from '../components/modem_scan.js';
 import { postOnce } from '../components/once.js';
-import { problemNotices } from '../components/problems.js';
 import { SectionForm, editSection } from '../components/settings_form.js';
-import { badge, button, failureNotice, foreign, form, heading, notice } from '../components/ui.js';
+import { databaseBadge, modemBadges, problemNotices } from '../components/states.js';
+import { button, failureNotice, foreign, form, heading, notice } from '../components/ui.js';
 import { t, term } from '../i18n/words.js';
 
 /** @param {number} number @param {string} title @param {boolean} done @param {Children} content */
@@ -54,7 +54,7 @@ const modemView = (modem) =>
       'div.actions',
       null,
       h('strong', null, modem.name),
-      badge(modem.state),
+      modemBadges(modem),
       foreign([modem.model, modem.operator].filter(Boolean).join(' · '), 'muted'),
     ),
     modemAdvice(modem),
@@ -75,16 +75,15 @@ function modemStep(scan) {
 /** @param {SectionForm | null} settings @param {() => unknown} toggled */
 function databaseStep(settings, toggled) {
   const database = known.overview.databases.find(({ name }) => name === known.database);
-  const connected = !!database?.connected;
   return step(
     2,
     t('setup.database'),
-    connected,
+    !!database?.connected && !database.reason,
     h(
       'div.actions',
       null,
       h('strong', null, known.database),
-      badge(connected ? 'connected' : 'disconnected'),
+      database && databaseBadge(database),
       h('span.muted', null, database?.engine),
     ),
     problemNotices('database', known.database),
@@ -101,24 +100,18 @@ function databaseStep(settings, toggled) {
 class TestMessage {
   entry = new Entry({ recipient: '', body: t('setup.test.body') });
   submission = new Submission();
-  /** @type {Message | null} */
-  message = null;
+  /** @type {FollowedMessage | null} */
+  sent = null;
 
   async send() {
     const body = { ...this.entry.values, want_report: true };
-    this.message = await this.entry.submit(() => postOnce(table('messages'), body));
-  }
-
-  async follow() {
-    const asked = this.message;
-    if (!asked || !['queued', 'sending', 'sent'].includes(asked.status)) return;
-    await get(table(`messages/${encodeURIComponent(asked.id)}`)).then((message) => {
-      if (this.message === asked) this.message = message;
-    }, failureOf);
+    const queued = await this.entry.submit(() => postOnce(table('messages'), body));
+    this.sent = queued && new FollowedMessage(queued);
   }
 
   view() {
-    const { entry, submission, message } = this;
+    const { entry, submission } = this;
+    const message = this.sent?.message;
     return step(
       3,
       t('setup.test'),
@@ -176,7 +169,7 @@ export function setupPage() {
   /** @type {SectionForm | null} Made when it is opened, since adding a modem changes the file. */
   let settings = null;
   function saved() {
-    test.message = null;
+    test.sent = null;
     loadExample();
   }
   function toggled() {
@@ -186,7 +179,7 @@ export function setupPage() {
   loadExample();
   return {
     refresh() {
-      test.follow();
+      test.sent?.refresh();
       if (example.failure && !example.busy) loadExample();
     },
     view: () =>

@@ -1,7 +1,7 @@
 /* What was sent over a range of days, split by one thing at a time, and the limits. */
 /** @import { Usage, UsageFigures, UsageLimit, UsageLimits, UsageRow } from '#api' */
 /** @import { Page } from '../components/ui.js' */
-import { Latest, address, get, known, queryText } from '../api.js';
+import { Latest, address, databaseNames, get, known, queryText } from '../api.js';
 import { Chart } from '../components/chart.js';
 import { h } from '../components/dom.js';
 import { icon } from '../components/icons.js';
@@ -12,12 +12,14 @@ import {
   empty,
   failureNotice,
   field,
+  figure,
   foreign,
   form,
   gauge,
   grid,
   heading,
   loading,
+  optionsOf,
   select,
   tabs,
 } from '../components/ui.js';
@@ -84,21 +86,15 @@ function nameOf(split, value) {
 
 /** @param {UsageFigures} total */
 function figures(total) {
-  const figure = (/** @type {string} */ name, /** @type {number} */ value) =>
-    h(
-      'div',
-      null,
-      h('dt', null, term('usageFigure', name)),
-      h('dd.figure', null, number(value)),
-      h('dd.muted', null, term('usageNote', name)),
-    );
+  const named = (/** @type {string} */ name, /** @type {number} */ value) =>
+    figure(term('usageFigure', name), number(value), term('usageNote', name));
   return h(
     'dl.card.figures',
     null,
-    figure('parts', total.parts),
-    figure('delivered', total.delivered),
-    figure('sent', total.sent),
-    figure('bad', total.undelivered + total.failed + total.expired + total.unknown),
+    named('parts', total.parts),
+    named('delivered', total.delivered),
+    named('sent', total.sent),
+    named('bad', total.undelivered + total.failed + total.expired + total.unknown),
   );
 }
 
@@ -151,7 +147,7 @@ class UsagePage {
   #askedAt = 0;
   /** @type {Choice} */
   #choice;
-  #typed = { from: '', to: '' };
+  #typed;
   #typing = false;
 
   /** @param {URLSearchParams} query */
@@ -238,13 +234,14 @@ class UsagePage {
   #databaseField() {
     const choose = (/** @type {Event} */ event) =>
       this.#go({ only: /** @type {HTMLSelectElement} */ (event.target).value });
-    /** @type {[string, string][]} */
-    const names = known.overview.databases.map(({ name }) => [name, name]);
     return (
       this.#splits().includes('database') &&
       field(
         t('database'),
-        select({ value: this.#choice.only, oninput: choose }, [['', t('usage.all')], ...names]),
+        select({ value: this.#choice.only, oninput: choose }, [
+          ['', t('usage.all')],
+          ...optionsOf(databaseNames()),
+        ]),
       )
     );
   }
