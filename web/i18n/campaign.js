@@ -113,7 +113,7 @@ export const en = {
     'The campaign or the blocklist has changed since the preview, so nothing was queued. Go ' +
     'back, and check the new preview.',
   'reason.campaign_closed':
-    'This campaign has been cancelled. Resume it on its page to add messages, or use another name.',
+    'This campaign has been cancelled. Reopen it on its page to add messages, or use another name.',
   'reason.export_too_long': 'A workbook may have 200,000 rows. Narrow the search, or export CSV.',
   'wrong.campaign': 'This name cannot be used for a campaign. Choose another.',
 };
@@ -212,7 +212,7 @@ export const zh = {
   'reason.no_such_column': '该数据库的表不支持所选的某个选项（时间、路由或闪信）。',
   'reason.preview_outdated':
     '预览之后任务或黑名单发生了变化，本次未提交任何短信。请返回查看新的预览。',
-  'reason.campaign_closed': '该任务已取消。如需追加短信，请先在任务页面恢复，或更换任务名称。',
+  'reason.campaign_closed': '该任务已取消。如需追加短信，请先在任务页面重新开放，或更换任务名称。',
   'reason.export_too_long': '工作簿最多 200,000 行。请缩小搜索范围，或导出 CSV。',
   'wrong.campaign': '该名称不能用作任务名称，请换一个。',
 };

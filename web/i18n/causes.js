@@ -1,4 +1,4 @@
-/* Why a modem or a link is in its state, by the status’s `cause`, and their other problems. */
+/* Why a modem or a link is in its state, by the status’s `cause`. */
 export const en = {
   'cause.starting': 'This usually takes less than a minute.',
   'cause.resetting': 'It was told to restart, and is usually back within a minute.',
@@ -39,30 +39,6 @@ export const en = {
     'It announces messages but does not store them. Try another SIM, or have them passed on directly with “cnmi = 2,2,0,1,0”.',
   'cause.cdma':
     'Its network delivers messages in the CDMA format, which is not supported. Use a SIM of another network.',
-  'problem.credit_low': 'Modem {name} is low on credit',
-  'advice.credit_low': 'Top up its SIM before messages begin to fail. Then check the credit again.',
-  'problem.credit_unreadable': 'The credit of modem {name} cannot be read from the reply',
-  'advice.credit_unreadable':
-    'No amount was found in the network’s reply. Compare the reply with “credit_pattern” and “credit_decimal_mark”.',
-  'problem.credit_unanswered': 'The credit check of modem {name} got no reply',
-  'advice.credit_unanswered':
-    'It is tried again. Check “credit_ussd”, and that the network offers USSD to this modem.',
-  'problem.modem_refused': 'Modem {name} is not let in',
-  'advice.modem_refused': 'Check its account and password.',
-  'linkProblem.modem_absent': 'Link {name} cannot reach its centre',
-  'linkAdvice.modem_absent':
-    'Check the host and the port in its “url”, and the network. It keeps trying.',
-  'linkProblem.modem_starting': 'Link {name} is connecting',
-  'linkProblem.modem_silent': 'The centre of link {name} does not answer',
-  'linkAdvice.modem_silent': 'It connects again by itself. If this lasts, ask the provider.',
-  'linkProblem.modem_refused': 'The centre does not let link {name} in',
-  'linkAdvice.modem_refused':
-    'Check its system id and password, and that the provider allows this machine’s address.',
-  'linkProblem.modem_paused': 'Link {name} is paused',
-  'linkProblem.modem_limited': 'Link {name} has used up its quota',
-  'linkProblem.modem_failing': 'Link {name} keeps failing to send',
-  'linkAdvice.modem_failing':
-    'Check the credit of its account, and that the provider allows its sender id.',
 };
 
 export const zh = {
@@ -99,25 +75,4 @@ export const zh = {
   'cause.not_stored':
     '模块通知有新短信，却未保存。请更换 SIM 卡，或设置“cnmi = 2,2,0,1,0”以直接转发短信。',
   'cause.cdma': '该网络以 CDMA 格式下发短信，目前不支持。请改用其他运营商的 SIM 卡。',
-  'problem.credit_low': '模块 {name} 余额不足',
-  'advice.credit_low': '请在发送失败之前为 SIM 卡充值，然后重新查询余额。',
-  'problem.credit_unreadable': '无法从回复中读出模块 {name} 的余额',
-  'advice.credit_unreadable':
-    '未能在网络的回复中找到金额。请对照回复内容检查 credit_pattern 和 credit_decimal_mark。',
-  'problem.credit_unanswered': '模块 {name} 的余额查询没有得到回复',
-  'advice.credit_unanswered':
-    '稍后会自动重试。请检查 credit_ussd，并确认网络为此模块提供 USSD 服务。',
-  'problem.modem_refused': '模块 {name} 被拒绝接入',
-  'advice.modem_refused': '请检查账号和密码。',
-  'linkProblem.modem_absent': '链路 {name} 无法连接短信中心',
-  'linkAdvice.modem_absent': '请检查 url 中的主机和端口，以及网络连接。系统会持续重试。',
-  'linkProblem.modem_starting': '链路 {name} 正在连接',
-  'linkProblem.modem_silent': '链路 {name} 的短信中心没有响应',
-  'linkAdvice.modem_silent': '系统会自动重新连接。若持续无响应，请联系服务商。',
-  'linkProblem.modem_refused': '短信中心拒绝了链路 {name} 的登录',
-  'linkAdvice.modem_refused': '请检查 system id 和密码，并确认服务商已放行本机的 IP 地址。',
-  'linkProblem.modem_paused': '链路 {name} 已暂停',
-  'linkProblem.modem_limited': '链路 {name} 已达到发送限额',
-  'linkProblem.modem_failing': '链路 {name} 连续发送失败',
-  'linkAdvice.modem_failing': '请检查账户余额，并确认服务商允许所用的发送方号码。',
 };

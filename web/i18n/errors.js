@@ -60,7 +60,7 @@ export const en = {
   'error.bad_campaign': 'The campaign’s name is not valid',
   'errorAdvice.bad_campaign': 'Correct the name, or leave it empty.',
   'error.campaign_cancelled': 'Its campaign was cancelled',
-  'errorAdvice.campaign_cancelled': 'Resume the campaign before you send this message again.',
+  'errorAdvice.campaign_cancelled': 'Reopen the campaign before you send this message again.',
 };
 
 export const zh = {
@@ -85,7 +85,7 @@ export const zh = {
   'error.unsupported': '不支持此类短信',
   'errorAdvice.unsupported': '错误信息指出了不支持的内容，请去掉后再发送。',
   'error.blocked': '号码在黑名单中',
-  'errorAdvice.blocked': '请仅在机主愿意接收短信时解除屏蔽。',
+  'errorAdvice.blocked': '请仅在机主愿意接收短信时将其移出黑名单。',
   'error.recipient_limit': '发往该号码的短信超出限额',
   'errorAdvice.recipient_limit': '请检查应用是否在循环发送。如果不是，请提高 recipient_limit。',
   'error.expired': '发出前已过有效期',
@@ -97,7 +97,7 @@ export const zh = {
   'error.network_error': '网络故障',
   'errorAdvice.network_error': '此类故障通常是暂时的。如短信已失败，请稍后重新发送。',
   'error.modem_error': '模块报告错误',
-  'errorAdvice.modem_error': '短信可能已经发出。如经常出现，请查看该模块的 AT 交互记录。',
+  'errorAdvice.modem_error': '短信可能已经发出。如经常出现，请查看该模块的 AT 日志。',
   'error.undelivered': '网络未能送达',
   'errorAdvice.undelivered': '对方可能已关机或停机。错误信息中有网络给出的原因。',
   'error.incomplete': '仅发出了部分分段',
@@ -115,5 +115,5 @@ export const zh = {
   'error.bad_campaign': '群发任务的名称无效',
   'errorAdvice.bad_campaign': '请更正名称，或留空。',
   'error.campaign_cancelled': '所属群发任务已取消',
-  'errorAdvice.campaign_cancelled': '请先恢复该群发任务，再重新发送。',
+  'errorAdvice.campaign_cancelled': '请先重新开放该群发任务，再重新发送。',
 };

@@ -35,7 +35,7 @@ export const zh = {
   'login.first.text': '请为第一位管理员设置用户名和密码。',
   'login.first.go': '创建并继续',
   'ended.restart': 'smsbridge 已重启，所有用户都已退出。请重新登录。',
-  'ended.changed': '你的账号或密码已被修改。请重新登录。',
+  'ended.changed': '您的账号或密码已被修改。请重新登录。',
   'ended.timeout': '登录已过期，请重新登录。',
   'reason.bad_link': '此链接已失效。链接在一小时后、服务重启后或生成新链接后即失效。',
   'reason.set_up_already': '管理员已经创建，此链接不再有效。请直接登录。',

@@ -22,8 +22,51 @@ export const en = {
   'advice.modem_failing':
     'Check the credit of its SIM, for instance by USSD, and that the operator has not barred ' +
     'it.',
+  'problem.credit_low': 'Modem {name} is low on credit',
+  'advice.credit_low': 'Top up its SIM before messages begin to fail. Then check the credit again.',
+  'problem.credit_unreadable': 'The credit of modem {name} cannot be read from the reply',
+  'advice.credit_unreadable':
+    'No amount was found in the network’s reply. Compare the reply with “credit_pattern” and “credit_decimal_mark”.',
+  'problem.credit_unanswered': 'The credit check of modem {name} got no reply',
+  'advice.credit_unanswered':
+    'It is tried again. Check “credit_ussd”, and that the network offers USSD to this modem.',
+  'problem.modem_refused': 'Modem {name} is not let in',
+  'advice.modem_refused': 'Check its account and password.',
+  'linkProblem.modem_absent': 'Link {name} cannot reach its centre',
+  'linkAdvice.modem_absent':
+    'Check the host and the port in its “url”, and the network. It keeps trying.',
+  'linkProblem.modem_starting': 'Link {name} is connecting',
+  'linkProblem.modem_silent': 'The centre of link {name} does not answer',
+  'linkAdvice.modem_silent': 'It connects again by itself. If this lasts, ask the provider.',
+  'linkProblem.modem_refused': 'The centre does not let link {name} in',
+  'linkAdvice.modem_refused':
+    'Check its system id and password, and that the provider allows this machine’s address.',
+  'linkProblem.modem_paused': 'Link {name} is paused',
+  'linkProblem.modem_limited': 'Link {name} has used up its quota',
+  'linkProblem.modem_failing': 'Link {name} keeps failing to send',
+  'linkAdvice.modem_failing':
+    'Check the credit of its account, and that the provider allows its sender id.',
+  'problem.database_connecting': 'Database {name} is being connected',
+  'advice.database_connecting': 'This usually takes a few seconds.',
+  'problem.database_host_down': 'A host of database {name} is unreachable',
+  'advice.database_host_down':
+    'Another host is doing the work. Bring this one back, so that there is a spare.',
+  'problem.messages_failing': '{n} messages of database {name} have recently failed or not arrived',
+  'advice.messages_failing':
+    'That is a quarter or more of what was tried. Each message gives its reason.',
+  'problem.daily_limit_reached': 'Database {name} has reached its daily limit',
+  'advice.daily_limit_reached':
+    'Its messages wait until tomorrow. To send them now, raise limit_per_day and reload.',
+  'problem.monthly_limit_reached': 'Database {name} has reached its monthly limit',
+  'advice.monthly_limit_reached':
+    'Its messages wait until next month, and may expire. To send them now, raise limit_per_month and reload.',
+  'problem.certificate_refused': 'The new HTTPS certificate cannot be used',
+  'advice.certificate_refused':
+    'The old one stays in use. Check the files of the certificate and its key, and reload.',
+  'problem.certificate_expires': 'The HTTPS certificate has expired, or will soon',
+  'advice.certificate_expires': 'Renew it, and reload the configuration.',
   'problem.no_modem': 'No modem is configured',
-  'advice.no_modem': 'Run “smsbridge scan”, add what it prints to the configuration, and reload.',
+  'advice.no_modem': 'An administrator can find and add one under Settings.',
   'problem.database_down': 'Database {name} is not connected',
   'advice.database_down':
     'Check the server and the network. Results wait on this node, and are written when it is ' +
@@ -48,9 +91,9 @@ export const en = {
     'The inbox of database {name} refuses {n} message|The inbox of database {name} refuses {n} messages',
   'advice.inbox_refuses':
     'They are kept, and tried again. Look at the table’s constraints and triggers.',
-  'problem.alerts_unsent': 'Alerts from Alertmanager did not reach everyone',
+  'problem.alerts_unsent': 'Alerts did not reach everyone',
   'advice.alerts_unsent':
-    'Give each alert a label sms_to with valid numbers, or add ?to= to the webhook URL.',
+    'Check the numbers that the monitoring tool gives: in ?to= of its URL, in the field “to”, or in the label sms_to.',
   'problem.modem_cannot_receive': 'Modem {name} cannot receive',
   'advice.modem_cannot_receive':
     'Messages to its SIM wait in the network, or are lost. The detail gives the cause and what to do.',
@@ -90,7 +133,8 @@ export const en = {
   'advice.spool_failing':
     'Check that its outgoing folder exists, that the service may write in it, and that the' +
     ' database is up. The files wait.',
-  'problem.spool_files_stuck': 'Spool {name} leaves {n} file(s) unsent',
+  'problem.spool_files_stuck':
+    'Spool {name} leaves {n} file unsent|Spool {name} leaves {n} files unsent',
   'advice.spool_files_stuck':
     'Remove links and old lock files, and let the service read and move the files.',
 };
@@ -112,8 +156,45 @@ export const zh = {
   'advice.modem_limited': '额度恢复后将自动继续。如需更大发送量，请调高限额或增加 SIM 卡。',
   'problem.modem_failing': '模块 {name} 连续发送失败',
   'advice.modem_failing': '请查询 SIM 卡余额（可使用 USSD），并确认运营商未限制短信功能。',
+  'problem.credit_low': '模块 {name} 余额不足',
+  'advice.credit_low': '请在发送失败之前为 SIM 卡充值，然后重新查询余额。',
+  'problem.credit_unreadable': '无法从回复中读出模块 {name} 的余额',
+  'advice.credit_unreadable':
+    '未能在网络的回复中找到金额。请对照回复内容检查 credit_pattern 和 credit_decimal_mark。',
+  'problem.credit_unanswered': '模块 {name} 的余额查询没有得到回复',
+  'advice.credit_unanswered':
+    '稍后会自动重试。请检查 credit_ussd，并确认网络为此模块提供 USSD 服务。',
+  'problem.modem_refused': '模块 {name} 被拒绝接入',
+  'advice.modem_refused': '请检查账号和密码。',
+  'linkProblem.modem_absent': '链路 {name} 无法连接短信中心',
+  'linkAdvice.modem_absent': '请检查 url 中的主机和端口，以及网络连接。系统会持续重试。',
+  'linkProblem.modem_starting': '链路 {name} 正在连接',
+  'linkProblem.modem_silent': '链路 {name} 的短信中心没有响应',
+  'linkAdvice.modem_silent': '系统会自动重新连接。若持续无响应，请联系服务商。',
+  'linkProblem.modem_refused': '短信中心拒绝了链路 {name} 的登录',
+  'linkAdvice.modem_refused': '请检查 system id 和密码，并确认服务商已放行本机的 IP 地址。',
+  'linkProblem.modem_paused': '链路 {name} 已暂停',
+  'linkProblem.modem_limited': '链路 {name} 已达到发送限额',
+  'linkProblem.modem_failing': '链路 {name} 连续发送失败',
+  'linkAdvice.modem_failing': '请检查账户余额，并确认服务商允许所用的发送方号码。',
+  'problem.database_connecting': '正在连接数据库 {name}',
+  'advice.database_connecting': '通常只需几秒钟。',
+  'problem.database_host_down': '数据库 {name} 有主机无法连接',
+  'advice.database_host_down': '已由其他主机接管。请尽快恢复该主机，以保持冗余。',
+  'problem.messages_failing': '数据库 {name} 近期有 {n} 条短信发送失败或未送达',
+  'advice.messages_failing': '已达同期发送量的四分之一或以上，请查看各条短信的失败原因。',
+  'problem.daily_limit_reached': '数据库 {name} 已达到每日限额',
+  'advice.daily_limit_reached':
+    '其短信将等到明天再发送。如需立即发送，请调高 limit_per_day 并重新加载配置。',
+  'problem.monthly_limit_reached': '数据库 {name} 已达到每月限额',
+  'advice.monthly_limit_reached':
+    '其短信将等到下个月再发送，期间可能过期。如需立即发送，请调高 limit_per_month 并重新加载配置。',
+  'problem.certificate_refused': '新的 HTTPS 证书无法使用',
+  'advice.certificate_refused': '目前仍在使用旧证书。请检查证书和私钥文件，然后重新加载配置。',
+  'problem.certificate_expires': 'HTTPS 证书已过期或即将过期',
+  'advice.certificate_expires': '请更新证书，然后重新加载配置。',
   'problem.no_modem': '尚未配置短信模块',
-  'advice.no_modem': '请运行“smsbridge scan”，将输出内容加入配置文件后重新加载。',
+  'advice.no_modem': '管理员可在“设置”中查找并添加。',
   'problem.database_down': '数据库 {name} 未连接',
   'advice.database_down': '请检查数据库服务器和网络。发送结果暂存在本节点，连接恢复后自动回写。',
   'problem.database_error': '数据库 {name} 返回错误',
@@ -130,15 +211,14 @@ export const zh = {
   'advice.rows_born_expired': '很可能是应用写入时间所用的时区与其数据库会话的时区不同。',
   'problem.inbox_refuses': '数据库 {name} 的收件箱拒绝了 {n} 条收到的短信',
   'advice.inbox_refuses': '短信已保留，并会重试。请检查该表的约束和触发器。',
-  'problem.alerts_unsent': 'Alertmanager 的部分告警未能发给所有接收人',
-  'advice.alerts_unsent':
-    '请为每条告警设置含有效号码的 sms_to 标签，或在 Webhook 地址中加上 ?to=。',
+  'problem.alerts_unsent': '部分告警未能发给所有接收人',
+  'advice.alerts_unsent': '请检查监控工具提供的号码：地址中的 ?to=、字段 to，或标签 sms_to。',
   'problem.modem_cannot_receive': '模块 {name} 无法接收短信',
   'advice.modem_cannot_receive': '发往此 SIM 卡的短信会滞留在网络中或丢失。原因和解决方法见详情。',
   'problem.modem_store': '模块 {name} 的短信存储区需要处理',
   'advice.modem_store': '目前仍能接收短信。原因和解决方法见详情。',
-  'problem.link_discarded': '通道 {name} 丢弃了短信中心发来的内容',
-  'advice.link_discarded': '具体内容见详情，请向运营商了解。重置该通道可清除此警告。',
+  'problem.link_discarded': '链路 {name} 丢弃了短信中心发来的内容',
+  'advice.link_discarded': '具体内容见详情，请向运营商了解。重连该链路可清除此警告。',
   'problem.modem_shared': '另一个程序正在使用模块 {name} 的端口',
   'advice.modem_shared': '它可能抢走模块的应答和短信。请停止该程序，或让它不再使用此模块。',
   'problem.rows_abandoned': '数据库 {name} 中有 {n} 条其他网关遗留的发送中记录',

@@ -1,4 +1,4 @@
-/* The guide of the first run, and the certificate for HTTPS. */
+/* The guide of the first run. */
 export const en = {
   'setup.title': 'First steps',
   'setup.done': 'Done',
@@ -26,11 +26,6 @@ export const en = {
   'setup.insert.text': 'Your application sends a message by running this in the database:',
   'setup.api': 'It can also use the HTTP API.',
   'setup.finish': 'Go to the overview',
-  'problem.certificate_refused': 'The new HTTPS certificate cannot be used',
-  'advice.certificate_refused':
-    'The old one stays in use. Check the files of the certificate and its key, and reload.',
-  'problem.certificate_expires': 'The HTTPS certificate has expired, or will soon',
-  'advice.certificate_expires': 'Renew it, and reload the configuration.',
 };
 
 export const zh = {
@@ -46,19 +41,15 @@ export const zh = {
   'setup.server': '短信保存在该数据库中。',
   'setup.database.change': '改用应用程序的数据库',
   'setup.test': '发送测试短信',
-  'setup.test.number': '你的手机号',
+  'setup.test.number': '您的手机号',
   'setup.test.hint': '请带上 + 和国家代码，例如 +86。',
   'setup.test.body': '来自 smsbridge 的测试短信',
   'setupTest.queued': '正在等待就绪的短信模块。',
   'setupTest.sending': '短信模块就绪后立即发出。',
-  'setupTest.sent': '运营商已接收。请查看手机，有些运营商不发送送达报告。',
+  'setupTest.sent': '运营商已接收。请查看手机，有些运营商不发送状态报告。',
   'setupTest.delivered': '短信已送达手机，smsbridge 工作正常。',
   'setup.insert': '从应用程序发送',
   'setup.insert.text': '应用程序只需在数据库中执行以下语句即可发送短信：',
   'setup.api': '也可以使用 HTTP API。',
   'setup.finish': '前往概览',
-  'problem.certificate_refused': '新的 HTTPS 证书无法使用',
-  'advice.certificate_refused': '目前仍在使用旧证书。请检查证书和私钥文件，然后重新加载配置。',
-  'problem.certificate_expires': 'HTTPS 证书已过期或即将过期',
-  'advice.certificate_expires': '请更新证书，然后重新加载配置。',
 };

@@ -52,7 +52,7 @@ export const en = {
 
 export const zh = {
   'problem.rows_route_down': '数据库 {name} 中有 {n} 条短信停滞：所用模块不可用或持续失败',
-  'advice.rows_route_down': '请打开“模块”页面，查看各模块的故障原因。',
+  'advice.rows_route_down': '请打开“短信模块”页面，查看各模块的故障原因。',
   'problem.rows_paused': '数据库 {name} 中有 {n} 条短信停滞：所用模块已暂停',
   'advice.rows_paused': '管理员恢复这些模块后，短信即会发出。',
   'problem.rows_limited': '数据库 {name} 中有 {n} 条短信停滞：所用模块已达发送上限',
@@ -66,7 +66,7 @@ export const zh = {
   'problem.rows_unknown_route': '数据库 {name} 中有 {n} 条短信停滞：指定的模块或分组不存在',
   'advice.rows_unknown_route': '请更正这些短信的路由，或添加同名的模块或分组。',
   'problem.rows_other_node':
-    '数据库 {name} 中有 {n} 条短信停滞：所用线路属于另一节点，而该节点未在发送',
+    '数据库 {name} 中有 {n} 条短信停滞：所用路由属于另一节点，而该节点未在发送',
   'advice.rows_other_node': '请检查另一节点是否在运行，其模块是否就绪。',
   'problem.rows_refused': '数据库 {name} 中有 {n} 条短信停滞：被网络拒绝，正在等待重试',
   'advice.rows_refused': '系统会自动重试。请检查 SIM 卡余额及每条短信的错误原因。',

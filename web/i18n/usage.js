@@ -48,16 +48,10 @@ export const en = {
   'usageKind.user': 'User {name}',
   'usageKind.token': 'Token {name}',
   'usageKind.database': 'Database {name}',
-  'usageExport.xlsx': 'Export for Excel',
+  'usageExport.xlsx': 'Export to Excel',
   'usageExport.csv': 'Export CSV',
   'refusal.limit_reached':
     'This account’s daily or monthly limit has no room for this. Nothing was queued',
-  'problem.daily_limit_reached': 'Database {name} has reached its daily limit',
-  'advice.daily_limit_reached':
-    'Its messages wait until tomorrow. To send them now, raise limit_per_day and reload.',
-  'problem.monthly_limit_reached': 'Database {name} has reached its monthly limit',
-  'advice.monthly_limit_reached':
-    'Its messages wait until next month, and may expire. To send them now, raise limit_per_month and reload.',
 };
 
 export const zh = {
@@ -84,8 +78,8 @@ export const zh = {
   'usageFigure.sent': '已发送',
   'usageFigure.bad': '其他结果',
   'usageNote.parts': '包括重发和结果不明的分段',
-  'usageNote.delivered': '已收到送达报告的短信',
-  'usageNote.sent': '尚无送达报告的短信',
+  'usageNote.delivered': '已收到状态报告的短信',
+  'usageNote.sent': '尚无状态报告的短信',
   'usageNote.bad': '未送达、失败、过期或结果未知',
   'usageRange.recent': '30 天',
   'usageRange.month': '本月',
@@ -98,7 +92,7 @@ export const zh = {
   'usageBy.day': '日期',
   'usageBy.month': '月份',
   'usageBy.database': '数据库',
-  'usageBy.account': '账户',
+  'usageBy.account': '账号',
   'usageBy.campaign': '群发任务',
   'usageBy.modem': '短信模块',
   'usageBy.sim': 'SIM 卡',
@@ -111,11 +105,5 @@ export const zh = {
   'usageKind.database': '数据库 {name}',
   'usageExport.xlsx': '导出 Excel',
   'usageExport.csv': '导出 CSV',
-  'refusal.limit_reached': '此账户的每日或每月限额不足，未加入任何短信',
-  'problem.daily_limit_reached': '数据库 {name} 已达到每日限额',
-  'advice.daily_limit_reached':
-    '其短信将等到明天再发送。如需立即发送，请调高 limit_per_day 并重新加载配置。',
-  'problem.monthly_limit_reached': '数据库 {name} 已达到每月限额',
-  'advice.monthly_limit_reached':
-    '其短信将等到下个月再发送，期间可能过期。如需立即发送，请调高 limit_per_month 并重新加载配置。',
+  'refusal.limit_reached': '此账号的每日或每月限额不足，未加入任何短信',
 };

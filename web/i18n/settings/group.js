@@ -1,6 +1,6 @@
 export default {
   title: ['Groups', '分组'],
-  help: '共用一条线路的短信模块。短信的 `route` 可以是模块或分组的名称，因此分组不能与模块同名。',
+  help: '共用一条路由的短信模块。短信的 `route` 可以是模块或分组的名称，因此分组不能与模块同名。',
   common: ['modems', 'prefixes', 'backup', 'window'],
   settings: {
     modems: [

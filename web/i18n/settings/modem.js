@@ -94,16 +94,20 @@ export default {
     reserved: [
       'Reserved',
       '专用',
-      '是否只发送通过线路、前缀或备用分组指定给它的短信，且只接受其 `inbox` 数据库以及在 `modems` 中列出它的数据库。',
+      '是否只发送通过路由、前缀或备用分组指定给它的短信，且只接受其 `inbox` 数据库以及在 `modems` 中列出它的数据库。',
     ],
     limit_per_minute: [
       'Limit per minute',
       '每分钟限额',
-      '每张 SIM 卡每分钟最多发送的条数。0 表示不限。',
+      '每张 SIM 卡每分钟最多发送的分段数。0 表示不限。',
     ],
-    limit_per_hour: ['Hourly limit', '每小时限额', '每张 SIM 卡每小时最多发送的条数。0 表示不限。'],
-    limit_per_day: ['Daily limit', '每日限额', '每张 SIM 卡每天最多发送的条数。0 表示不限。'],
-    limit_per_month: ['Monthly limit', '每月限额', '每张 SIM 卡每月最多发送的条数。0 表示不限。'],
+    limit_per_hour: [
+      'Hourly limit',
+      '每小时限额',
+      '每张 SIM 卡每小时最多发送的分段数。0 表示不限。',
+    ],
+    limit_per_day: ['Daily limit', '每日限额', '每张 SIM 卡每天最多发送的分段数。0 表示不限。'],
+    limit_per_month: ['Monthly limit', '每月限额', '每张 SIM 卡每月最多发送的分段数。0 表示不限。'],
     min_gap: ['Gap between parts', '发送间隔', '两条短信之间的最短间隔。'],
     credit_ussd: [
       'Code for the credit',

@@ -10,13 +10,13 @@ export default {
     'recipient_period',
   ],
   settings: {
-    max_parts: ['Most parts', '最多条数', '需要更多条才能发完的短信将失败。'],
+    max_parts: ['Most parts', '最多分段数', '需要更多分段才能发完的短信将失败。'],
     max_age: [
       'Give up after',
       '有效期',
       '没有 `expires_at` 的短信，到期后超过这段时间仍未发出即过期。',
     ],
-    max_attempts: ['Attempts', '尝试次数', '每一条最多尝试发送的次数。'],
+    max_attempts: ['Attempts', '尝试次数', '每个分段最多尝试发送的次数。'],
     on_doubt: [
       'When in doubt',
       '结果不明时',
@@ -27,7 +27,7 @@ export default {
       '紧急优先级',
       '优先级达到此值的短信不受发送时段限制；只有一个模块且它故障时也会继续尝试。',
     ],
-    language: ['National language', '国家语言表', '在能减少条数时使用的国家语言字符表。'],
+    language: ['National language', '国家语言表', '在能减少分段数时使用的国家语言字符表。'],
     country_code: [
       'Country code',
       '国家代码',
@@ -60,8 +60,8 @@ export default {
     look_ahead_rows: ['Rows claimed ahead', '预取行数', '从一个数据库最多提前领取的行数。'],
     report_timeout: [
       'Wait for reports',
-      '等待回执时间',
-      '已完成的短信在日志库中保留多久，以等待送达回执。',
+      '等待状态报告的时间',
+      '已完成的短信在本地发送记录中保留多久，以等待状态报告。',
     ],
   },
 };

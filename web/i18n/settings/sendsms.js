@@ -16,7 +16,7 @@ export default {
     ],
     dlr_urls: [
       'Allowed report addresses',
-      '允许的回执地址',
+      '允许的状态报告地址',
       '`dlr-url` 必须以其中之一开头。不设置：拒绝带有 `dlr-url` 的请求。',
     ],
   },

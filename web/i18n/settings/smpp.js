@@ -1,6 +1,6 @@
 export default {
-  title: ['SMPP links', 'SMPP 连接'],
-  help: '通过互联网连接运营商的短信中心。凡是可以写短信猫名称的地方，都可以写它的名称。',
+  title: ['SMPP links', 'SMPP 链路'],
+  help: '通过互联网连接运营商的短信中心。凡是可以写短信模块名称的地方，都可以写它的名称。',
   common: ['url', 'password', 'sender', 'in_flight', 'rate'],
   settings: {
     url: [
@@ -12,10 +12,10 @@ export default {
     sender: ['Sender id', '发送方标识', '未指定发送方的短信所用的标识。不设置：由运营商决定。'],
     in_flight: [
       'Parts in flight',
-      '在途条数',
-      '同时等待短信中心应答的最多条数。连接中断时，这些短信的结果无法确定。',
+      '在途分段数',
+      '同时等待短信中心应答的最多分段数。连接中断时，这些短信的结果无法确定。',
     ],
-    rate: ['Parts a second', '每秒条数', '每秒最多发送的条数。0：不限。'],
+    rate: ['Parts a second', '每秒分段数', '每秒最多发送的分段数。0：不限。'],
     bind: ['Kind of bind', '绑定方式', '收发共用一个连接、收发各用一个连接，或只发送。'],
     receive_port: [
       'Receiver’s port',
@@ -32,7 +32,7 @@ export default {
     account: [
       'Account',
       '账户',
-      '此值相同的连接共用状态报告和收到的短信。不设置：系统标识和第一个主机都相同的连接共用。',
+      '此值相同的链路共用状态报告和收到的短信。不设置：系统标识和第一个主机都相同的链路共用。',
     ],
     system_type: ['System type', '系统类型', '运营商要求时填写。'],
     service_type: ['Service type', '服务类型', '运营商要求时填写。'],
@@ -54,7 +54,7 @@ export default {
     long_messages: [
       'Long messages',
       '长短信',
-      '长短信的发送方式：带消息头分条发送、带 `sar_` 字段分条发送，或整条放入 `message_payload`。',
+      '长短信的发送方式：带消息头分段发送、带 `sar_` 字段分段发送，或整条放入 `message_payload`。',
     ],
     receipt_ids: [
       'Ids in receipts',
@@ -64,7 +64,7 @@ export default {
     receipt_per: [
       'One receipt per',
       '状态报告的单位',
-      '短信中心为长短信的每一条各发一个状态报告，还是为整条短信只发一个。',
+      '短信中心为长短信的每个分段各发一个状态报告，还是为整条短信只发一个。',
     ],
     receipt_recipient: [
       'Receipts name the recipient',
@@ -92,17 +92,17 @@ export default {
     inbox: [
       'Inbox database',
       '收件箱数据库',
-      '如果没有数据库通过此连接给某个手机发过短信，它发来的短信存入此数据库。有多个数据库时必填。',
+      '如果没有数据库通过此链路给某个手机发过短信，它发来的短信存入此数据库。有多个数据库时必填。',
     ],
     phone_id: [
       'PhoneID',
       'PhoneID',
       '用于 `layout = gammu`：短信在 `SenderID` 中指定、并写入 Gammu 表的 PhoneID。不设置：本节的名称。',
     ],
-    reserved: ['Reserved', '专用', '与短信猫的同名设置相同。'],
-    limit_per_minute: ['Parts a minute', '每分钟条数', '每分钟最多发送的条数。0：不限。'],
-    limit_per_hour: ['Parts an hour', '每小时条数', '每小时最多发送的条数。0：不限。'],
-    limit_per_day: ['Parts a day', '每天条数', '每天最多发送的条数。0：不限。'],
-    limit_per_month: ['Parts a month', '每月条数', '每月最多发送的条数。0：不限。'],
+    reserved: ['Reserved', '专用', '与短信模块的同名设置相同。'],
+    limit_per_minute: ['Parts a minute', '每分钟分段数', '每分钟最多发送的分段数。0：不限。'],
+    limit_per_hour: ['Parts an hour', '每小时分段数', '每小时最多发送的分段数。0：不限。'],
+    limit_per_day: ['Parts a day', '每天分段数', '每天最多发送的分段数。0：不限。'],
+    limit_per_month: ['Parts a month', '每月分段数', '每月最多发送的分段数。0：不限。'],
   },
 };

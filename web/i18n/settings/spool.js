@@ -19,13 +19,13 @@ export default {
     incoming: ['Incoming folder', '接收文件夹', '每收到一条短信，就在这里写入一个文件。'],
     reports: [
       'Reports folder',
-      '回执文件夹',
-      '此队列的短信每有一个最终回执，就在这里写入一个文件。可以与接收文件夹相同。',
+      '状态报告文件夹',
+      '此队列的短信每有一个最终状态报告，就在这里写入一个文件。可以与接收文件夹相同。',
     ],
     database: ['Database', '数据库', '短信经过的数据库。有多个数据库时必填。'],
     route: ['Route', '路由', '文件未指定时使用的模块或分组。'],
     modems: ['Modems', '模块', '设置后，接收文件夹只写入这些模块或分组收到的短信。'],
-    request_reports: ['Ask for reports', '请求回执', '文件未说明时，是否请求送达回执。'],
+    request_reports: ['Ask for reports', '请求状态报告', '文件未说明时，是否请求状态报告。'],
     incoming_format: [
       'Received text',
       '接收文本的编码',
