@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
-import { Rig, dialogOf, press, rowsOf, see, testsOn, until } from './rig.js';
+import { Rig, dialogOf, go, holdAnswer, press, rowsOf, see, testsOn, until } from './rig.js';
 
 const rig = new Rig();
 const check = await testsOn(rig, ['admin']);
@@ -154,6 +154,30 @@ check('a typed name and the text outlast a lost answer and a reload', async () =
   await see(page, '1 message is queued.');
   assert.deepEqual(stored('+15555559', 'campaign'), [{ campaign: 'Named' }, { campaign: 'Named' }]);
   assert.deepEqual(await airOf('+15555559000', '+15555559001'), [['Hello some'], ['Hello some']]);
+});
+
+check('what is begun while a list is being queued is kept', async () => {
+  const page = await rig.open('campaign');
+  await fillIn(page, 'phone\n+15555553000\n', 'Slow');
+  const release = await holdAnswer(page, /v1\/import\?/);
+  await queue(page, 'Queue 1 message');
+  await release.asked;
+  await page.keyboard.press('Escape');
+  await fillIn(page, 'phone\n+15555553001\n+15555553002\n', 'Next');
+  await release();
+  await see(page, '1 message is queued.');
+  await queue(page, 'Queue 2 messages');
+  await see(page, '2 messages are queued.');
+  assert.deepEqual(await airOf('+15555553000', '+15555553002'), [['Slow'], ['Next']]);
+});
+
+check('a half-typed time does not outlast its page', async () => {
+  const page = await rig.open('campaign');
+  await page.getByLabel('Send at').pressSequentially('0101');
+  await see(page, 'only partly filled in');
+  await go(page, 'overview');
+  await go(page, 'campaign');
+  assert.equal(await page.getByRole('alert').count(), 0);
 });
 
 check('a doubtful column is asked about, and the answer outlasts the file', async () => {

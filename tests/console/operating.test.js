@@ -7,6 +7,7 @@ import {
   dialogOf,
   go,
   hasFocus,
+  holdAnswer,
   press,
   rowsOf,
   see,
@@ -103,6 +104,34 @@ check('all sending is paused after a question, and resumed', async () => {
   assert.equal(rig.sentTo('+15555553000').length, 0);
   await press(page, 'Resume sending');
   await until(() => rig.sentTo('+15555553000').length);
+});
+
+check('a double click on Pause does not resume', async () => {
+  const page = await rig.open('modems');
+  const office = page.getByRole('region', { name: 'office' });
+  await press(office, 'Pause');
+  const resume = office.getByRole('button', { name: 'Resume' });
+  await resume.hover();
+  const posts = [];
+  page.on('request', (request) => request.method() === 'POST' && posts.push(request.url()));
+  await page.mouse.down({ clickCount: 2 });
+  await page.mouse.up({ clickCount: 2 });
+  await page.waitForResponse(/overview/);
+  assert.deepEqual(posts, []);
+  await resume.click();
+  await see(office, 'Ready');
+});
+
+check('a page is shown even if its answer takes longer than a poll', async () => {
+  const page = await rig.open('overview');
+  const release = await holdAnswer(page, /v1\/users/);
+  await page.getByRole('link', { name: 'Accounts' }).click();
+  await release.asked;
+  await page.route('**/v1/users', (route) => route.abort());
+  await page.waitForResponse(/v1\/tokens/);
+  await page.waitForResponse(/overview/);
+  await release();
+  await see(page.getByRole('table', { name: 'Users' }), 'watcher');
 });
 
 check('a modem is tested, asked by USSD, overheard and reset', async () => {

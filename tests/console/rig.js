@@ -30,6 +30,9 @@ export const PAGES = [
   'modems',
   'databases',
   'blocklist',
+  'settings',
+  'accounts',
+  'logs',
 ];
 
 function findBrowser(variable, names) {

@@ -198,6 +198,19 @@ check('a block names its database, and a reply to a blocked phone is held back',
   ]);
 });
 
+check('a database that fails does not keep a block from the others', async () => {
+  const page = await rig.open('blocklist');
+  await page.route('**/blocklist?database=main', (route) => route.abort(), { times: 1 });
+  await press(page, 'Block a number');
+  await page.keyboard.type('+15555555002');
+  await page.getByLabel('Also block it in').check();
+  await press(dialogOf(page), 'Block');
+  await see(dialogOf(page), 'could not be blocked in: main.');
+  assert.equal(rig.sql('SELECT number FROM sms_blocklist', 'shop').length, 2);
+  await press(dialogOf(page), 'Block');
+  await see(page, '+15555555002 is blocked.');
+});
+
 check("on Gammu's tables too, a message is sent, found and sent again", async () => {
   const page = await rig.open('send?database=old');
   await write(page, '+15555556000', 'From the old tables');
@@ -210,4 +223,15 @@ check("on Gammu's tables too, a message is sent, found and sent again", async ()
   await press(page, 'Send again');
   await press(page, 'Resend 1 message');
   await until(() => rig.sentTo('+15555556000').length === 2);
+});
+
+check('the settings stay open when the chosen database is removed', async () => {
+  const page = await rig.open('settings/database?database=shop');
+  await press(page.locator('.card', { has: page.locator('h2', { hasText: 'shop' }) }), 'Remove');
+  await press(dialogOf(page), 'Remove');
+  await until(() => !page.url().includes('shop'));
+  await page.getByRole('link', { name: 'Groups' }).click();
+  await see(page, 'There is none yet');
+  await page.getByRole('link', { name: 'Inbox' }).click();
+  await see(page, 'No more');
 });

@@ -9,6 +9,7 @@ import {
   dialogOf,
   go,
   hasFocus,
+  holdAnswer,
   press,
   see,
   simulate,
@@ -110,6 +111,18 @@ check('a change by hand is shown, and what was typed is kept', async () => {
   await press(page, 'Save');
   await see(page, 'Saved and applied.');
   assert.ok(file().endsWith('max_age = 5h # by hand\nrecipient_limit = 50\n'));
+});
+
+check('what is typed during a save is kept', async () => {
+  const page = await rig.open('settings/sending');
+  await box(page, 'recipient_limit').fill('60');
+  const release = await holdAnswer(page, /settings\/sending$/);
+  await press(page, 'Save');
+  await release.asked;
+  await box(page, 'country_code').fill('44');
+  await release();
+  await page.locator('.spinner').waitFor({ state: 'detached' });
+  assert.equal(await box(page, 'country_code').inputValue(), '44');
 });
 
 check('a database’s mapping is tested before it is saved', async () => {

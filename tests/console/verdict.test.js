@@ -1,10 +1,8 @@
 /* The overview and the modems' cards in trouble, on the smallest phone, and the SIM's credit. */
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
-import { readFileSync, readdirSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { test } from 'node:test';
-import { en } from '../../web/i18n/index.js';
 import { NARROW, Rig, dialogOf, go, press, see, simulate, testsOn, until } from './rig.js';
 
 const LONG = 'w'.repeat(50);
@@ -23,21 +21,6 @@ async function assertFits(page) {
   assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));
   assert.ok(await page.locator('.health').evaluate((it) => it.scrollWidth <= it.clientWidth));
 }
-
-test('every verdict and cause has words', () => {
-  const { Verdict, Modem } = JSON.parse(readFileSync('docs/openapi.json', 'utf8')).components
-    .schemas;
-  const lacking = (group, codes) => codes.filter((code) => !(`${group}.${code}` in en));
-  assert.deepEqual(lacking('verdict', Verdict.properties.state.enum), []);
-  assert.deepEqual(lacking('verdictShort', Verdict.properties.state.enum), []);
-  assert.deepEqual(lacking('verdictCause', Verdict.properties.cause.examples), []);
-  assert.deepEqual(lacking('cause', Modem.properties.cause.examples), ['node_paused']);
-  const source = readdirSync('src/modem').map((name) => readFileSync(`src/modem/${name}`, 'utf8'));
-  const named = source.join().matchAll(/(?:CHANNEL_\w+,\s*|\[SIM_\w+\] = |\treturn )"([a-z_]+)"/g);
-  const causes = [...named].map(([, cause]) => cause);
-  assert.ok(causes.length > 15);
-  assert.deepEqual(lacking('cause', causes), []);
-});
 
 check('the first message is a point on the chart', async () => {
   const page = await rig.open('overview');

@@ -11,6 +11,13 @@ test('English and Chinese have the same keys', () => {
   assert.deepEqual(Object.keys(zh), Object.keys(en));
 });
 
+test('no key is in two files', async () => {
+  const files = readdirSync('web/i18n').filter((name) => /(?<!^index|^words)\.js$/.test(name));
+  const modules = await Promise.all(files.map((name) => import(`../../web/i18n/${name}`)));
+  const keys = modules.flatMap((each) => Object.keys(each.en ?? {}));
+  assert.deepEqual(keys.sort(), Object.keys(en).sort());
+});
+
 test('a phrase has the same fields in both languages', () => {
   // Its braces are an example for the reader.
   const keys = Object.keys(en).filter((key) => key !== 'campaign.text.hint');
@@ -36,6 +43,19 @@ test('every state and problem in the API has words', () => {
     lacking('row', schemas.Preview.properties.problems.items.properties.code.enum),
     [],
   );
+});
+
+test('every verdict and cause has words', () => {
+  const { Verdict, Modem } = schemas;
+  assert.deepEqual(lacking('verdict', Verdict.properties.state.enum), []);
+  assert.deepEqual(lacking('verdictShort', Verdict.properties.state.enum), []);
+  assert.deepEqual(lacking('verdictCause', Verdict.properties.cause.examples), []);
+  assert.deepEqual(lacking('cause', Modem.properties.cause.examples), ['node_paused']);
+  const source = readdirSync('src/modem').map((name) => readFileSync(`src/modem/${name}`, 'utf8'));
+  const named = source.join().matchAll(/(?:CHANNEL_\w+,\s*|\[SIM_\w+\] = |\treturn )"([a-z_]+)"/g);
+  const causes = [...named].map(([, cause]) => cause);
+  assert.ok(causes.length > 15);
+  assert.deepEqual(lacking('cause', causes), []);
 });
 
 test('every error code of a message has words and advice', () => {
