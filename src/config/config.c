@@ -114,6 +114,8 @@ void config_release(struct config *config)
 		return;
 	for (size_t i = 0; i < config->database_count; i++)
 		free(config->databases[i].phone_ids);
+	for (size_t i = 0; i < config->rule_count; i++)
+		type_list.release(&config->rules[i].folded_keywords);
 	for (size_t i = 0; i < SECTION_COUNT; i++)
 		release_section(&sections[i], config);
 	free(config->path);
@@ -136,6 +138,27 @@ const struct modem_config *config_modem(const struct config *config, const char 
 const struct group_config *config_group(const struct config *config, const char *name)
 {
 	return section_find(&sections[SECTION_GROUP], config, name);
+}
+
+bool config_routes_have(const struct config *config, const struct text_list *routes,
+                        const char *modem)
+{
+	for (size_t i = 0; i < routes->count; i++) {
+		const struct group_config *group = config_group(config, routes->items[i]);
+
+		if (group ? text_list_has(&group->modems, modem)
+		          : text_alike(routes->items[i], modem))
+			return true;
+	}
+	return false;
+}
+
+bool text_list_has(const struct text_list *list, const char *text)
+{
+	for (size_t i = 0; i < list->count; i++)
+		if (text_alike(list->items[i], text))
+			return true;
+	return false;
 }
 
 bool setting_is_same(const struct setting *setting, const void *a, const void *b)

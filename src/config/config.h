@@ -70,6 +70,9 @@ const struct database_config *config_database(const struct config *config, const
 const struct modem_config *config_modem(const struct config *config, const char *name);
 const struct group_config *config_group(const struct config *config, const char *name);
 
+/* Whether `routes` names the modem or link, or a group that it is in. */
+bool config_routes_have(const struct config *config, const struct text_list *routes,
+                        const char *modem);
 /* Whether `route` names a modem, or a group of modems, that the database may not use. */
 bool config_route_is_closed(const struct config *config, const struct database_config *database,
                             const char *route);

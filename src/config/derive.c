@@ -18,6 +18,15 @@ void derive_link(struct config *config, const struct smpp_config *link)
 		                       .limits = link->limits };
 }
 
+void derive_keywords(struct rule_config *rule)
+{
+	struct text_list *folded = &rule->folded_keywords;
+
+	folded->items = (char **)memory_new(rule->keywords.count, sizeof *folded->items);
+	for (; folded->count < rule->keywords.count; folded->count++)
+		folded->items[folded->count] = keyword_fold(rule->keywords.items[folded->count]);
+}
+
 static size_t place_of(const struct config *config, const char *modem)
 {
 	return (size_t)(config_modem(config, modem) - config->modems);

@@ -37,6 +37,9 @@ const struct block *draft_block(const struct draft *draft, const void *values);
 
 /* Points at a setting, or at its heading if it was left out. Says whether it was given. */
 bool draft_blame(struct draft *draft, const void *values, const char *name);
+/* Blames the setting, and gives fault_set the remaining arguments. */
+#define draft_refuse(draft, values, name, ...)                                                     \
+	(draft_blame(draft, values, name), fault_set(__VA_ARGS__))
 
 /* Checks settings against each other, and fills in those that follow from others. */
 MUST_USE bool draft_relate(struct draft *draft, struct fault *why);

@@ -16,7 +16,6 @@
 
 #define DIGITS "0123456789"
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
-#define COMMAS ",;\uFF0C\uFF1B\u3001" /* with those that Chinese keyboards give */
 
 static bool made_of(const char *text, const char *characters)
 {

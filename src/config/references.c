@@ -23,3 +23,20 @@ bool reference_resolve(const struct config *config, enum section_id id, char *na
 		                 nearest.name);
 	return fault_set(why, "there is no [%s %s]; add it, or name another", section->name, name);
 }
+
+bool refer(struct draft *draft, const void *values, const char *setting, enum section_id id,
+           char *name, struct fault *why)
+{
+	return !name || reference_resolve(draft->config, id, name, why) ||
+	       draft_refuse(draft, values, setting, why, "%s: %s", setting, why->text);
+}
+
+bool refer_to_route(struct draft *draft, const void *values, const char *setting, char *name,
+                    struct fault *why)
+{
+	const struct config *config = draft->config;
+
+	return !name || config_group(config, name) ||
+	       section_find(&sections[SECTION_SMPP], config, name) ||
+	       refer(draft, values, setting, SECTION_MODEM, name, why);
+}

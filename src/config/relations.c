@@ -16,8 +16,6 @@ void config_check_urls_with(bool (*check)(const char *url, struct fault *why))
 	check_url = check;
 }
 
-#define refuse(draft, values, name, ...) (draft_blame(draft, values, name), fault_set(__VA_ARGS__))
-
 static bool relate_timeouts(struct draft *draft, struct fault *why)
 {
 	const struct config *config = draft->config;
@@ -37,10 +35,8 @@ static bool means_unsent(const struct database_config *database, const char *val
 {
 	const struct text_list *queued = &database->tables.status_queued;
 
-	for (size_t i = 0; i < queued->count; i++)
-		if (text_alike(value, queued->items[i]))
-			return true;
-	return !queued->count && database->layout == LAYOUT_SMSSERVER && text_alike(value, "U");
+	return queued->count ? text_list_has(queued, value)
+	                     : database->layout == LAYOUT_SMSSERVER && text_alike(value, "U");
 }
 
 static bool relate_status_values(struct draft *draft, const struct database_config *database,
@@ -54,7 +50,7 @@ static bool relate_status_values(struct draft *draft, const struct database_conf
 	for (size_t i = 0; i < COUNT_OF(names->statuses); i++) {
 		any |= names->statuses[i] != NULL;
 		if (means_unsent(database, names->statuses[i]))
-			return refuse(
+			return draft_refuse(
 				draft, database, "status_queued", why,
 				"%s means unsent, so a row given that value would go out again; "
 				"choose another for that status",
@@ -97,12 +93,12 @@ static bool relate_layout(struct draft *draft, const struct database_config *dat
 			return fault_set(why, "[database %s] has layout = custom, so it needs %s",
 			                 database->name, needed[i]);
 	if (database->layout != LAYOUT_NATIVE && (database->delete_after || database->blank_after))
-		return refuse(draft, database,
-		              database->delete_after ? "delete_after" : "blank_after", why,
-		              "old rows are removed only on the native layout; remove this line");
+		return draft_refuse(
+			draft, database, database->delete_after ? "delete_after" : "blank_after",
+			why, "old rows are removed only on the native layout; remove this line");
 	if (database->national_senders && !draft->config->sending.country_code)
-		return refuse(draft, database, "national_senders", why,
-		              "national_senders needs country_code under [sending]");
+		return draft_refuse(draft, database, "national_senders", why,
+		                    "national_senders needs country_code under [sending]");
 	return relate_status_values(draft, database, why);
 }
 
@@ -110,57 +106,61 @@ static bool relate_database(struct draft *draft, const struct database_config *d
                             struct fault *why)
 {
 	if (!database->url)
-		return refuse(draft, database, "url", why,
-		              "[database %s] needs a url, such as postgresql://user@host/name",
-		              database->name);
+		return draft_refuse(
+			draft, database, "url", why,
+			"[database %s] needs a url, such as postgresql://user@host/name",
+			database->name);
 	if (check_url && !check_url(database->url, why))
-		return refuse(draft, database, "url", why, "url: %s", why->text);
+		return draft_refuse(draft, database, "url", why, "url: %s", why->text);
 	if (database->min_idle > database->max_connections)
-		return refuse(draft, database, "min_idle", why,
-		              "min_idle is more than max_connections (%d); lower it",
-		              database->max_connections);
+		return draft_refuse(draft, database, "min_idle", why,
+		                    "min_idle is more than max_connections (%d); lower it",
+		                    database->max_connections);
 	if (database->selector == SELECT_NAMED && !database->host_name)
-		return refuse(draft, database, "selector", why, "selector = name needs host_name");
+		return draft_refuse(draft, database, "selector", why,
+		                    "selector = name needs host_name");
 	if (database->selector != SELECT_NAMED && database->host_name)
-		return refuse(
+		return draft_refuse(
 			draft, database, "host_name", why,
 			"host_name is for selector = name; the host to connect to goes in url");
 	if (database->hosts_file && database->zookeeper)
-		return refuse(draft, database, "zookeeper", why,
-		              "the hosts come from hosts_file or from zookeeper; remove one");
+		return draft_refuse(draft, database, "zookeeper", why,
+		                    "the hosts come from hosts_file or from zookeeper; remove one");
 	return relate_layout(draft, database, why);
 }
 
 static bool relate_port(struct draft *draft, const struct modem_config *modem, struct fault *why)
 {
 	if (!modem->device && !modem->imei)
-		return refuse(draft, modem, "device", why,
-		              "[modem %s] needs a device or an imei; 'smsbridge scan' lists both",
-		              modem->name);
+		return draft_refuse(
+			draft, modem, "device", why,
+			"[modem %s] needs a device or an imei; 'smsbridge scan' lists both",
+			modem->name);
 	if (modem->device && modem->search.count)
-		return refuse(draft, modem, "search", why,
-		              "search is for a modem found by imei alone; remove it or device");
+		return draft_refuse(
+			draft, modem, "search", why,
+			"search is for a modem found by imei alone; remove it or device");
 
 	const char *key = modem->imei ? "imei" : "device";
 	for (const struct modem_config *other = draft->config->modems; other < modem; other++)
 		if (text_equal(other->imei, modem->imei) &&
 		    (modem->imei || text_equal(other->device, modem->device)))
-			return refuse(draft, modem, key, why,
-			              "[modem %s] has the same %s; give each modem its own",
-			              other->name, key);
+			return draft_refuse(draft, modem, key, why,
+			                    "[modem %s] has the same %s; give each modem its own",
+			                    other->name, key);
 	return true;
 }
 
-/* `values` is the struct of a [modem] or an [smpp] section. */
 static bool relate_credit(struct draft *draft, const struct modem_config *modem, struct fault *why)
 {
 	const char *missing = credit_missing_setting(&modem->credit);
 
 	return !missing ||
-	       refuse(draft, modem, missing, why, "[modem %s] needs %s too, to check its credit",
-	              modem->name, missing);
+	       draft_refuse(draft, modem, missing, why,
+	                    "[modem %s] needs %s too, to check its credit", modem->name, missing);
 }
 
+/* `values` is the struct of a [modem] or an [smpp] section. */
 static bool relate_inbox(struct draft *draft, const void *values, char **inbox, struct fault *why)
 {
 	const struct config *config = draft->config;
@@ -169,13 +169,12 @@ static bool relate_inbox(struct draft *draft, const void *values, char **inbox, 
 	if (!*inbox && config->database_count == 1)
 		*inbox = text_new(config->databases[0].name);
 	if (!*inbox)
-		return refuse(draft, values, "inbox", why,
-		              "there are several databases, so [%s %s] must say which gets its "
-		              "incoming messages, as in inbox = %s",
-		              section->name, section_label(section, values),
-		              config->databases[0].name);
-	return reference_resolve(config, SECTION_DATABASE, *inbox, why) ||
-	       refuse(draft, values, "inbox", why, "inbox: %s", why->text);
+		return draft_refuse(
+			draft, values, "inbox", why,
+			"there are several databases, so [%s %s] must say which gets its "
+			"incoming messages, as in inbox = %s",
+			section->name, section_label(section, values), config->databases[0].name);
+	return refer(draft, values, "inbox", SECTION_DATABASE, *inbox, why);
 }
 
 static bool relate_link(struct draft *draft, struct smpp_config *link, struct fault *why)
@@ -208,16 +207,16 @@ static bool relate_members(struct draft *draft, const struct group_config *group
 	const struct text_list *modems = &group->modems;
 
 	if (!modems->count)
-		return refuse(draft, group, "modems", why,
-		              "[group %s] needs its modems, as in modems = first, second",
-		              group->name);
+		return draft_refuse(draft, group, "modems", why,
+		                    "[group %s] needs its modems, as in modems = first, second",
+		                    group->name);
 	for (size_t i = 0; i < modems->count; i++) {
 		if (!resolve_member(draft->config, modems->items[i], why))
-			return refuse(draft, group, "modems", why, "modems: %s", why->text);
+			return draft_refuse(draft, group, "modems", why, "modems: %s", why->text);
 		for (size_t j = 0; j < i; j++)
 			if (text_equal(modems->items[j], modems->items[i]))
-				return refuse(draft, group, "modems", why,
-				              "modems: %s is listed twice", modems->items[i]);
+				return draft_refuse(draft, group, "modems", why,
+				                    "modems: %s is listed twice", modems->items[i]);
 	}
 	return true;
 }
@@ -235,7 +234,7 @@ static bool relate_group(struct draft *draft, const struct group_config *group, 
 	    !(config_modem(draft->config, group->backup)
 	              ? resolve_member(draft->config, group->backup, why)
 	              : reference_resolve(draft->config, SECTION_GROUP, group->backup, why)))
-		return refuse(draft, group, "backup", why, "backup: %s", why->text);
+		return draft_refuse(draft, group, "backup", why, "backup: %s", why->text);
 	return relate_members(draft, group, why);
 }
 
@@ -246,9 +245,9 @@ static bool relate_backups(struct draft *draft, const struct group_config *group
 	for (size_t steps = 0; next && next->backup && steps < draft->config->group_count;
 	     steps++) {
 		if (text_equal(next->backup, group->name))
-			return refuse(draft, next, "backup", why,
-			              "backup leads in a circle back to %s; remove this line",
-			              group->name);
+			return draft_refuse(draft, next, "backup", why,
+			                    "backup leads in a circle back to %s; remove this line",
+			                    group->name);
 		next = config_group(draft->config, next->backup);
 	}
 	return true;
@@ -264,7 +263,8 @@ static bool relate_access(struct draft *draft, struct database_config *database,
 		if (!(config_group(config, name)
 		              ? reference_resolve(config, SECTION_GROUP, name, why)
 		              : resolve_member(config, name, why)))
-			return refuse(draft, database, "modems", why, "modems: %s", why->text);
+			return draft_refuse(draft, database, "modems", why, "modems: %s",
+			                    why->text);
 	}
 	derive_access(config, database);
 	derive_phone_ids(config, database);
@@ -281,9 +281,10 @@ static bool relate_phone_id(struct draft *draft, const void *values, const char 
 		users += text_alike(config->modems[i].phone_id, id);
 	for (size_t i = 0; id && i < config->group_count; i++)
 		users += text_alike(config->groups[i].phone_id, id);
-	return users < 2 || refuse(draft, values, "phone_id", why,
-	                           "another section has the same phone_id; put the modems in a "
-	                           "[group], and give that the phone_id");
+	return users < 2 ||
+	       draft_refuse(draft, values, "phone_id", why,
+	                    "another section has the same phone_id; put the modems in a "
+	                    "[group], and give that the phone_id");
 }
 
 static bool relate_http(struct draft *draft, const struct http_config *http, struct fault *why)
@@ -291,12 +292,12 @@ static bool relate_http(struct draft *draft, const struct http_config *http, str
 	struct net_address address;
 
 	if (!http->certificate != !http->key)
-		return refuse(draft, http, http->key ? "key" : "certificate", why,
-		              "TLS needs both certificate and key");
+		return draft_refuse(draft, http, http->key ? "key" : "certificate", why,
+		                    "TLS needs both certificate and key");
 	if (!http->listen || http->certificate || http->allow_plain ||
 	    (net_parse_address(http->listen, -1, &address, why) && net_is_loopback(address.host)))
 		return true;
-	return refuse(
+	return draft_refuse(
 		draft, http, "listen", why,
 		"listen: beyond loopback, passwords and texts would cross the network readably; "
 		"set certificate and key, or allow_plain = yes");

@@ -34,7 +34,7 @@ static enum comment_rule comment_rule_of(const struct setting *setting)
 
 char *setting_unquote(const struct setting *setting, enum value_source source, const char *raw)
 {
-	if (setting->type == &type_list)
+	if (setting->type == &type_list || setting->type == &type_senders)
 		return syntax_list(raw);
 	return syntax_value(raw,
 	                    source == SOURCE_LINE ? comment_rule_of(setting) : COMMENT_AFTER_SPACE);

@@ -7,6 +7,7 @@
 
 #define USUAL_DATABASE "main"
 #define SECRET_MASK "********"
+#define COMMAS ",;\uFF0C\uFF1B\u3001" /* with those that Chinese keyboards give */
 
 enum reload_rule {
 	RELOAD_APPLIES,

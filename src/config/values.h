@@ -15,3 +15,6 @@ struct text_list {
 	char **items;
 	size_t count;
 };
+
+/* Ignores ASCII letter case. */
+bool text_list_has(const struct text_list *list, const char *text);

@@ -24,10 +24,9 @@ struct hook {
 static bool is_wanted(const struct hook_config *settings, const json_t *event)
 {
 	const char *status = json_text_at(json_object_get(event, "message"), "status");
-	bool wanted = !status || !settings->statuses.count;
+	bool wanted =
+		!status || !settings->statuses.count || text_list_has(&settings->statuses, status);
 
-	for (size_t i = 0; i < settings->statuses.count; i++)
-		wanted |= text_equal(settings->statuses.items[i], status);
 	if (text_equal(json_text_at(event, "type"), "trouble"))
 		return settings->troubles == TROUBLES_ALL || is_modem_going_down(event);
 	return status && settings->reports ? is_report(event) : wanted;

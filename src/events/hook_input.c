@@ -160,10 +160,8 @@ static const char *phone_id_of(const struct config *config, const char *name)
 	if (modem && modem->phone_id)
 		return modem->phone_id;
 	for (size_t i = 0; modem && i < config->group_count; i++)
-		for (size_t j = 0; j < config->groups[i].modems.count; j++)
-			if (config->groups[i].phone_id &&
-			    text_alike(config->groups[i].modems.items[j], name))
-				return config->groups[i].phone_id;
+		if (config->groups[i].phone_id && text_list_has(&config->groups[i].modems, name))
+			return config->groups[i].phone_id;
 	return name ? name : "";
 }
 

@@ -13,6 +13,17 @@
 static pthread_mutex_t counting = PTHREAD_MUTEX_INITIALIZER;
 static json_t *matches; /* by rule */
 
+/* A place in the text at which a keyword may stand. */
+struct keyword_place {
+	const uint8_t *text;
+	char *folded; /* NULL until it is needed */
+};
+
+struct keyword_places {
+	struct keyword_place start;
+	struct keyword_place past_marks;
+};
+
 static bool passes(const struct address_filter *filter, const char *address, const char *country)
 {
 	return ((!filter->only.given && !filter->only_file.given) ||
@@ -20,19 +31,6 @@ static bool passes(const struct address_filter *filter, const char *address, con
 	        sender_list_has(&filter->only_file, address, country)) &&
 	       !sender_list_has(&filter->except, address, country) &&
 	       !sender_list_has(&filter->except_file, address, country);
-}
-
-static bool came_through(const struct config *config, const struct text_list *routes,
-                         const char *modem)
-{
-	for (size_t i = 0; i < routes->count; i++) {
-		const struct group_config *group = config_group(config, routes->items[i]);
-
-		if (text_alike(routes->items[i], modem) ||
-		    (group && came_through(config, &group->modems, modem)))
-			return true;
-	}
-	return !routes->count;
 }
 
 static const uint8_t *skip(const uint8_t *text, bool (*is_skipped)(ucs4_t character))
@@ -83,24 +81,33 @@ static bool ends_keyword(ucs4_t character)
 	       character == 0xFF1A || character == 0xFF0C;
 }
 
-static bool has_keyword(const struct text_list *keywords, const char *body, json_t *found)
+/* Folding is slow, so a text is folded once, and most keywords need only a look at its start. */
+static const uint8_t *after_keyword_at(struct keyword_place *place, const struct rule_config *rule,
+                                       size_t index)
 {
-	const uint8_t *text = skip((const uint8_t *)body, uc_is_space);
-	const uint8_t *past_marks = skip(text, parts_words);
+	if (!place->folded)
+		place->folded = keyword_fold((const char *)place->text);
+	return text_starts_with(place->folded, rule->folded_keywords.items[index])
+	               ? after_keyword(place->text, rule->keywords.items[index])
+	               : NULL;
+}
 
-	for (size_t i = 0; i < keywords->count; i++) {
-		const uint8_t *rest = after_keyword(text, keywords->items[i]);
+static bool has_keyword(struct keyword_places *places, const struct rule_config *rule,
+                        json_t *found)
+{
+	for (size_t i = 0; i < rule->keywords.count; i++) {
+		const uint8_t *rest = after_keyword_at(&places->start, rule, i);
 
-		if (!rest && past_marks != text)
-			rest = after_keyword(past_marks, keywords->items[i]);
+		if (!rest && places->past_marks.text != places->start.text)
+			rest = after_keyword_at(&places->past_marks, rule, i);
 		if (!rest)
 			continue;
-		json_object_set_new(found, "keyword", json_word(keywords->items[i]));
+		json_object_set_new(found, "keyword", json_word(rule->keywords.items[i]));
 		json_object_set_new(found, "rest",
 		                    json_string((const char *)skip(rest, ends_keyword)));
 		return true;
 	}
-	return !keywords->count;
+	return !rule->keywords.count;
 }
 
 static bool has_pattern(const struct rule_config *rule, const char *body, json_t *found)
@@ -115,38 +122,49 @@ static bool has_pattern(const struct rule_config *rule, const char *body, json_t
 		log_warning(
 			"rule %s: its pattern takes too long on a message, which is passed over",
 			rule->name);
-	json_object_set_new(found, "match", json_content(buffer_text(&match), match.length));
+	if (outcome == PATTERN_MATCHES)
+		json_object_set_new(found, "match",
+		                    json_content(buffer_text(&match), match.length));
 	buffer_free(&match);
 	return outcome == PATTERN_MATCHES;
 }
 
-static bool applies(const struct rule_walk *walk, const struct rule_config *rule, json_t *found)
+static bool applies(const struct rule_walk *walk, struct keyword_places *places,
+                    const struct rule_config *rule, json_t *found)
 {
 	const struct inbox_message *message = walk->message;
 	const char *country = walk->config->sending.country_code;
-	const char *body = buffer_text(&message->content.text);
 
 	return (!rule->database || text_alike(rule->database, walk->database)) &&
-	       came_through(walk->config, &rule->modems, message->modem) &&
+	       (!rule->modems.count ||
+	        config_routes_have(walk->config, &rule->modems, message->modem)) &&
 	       passes(&rule->senders, message->sender, country) &&
 	       passes(&rule->centres, message->centre, country) &&
-	       has_keyword(&rule->keywords, body, found) && has_pattern(rule, body, found);
+	       has_keyword(places, rule, found) &&
+	       has_pattern(rule, buffer_text(&message->content.text), found);
 }
 
 const struct rule_config *rules_next(struct rule_walk *walk, json_t *found)
 {
-	while (walk->next < walk->config->rule_count) {
+	const uint8_t *start =
+		skip((const uint8_t *)buffer_text(&walk->message->content.text), uc_is_space);
+	struct keyword_places places = { { start, NULL }, { skip(start, parts_words), NULL } };
+	const struct rule_config *met = NULL;
+
+	while (!met && walk->next < walk->config->rule_count) {
 		const struct rule_config *rule = &walk->config->rules[walk->next++];
 
 		json_object_clear(found);
-		if (!applies(walk, rule, found))
-			continue;
-		json_object_set_new(found, "rule", json_word(rule->name));
-		if (rule->drop || rule->last)
-			walk->next = walk->config->rule_count;
-		return rule;
+		if (applies(walk, &places, rule, found))
+			met = rule;
 	}
-	return NULL;
+	free(places.start.folded);
+	free(places.past_marks.folded);
+	if (met)
+		json_object_set_new(found, "rule", json_word(met->name));
+	if (met && (met->drop || met->last))
+		walk->next = walk->config->rule_count;
+	return met;
 }
 
 bool rules_drop(const struct config *config, const char *database,

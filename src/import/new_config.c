@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "config/draft.h"
+#include "config/setting_line.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -189,15 +190,13 @@ void new_advise(struct new_config *made, const char *format, ...)
 static bool needs_quotes(const struct new_section *section, const struct new_setting *setting)
 {
 	const char *value = buffer_text(&setting->value);
-	const struct setting *declared = NULL;
+	const struct setting *declared =
+		section_setting(section_named(section->kind), setting->name);
 
-	for (size_t i = 0; i < SECTION_COUNT; i++)
-		if (text_equal(sections[i].name, section->kind))
-			declared = section_setting(&sections[i], setting->name);
-	if (!declared || !declared->form || declared->type == &type_list)
+	if (!declared || !declared->form)
 		return false;
 
-	char *read = syntax_value(value, declared->form->comments);
+	char *read = setting_unquote(declared, SOURCE_LINE, value);
 	bool differs = !text_equal(read, value);
 	free(read);
 	return differs;

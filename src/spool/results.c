@@ -244,18 +244,9 @@ static bool plan_status(struct writing *writing, const json_t *event, const json
 
 static bool hears_modem(const struct spool *spool, const char *modem)
 {
-	const struct text_list *names = &spool->settings->modems;
+	const struct text_list *routes = &spool->settings->modems;
 
-	for (size_t i = 0; i < names->count; i++) {
-		const struct group_config *group = config_group(spool->config, names->items[i]);
-
-		if (text_alike(names->items[i], modem))
-			return true;
-		for (size_t k = 0; group && k < group->modems.count; k++)
-			if (text_alike(group->modems.items[k], modem))
-				return true;
-	}
-	return !names->count;
+	return !routes->count || config_routes_have(spool->config, routes, modem);
 }
 
 static bool plan(struct writing *writing, const json_t *event, struct fault *why)

@@ -2,36 +2,18 @@
 
 #include "base/text.h"
 #include "base/text_template.h"
+#include "config/derive.h"
 #include "config/references.h"
 
 #include <string.h>
-
-#define refuse(draft, values, name, ...) (draft_blame(draft, values, name), fault_set(__VA_ARGS__))
-
-/* `name` may be NULL. */
-static bool refer(struct draft *draft, const void *values, const char *setting, enum section_id id,
-                  char *name, struct fault *why)
-{
-	return !name || reference_resolve(draft->config, id, name, why) ||
-	       refuse(draft, values, setting, why, "%s: %s", setting, why->text);
-}
-
-static bool refer_to_route(struct draft *draft, const void *values, const char *setting, char *name,
-                           struct fault *why)
-{
-	const struct config *config = draft->config;
-
-	return !name || config_group(config, name) ||
-	       section_find(&sections[SECTION_SMPP], config, name) ||
-	       refer(draft, values, setting, SECTION_MODEM, name, why);
-}
 
 /* Otherwise it would get every message once its last rule is removed. */
 static bool require_events(struct draft *draft, const void *values, const char *kind,
                            const char *name, bool has_a_use, struct fault *why)
 {
-	return has_a_use || refuse(draft, values, "events", why,
-	                           "[%s %s] needs its events, or a rule that calls it", kind, name);
+	return has_a_use ||
+	       draft_refuse(draft, values, "events", why,
+	                    "[%s %s] needs its events, or a rule that calls it", kind, name);
 }
 
 /* Outside a string, no escaping would keep a message from becoming JSON of its own. */
@@ -41,13 +23,13 @@ static bool relate_body(struct draft *draft, const struct webhook_config *webhoo
 	if (!webhook->body)
 		return true;
 	if (webhook->method == WEBHOOK_GET)
-		return refuse(draft, webhook, "body", why,
-		              "body: a GET has none; put the fields into the url");
+		return draft_refuse(draft, webhook, "body", why,
+		                    "body: a GET has none; put the fields into the url");
 	if (text_template_place(webhook->content_type) == TEMPLATE_JSON &&
 	    !text_template_is_json(webhook->body))
-		return refuse(draft, webhook, "body", why,
-		              "body: this is no JSON; put each field between quotes, as in "
-		              "{\"text\": \"{{body}}\"}, or set another content_type");
+		return draft_refuse(draft, webhook, "body", why,
+		                    "body: this is no JSON; put each field between quotes, as in "
+		                    "{\"text\": \"{{body}}\"}, or set another content_type");
 	return true;
 }
 
@@ -59,13 +41,14 @@ static bool relate_webhook(struct draft *draft, const struct webhook_config *web
 	};
 
 	if (!webhook->url)
-		return refuse(draft, webhook, "url", why, "[webhook %s] needs its url",
-		              webhook->name);
+		return draft_refuse(draft, webhook, "url", why, "[webhook %s] needs its url",
+		                    webhook->name);
 	if (webhook->secret ? strlen(webhook->secret) < SHORTEST_SECRET
 	                    : !webhook_has_template(webhook) && !webhook->header.count)
-		return refuse(draft, webhook, "secret", why,
-		              "[webhook %s] needs a secret of at least %d characters, to sign with",
-		              webhook->name, SHORTEST_SECRET);
+		return draft_refuse(
+			draft, webhook, "secret", why,
+			"[webhook %s] needs a secret of at least %d characters, to sign with",
+			webhook->name, SHORTEST_SECRET);
 	return relate_body(draft, webhook, why) &&
 	       require_events(draft, webhook, "webhook", webhook->name,
 	                      webhook->events.count || !webhook_has_template(webhook) ||
@@ -76,19 +59,20 @@ static bool relate_webhook(struct draft *draft, const struct webhook_config *web
 
 static bool relate_hook(struct draft *draft, const struct hook_config *hook, struct fault *why)
 {
-	bool hears_statuses = hook_names_event(hook, "status");
+	bool hears_statuses = text_list_has(&hook->events, "status");
 
 	if (!hook->command)
-		return refuse(draft, hook, "command", why, "[hook %s] needs its command",
-		              hook->name);
+		return draft_refuse(draft, hook, "command", why, "[hook %s] needs its command",
+		                    hook->name);
 	if (hook->statuses.count && !hears_statuses)
-		return refuse(draft, hook, "statuses", why, "statuses: also write events = status");
+		return draft_refuse(draft, hook, "statuses", why,
+		                    "statuses: also write events = status");
 	if (hook->reports && hears_statuses)
-		return refuse(draft, hook, "reports", why,
-		              "reports: events = status includes them");
+		return draft_refuse(draft, hook, "reports", why,
+		                    "reports: events = status includes them");
 	if (hook->spool && rules_call_hook(draft->config, hook->name))
-		return refuse(draft, hook, "spool", why,
-		              "spool: a rule calls this hook, and so it would get no file");
+		return draft_refuse(draft, hook, "spool", why,
+		                    "spool: a rule calls this hook, and so it would get no file");
 	return refer(draft, hook, "database", SECTION_DATABASE, hook->database, why) &&
 	       refer(draft, hook, "spool", SECTION_SPOOL, hook->spool, why) &&
 	       require_events(draft, hook, "hook", hook->name,
@@ -105,7 +89,7 @@ static bool relate_exceptions(struct draft *draft, const struct rule_config *rul
 	if (!rule->drop || !filter->except_file.given || filter->except_file.count ||
 	    filter->except.count)
 		return true;
-	return refuse(
+	return draft_refuse(
 		draft, rule, setting, why,
 		"%s: the file is empty, so no message would be kept; fill it, or remove the rule",
 		setting);
@@ -115,8 +99,8 @@ static bool relate_called(struct draft *draft, const struct rule_config *rule, c
                           const char *name, const char *database, struct fault *why)
 {
 	return !rule->database || !database || text_alike(rule->database, database) ||
-	       refuse(draft, rule, kind, why, "%s: [%s %s] hears only of another database", kind,
-	              kind, name);
+	       draft_refuse(draft, rule, kind, why, "%s: [%s %s] hears only of another database",
+	                    kind, kind, name);
 }
 
 static bool relate_calls(struct draft *draft, const struct rule_config *rule, struct fault *why)
@@ -153,11 +137,11 @@ static bool relate_rule(struct draft *draft, const struct rule_config *rule, str
 		valid = refer_to_route(draft, rule, "modems", rule->modems.items[i], why);
 	valid = valid && relate_calls(draft, rule, why);
 	if (valid && rule->email.count && !draft->config->mail.url)
-		return refuse(draft, rule, "email", why,
-		              "email: add a [mail] section with url and from");
+		return draft_refuse(draft, rule, "email", why,
+		                    "email: add a [mail] section with url and from");
 	if (valid && !rule->reply && !rule->forward.count && !rule->email.count &&
 	    !rule->webhook.count && !rule->hook.count && !rule->drop && !rule->last)
-		return refuse(
+		return draft_refuse(
 			draft, rule, "reply", why,
 			"[rule %s] does nothing; give it reply, forward, email, webhook, hook "
 			"or drop",
@@ -168,9 +152,11 @@ static bool relate_rule(struct draft *draft, const struct rule_config *rule, str
 static bool relate_mail(struct draft *draft, const struct mail_config *mail, struct fault *why)
 {
 	if (mail->url && !mail->from)
-		return refuse(draft, mail, "from", why, "[mail] needs from, the sender's address");
+		return draft_refuse(draft, mail, "from", why,
+		                    "[mail] needs from, the sender's address");
 	if (!mail->user != !mail->password)
-		return refuse(draft, mail, "user", why, "[mail] needs both user and password");
+		return draft_refuse(draft, mail, "user", why,
+		                    "[mail] needs both user and password");
 	return true;
 }
 
@@ -183,7 +169,9 @@ bool relate_events(struct draft *draft, struct fault *why)
 		valid = relate_webhook(draft, &config->webhooks[i], why);
 	for (size_t i = 0; valid && i < config->hook_count; i++)
 		valid = relate_hook(draft, &config->hooks[i], why);
-	for (size_t i = 0; valid && i < config->rule_count; i++)
+	for (size_t i = 0; valid && i < config->rule_count; i++) {
 		valid = relate_rule(draft, &config->rules[i], why);
+		derive_keywords(&config->rules[i]);
+	}
 	return valid;
 }

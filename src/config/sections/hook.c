@@ -5,14 +5,6 @@
 
 #include <string.h>
 
-bool hook_names_event(const struct hook_config *hook, const char *type)
-{
-	for (size_t i = 0; i < hook->events.count; i++)
-		if (text_equal(hook->events.items[i], type))
-			return true;
-	return false;
-}
-
 static bool read_program(const char *text, const char *folder, struct buffer *kept,
                          struct fault *why)
 {

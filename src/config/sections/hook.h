@@ -20,5 +20,3 @@ struct hook_config {
 	msec timeout;
 	int attempts;
 };
-
-bool hook_names_event(const struct hook_config *hook, const char *type);

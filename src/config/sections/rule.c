@@ -3,18 +3,24 @@
 #include "config/declare.h"
 #include "config/sections/event_forms.h"
 
-static bool lists(const struct text_list *names, const char *name)
+#include <string.h>
+#include <unicase.h>
+
+char *keyword_fold(const char *text)
 {
-	for (size_t i = 0; i < names->count; i++)
-		if (text_alike(names->items[i], name))
-			return true;
-	return false;
+	size_t length = 0;
+	uint8_t *folded = u8_casefold((const uint8_t *)text, strlen(text) + 1, NULL, UNINORM_NFKC,
+	                              NULL, &length);
+
+	if (!folded)
+		abort(); /* as memory.h does */
+	return (char *)folded;
 }
 
 bool rules_call_webhook(const struct config *config, const char *name)
 {
 	for (size_t i = 0; i < config->rule_count; i++)
-		if (lists(&config->rules[i].webhook, name))
+		if (text_list_has(&config->rules[i].webhook, name))
 			return true;
 	return false;
 }
@@ -22,7 +28,7 @@ bool rules_call_webhook(const struct config *config, const char *name)
 bool rules_call_hook(const struct config *config, const char *name)
 {
 	for (size_t i = 0; i < config->rule_count; i++)
-		if (lists(&config->rules[i].hook, name))
+		if (text_list_has(&config->rules[i].hook, name))
 			return true;
 	return false;
 }
@@ -71,12 +77,23 @@ static bool read_recipient(const char *text, const char *folder, struct buffer *
 }
 
 static const struct text_form form_recipient = {
-	.name = "a phone number", .separators = ",;", .read = read_recipient, .over_http = true
+	.name = "a phone number", .separators = COMMAS, .read = read_recipient, .over_http = true
+};
+
+static bool read_sender(const char *text, const char *folder, struct buffer *kept,
+                        struct fault *why)
+{
+	return form_text.read(text, folder, kept, why);
+}
+
+static const struct text_form form_sender = {
+	.name = "a number or name", .separators = COMMAS, .read = read_sender, .over_http = true
 };
 
 #define OWNER struct rule_config
 #define SENDERS(name_, field)                                                                      \
-	.name = (name_), .offset = offsetof(OWNER, field), .type = &type_senders, .form = &form_text
+	.name = (name_), .offset = offsetof(OWNER, field), .type = &type_senders,                  \
+	.form = &form_sender
 #define SENDERS_FILE(name_, field)                                                                 \
 	.name = (name_), .offset = offsetof(OWNER, field), .type = &type_senders_file,             \
 	.form = &form_path, .local_only = true

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/memory.h"
 #include "config/sections/sender_list.h"
 #include "config/values.h"
 
@@ -22,6 +23,7 @@ struct rule_config {
 	struct address_filter senders;
 	struct address_filter centres;
 	struct text_list keywords;
+	struct text_list folded_keywords; /* no setting: each through keyword_fold */
 	struct rule_pattern pattern;
 	struct text_list modems;
 	char *database; /* NULL for all */
@@ -40,6 +42,9 @@ struct rule_config {
 	int reply_limit;
 	int forward_limit;
 };
+
+/* A text as keywords are compared: without letter case, and in NFKC. Release with free(). */
+NEVER_NULL char *keyword_fold(const char *text);
 
 struct config;
 

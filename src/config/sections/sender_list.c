@@ -7,9 +7,12 @@
 
 #include <ctype.h>
 #include <string.h>
+#include <unistr.h>
 
 enum {
 	ENTRY_SIZE = 48,
+	LONGEST_NAME = 11, /* characters, in a PDU */
+	SHORTEST_PHONE = 7,
 	LARGEST_FILE = 4 << 20
 };
 
@@ -78,6 +81,25 @@ static struct sender_entry beginning_of(const char *text, size_t length)
 	return beginning(entry);
 }
 
+/* As a name, "+15555550123 Ann" or a spreadsheet's 1.56E+10 would never match. */
+static bool check_name(const char *text, struct fault *why)
+{
+	size_t length = strlen(text);
+	size_t digits = 0;
+	struct sms_number number;
+
+	if (u8_check((const uint8_t *)text, length))
+		return fault_set(why, "this line is not UTF-8; save the file as UTF-8");
+	for (size_t i = 0; i < length; i++)
+		digits += isdigit((unsigned char)text[i]) != 0;
+
+	/* Networks do show senders of digits alone that nobody could dial. */
+	bool is_spoilt_number = digits + (*text == '+') < length &&
+	                        ((digits >= SHORTEST_PHONE && length > LONGEST_NAME) ||
+	                         (isdigit((unsigned char)*text) && strstr(text, "E+")));
+	return !is_spoilt_number || number_parse(text, length, &number, why);
+}
+
 static bool add_entry(struct sender_list *list, const char *text, struct fault *why)
 {
 	size_t length = strlen(text);
@@ -86,14 +108,18 @@ static bool add_entry(struct sender_list *list, const char *text, struct fault *
 		return true;
 	if (length >= ENTRY_SIZE || strcspn(text, "*") < length - 1 || strpbrk(text, ",;\t"))
 		return fault_set(why, "a sender is one number or name, or its beginning and a *");
-	list->entries =
-		memory_grow(list->entries, list->count, &list->capacity, sizeof *list->entries);
-	list->entries[list->count++] =
+
+	struct sender_entry entry =
 		text[length - 1] == '*' ? beginning_of(text, length - 1) : entry_of(text, length);
+	if (entry.kind == ENTRY_NAME && !check_name(text, why))
+		return false;
+	list->entries = memory_grow(list->entries, list->count, &list->capacity, sizeof entry);
+	list->entries[list->count++] = entry;
 	return true;
 }
 
-static bool add_raw(struct sender_list *list, char *raw, struct fault *why)
+/* Takes `raw`. */
+static bool add_line(struct sender_list *list, char *raw, struct fault *why)
 {
 	char *text = syntax_value(raw, COMMENT_ANYWHERE);
 	bool added = add_entry(list, text, why);
@@ -113,15 +139,13 @@ static bool parse_senders(const struct setting *setting, const char *text, const
                           void *field, struct fault *why)
 {
 	struct sender_list *list = field;
-	bool parsed = true;
+	struct text_list items = { 0 };
+	bool parsed = type_list.parse(setting, text, folder, &items, why);
 
-	(void)setting;
-	(void)folder;
 	list->given = text_new(text);
-	for (size_t length = 0; parsed && *text; text += length + (text[length] != '\0')) {
-		length = strcspn(text, ",;");
-		parsed = add_raw(list, syntax_trim(text, length), why);
-	}
+	for (size_t i = 0; parsed && i < items.count; i++)
+		parsed = add_entry(list, items.items[i], why);
+	type_list.release(&items);
 	sort(list);
 	return parsed;
 }
@@ -139,7 +163,7 @@ static bool parse_file(const struct setting *setting, const char *text, const ch
 	(void)setting;
 	list->given = path.bytes;
 	for (int line = 1; parsed && *rest; line++)
-		parsed = add_raw(list, syntax_next_line(&rest), why) ||
+		parsed = add_line(list, syntax_next_line(&rest), why) ||
 		         fault_within(why, "%s:%d", list->given, line);
 	sort(list);
 	buffer_free(&content);
@@ -157,9 +181,8 @@ static void format(const struct setting *setting, const void *field, struct buff
 
 static void describe(const struct setting *setting, struct buffer *text)
 {
-	buffer_add_text(text, setting->type == &type_senders
-	                              ? "a number or name, or several with commas"
-	                              : "a path");
+	buffer_format(text, "%s%s", setting->form->name,
+	              setting->form->separators ? ", or several with commas" : "");
 }
 
 static void release(void *field)
@@ -214,11 +237,12 @@ static bool has_beginning(const struct sender_list *list, const char *text)
 
 bool sender_list_has(const struct sender_list *list, const char *sender, const char *country)
 {
+	if (!list->count)
+		return false;
+
 	struct sender_entry entry = entry_of(sender, strlen(sender));
 	struct sms_number number;
 
-	if (!list->count)
-		return false;
 	if (has_entry(list, &entry, country) || has_beginning(list, entry.text))
 		return true;
 	TEXT_COPY(number.text, entry.text);

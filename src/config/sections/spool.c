@@ -44,13 +44,11 @@ const struct setting spool_settings[] = {
 	{ 0 },
 };
 
-#define refuse(draft, values, name, ...) (draft_blame(draft, values, name), fault_set(__VA_ARGS__))
-
 static bool relate_folders(struct draft *draft, const struct spool_config *spool, struct fault *why)
 {
 	if (!spool->outgoing && !spool->incoming)
-		return refuse(draft, spool, "outgoing", why,
-		              "[spool %s] needs outgoing or incoming", spool->name);
+		return draft_refuse(draft, spool, "outgoing", why,
+		                    "[spool %s] needs outgoing or incoming", spool->name);
 	for (size_t i = 0; spool->outgoing && i < draft->config->spool_count; i++) {
 		const struct spool_config *other = &draft->config->spools[i];
 		const char *used[] = { other->sent, other->failed, other->incoming, other->reports,
@@ -58,38 +56,29 @@ static bool relate_folders(struct draft *draft, const struct spool_config *spool
 
 		for (size_t k = 0; k < COUNT_OF(used); k++)
 			if (text_equal(used[k], spool->outgoing))
-				return refuse(draft, spool, "outgoing", why,
-				              "outgoing: [spool %s] uses this folder for something "
-				              "else; it needs one of its own",
-				              other->name);
+				return draft_refuse(
+					draft, spool, "outgoing", why,
+					"outgoing: [spool %s] uses this folder for something "
+					"else; it needs one of its own",
+					other->name);
 	}
 	return true;
-}
-
-/* `name` may be NULL. */
-static bool refer_to_route(struct draft *draft, const struct spool_config *spool,
-                           const char *setting, char *name, struct fault *why)
-{
-	return !name || config_group(draft->config, name) ||
-	       section_find(&sections[SECTION_SMPP], draft->config, name) ||
-	       reference_resolve(draft->config, SECTION_MODEM, name, why) ||
-	       refuse(draft, spool, setting, why, "%s: %s", setting, why->text);
 }
 
 static bool relate_spool(struct draft *draft, struct spool_config *spool, struct fault *why)
 {
 	if (spool->incoming_format ==
 	    (spool->format == SPOOL_GAMMU ? INCOMING_LATIN9 : INCOMING_BACKUP))
-		return refuse(draft, spool, "incoming_format", why,
-		              "incoming_format: the format %s has no %s", formats[spool->format],
-		              incoming_formats[spool->incoming_format]);
+		return draft_refuse(draft, spool, "incoming_format", why,
+		                    "incoming_format: the format %s has no %s",
+		                    formats[spool->format],
+		                    incoming_formats[spool->incoming_format]);
 	if (!spool->database && draft->config->database_count > 1)
-		return refuse(draft, spool, "database", why,
-		              "[spool %s] needs database = NAME, as there are several",
-		              spool->name);
-	if (spool->database &&
-	    !reference_resolve(draft->config, SECTION_DATABASE, spool->database, why))
-		return refuse(draft, spool, "database", why, "database: %s", why->text);
+		return draft_refuse(draft, spool, "database", why,
+		                    "[spool %s] needs database = NAME, as there are several",
+		                    spool->name);
+	if (!refer(draft, spool, "database", SECTION_DATABASE, spool->database, why))
+		return false;
 	for (size_t i = 0; i < spool->modems.count; i++)
 		if (!refer_to_route(draft, spool, "modems", spool->modems.items[i], why))
 			return false;

@@ -59,14 +59,14 @@ def test_what_a_rule_matches(gateway, database, simulator, tmp_path):
     script = Script(tmp_path / "script")
     gateway.set("hook note", command=script.path).set("sending", country_code=44)
     for name, conditions in dict(
-            words=dict(keywords='help, 查询, on call, "#1"'), code=dict(pattern=r"code (\d{4})\b"),
+            words=dict(keywords='help, 查询, on call, "#1", strasse'), code=dict(pattern=r"code (\d{4})\b"),
             staff=dict(senders="07700 900999, Bank, +1555*", except_senders="001555 000*"),
             centre=dict(centres="+999*")).items():
         gateway.set(f"rule {name}", hook="note", **conditions)
     gateway.start()
     cases = [(" Help! me", PHONE, "words"), ("ＨＥＬＰ", PHONE, "words"), ("helpful", PHONE, None),
              ("查询余额", PHONE, "words"), ("On call: Ann", PHONE, "words"), ("#1", PHONE, "words"),
-             ("#12", PHONE, None), ("no help", PHONE, None), ("CODE 4711.", PHONE, "code"),
+             ("#12", PHONE, None), ("«STRAßE» 5", PHONE, "words"), ("no help", PHONE, None), ("CODE 4711.", PHONE, "code"),
              ("code 47110", PHONE, None), ("a", BOSS, "staff"), ("b", "BANK", "staff"),
              ("c", "+15550001111", None), ("help twice", "+15551112222", "words"),
              ("d", "+15551112222", "staff")]
@@ -78,7 +78,26 @@ def test_what_a_rule_matches(gateway, database, simulator, tmp_path):
     assert seen["CODE 4711."]["SMSBRIDGE_MATCH"] == "4711"
     assert [seen[text]["SMSBRIDGE_REST"] for text in ("查询余额", "On call: Ann")] == ["余额", "Ann"]
     database.wait_inbox(len(cases))
-    assert matches(gateway) == dict(words=6, code=1, staff=4, centre=0)
+    assert matches(gateway) == dict(words=7, code=1, staff=4, centre=0)
+
+
+def test_senders_are_listed_as_any_other_list_is(gateway, database, simulator):
+    gateway.set("rule others", except_senders=f'"Bank", {BOSS}，{PHONE}、Shop; "Post" # known',
+                drop=True).start()
+    kept = ["Bank", BOSS, PHONE, "Shop", "Post"]
+    for sender in ["Casino", *kept]:
+        simulator.receive(sender, sender=sender)
+    assert sorted(bodies(database, len(kept))) == sorted(kept)
+
+
+def test_a_listed_number_that_could_never_match_is_refused(gateway, tmp_path):
+    numbers = tmp_path / "numbers"
+    gateway.set("rule spam", senders_file=numbers, drop=True)
+    for line in (f"{PHONE} Ann", f"{PHONE} {BOSS}", "4.48E+11", "447700900123.0", "Café"):
+        numbers.write_text(f"Bank\n{line}\n", "latin1")
+        assert "numbers:2" in gateway.command("config", expect=1).stderr
+    numbers.write_text("1und1\nShop1234567\nCanal+\n+86106900000000001234\n(0770) 090-0123\n")
+    gateway.command("config")
 
 
 def test_a_dropped_message_reaches_only_its_rule(gateway, database, simulator, tmp_path, cleanup):
