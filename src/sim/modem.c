@@ -1,5 +1,6 @@
 /* A modem's timers, starting, restarting, hanging and vanishing. */
 #include "base/log.h"
+#include "sim/air.h"
 #include "sim/at.h"
 
 #include <inttypes.h>
@@ -40,11 +41,7 @@ void sim_modem_free(struct sim_modem *modem)
 /* Makes the record and then the output visible. */
 static void flush(struct sim_modem *modem)
 {
-	/* With a line missing from the record, a sent message would look lost. */
-	if (modem->air && fflush(modem->air) != 0) {
-		log_error("cannot write the record of the air");
-		_Exit(EXIT_FAILURE);
-	}
+	air_flush(modem->air);
 	sim_port_flush(&modem->port);
 }
 

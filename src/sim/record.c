@@ -1,4 +1,5 @@
-/* The record of the air: one JSON object a line. */
+/* What a modem adds to the record of the air. */
+#include "sim/air.h"
 #include "sim/modem.h"
 #include "sms/header.h"
 #include "sms/join.h"
@@ -7,17 +8,13 @@
 
 void sim_record(struct sim_modem *modem, const char *event, json_t *fields)
 {
-	if (modem->air) {
-		json_t *line =
-			json_pack("{ss si ss sI}", "event", event, "modem", modem->number, "sim",
-		                  modem->settings.iccid, "us", (json_int_t)modem->now);
-
-		json_object_update(line, fields);
-		json_dumpf(line, modem->air, JSON_COMPACT | JSON_ENSURE_ASCII);
-		fputc('\n', modem->air);
-		json_decref(line);
-	}
-	json_decref(fields);
+	if (modem->air)
+		air_write(modem->air,
+		          json_pack("{ss si ss sI}", "event", event, "modem", modem->number, "sim",
+		                    modem->settings.iccid, "us", (json_int_t)modem->now),
+		          fields);
+	else
+		json_decref(fields);
 }
 
 json_t *sim_pdu_json(const struct pdu *pdu)

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/thread.h"
+#include "sim/air.h"
 #include "sim/centre/state.h"
 #include "sim/sim.h"
 
@@ -20,24 +21,18 @@ static void lock(struct centre *centre)
 
 static void unlock(struct centre *centre)
 {
-	if (centre->air)
-		fflush(centre->air);
+	air_flush(centre->air);
 	pthread_mutex_unlock(&centre->lock);
 }
 
 void centre_record(struct centre *centre, const char *event, json_t *fields)
 {
-	if (centre->air) {
-		json_t *line = json_pack("{ss sI}", "event", event, "us", (json_int_t)centre->now);
-
-		json_object_update(line, fields);
-
-		char *text = json_dumps(line, JSON_COMPACT | JSON_ENSURE_ASCII);
-		fprintf(centre->air, "%s\n", text);
-		free(text);
-		json_decref(line);
-	}
-	json_decref(fields);
+	if (centre->air)
+		air_write(centre->air,
+		          json_pack("{ss sI}", "event", event, "us", (json_int_t)centre->now),
+		          fields);
+	else
+		json_decref(fields);
 }
 
 bool centre_listen(struct centre *centre, struct fault *why)

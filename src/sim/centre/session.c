@@ -1,6 +1,7 @@
 /* One client's connection: binding, and the PDUs in both directions. */
 #include "base/json.h"
 #include "base/text.h"
+#include "sim/air.h"
 #include "sim/centre/state.h"
 
 enum {
@@ -192,8 +193,7 @@ static void flush(struct centre *centre, struct centre_session *session)
 	struct buffer *output = &session->output;
 	size_t written = 1;
 
-	if (centre->air)
-		fflush(centre->air);
+	air_flush(centre->air);
 	while (output->length && written) {
 		written = io_write_some(session->socket, output->bytes, output->length);
 		buffer_drop(output, written);
