@@ -7,6 +7,7 @@
 #include "config/reload.h"
 #include "feeder/feeder.h"
 #include "gateway/credit.h"
+#include "gateway/group_commit.h"
 #include "gateway/node.h"
 #include "gateway/worker.h"
 #include "journal/history.h"
@@ -195,6 +196,7 @@ struct gateway *gateway_start(struct config *config, struct fault *why)
 	pthread_mutex_init(&gateway->reloading, NULL);
 	pthread_rwlock_init(&gateway->threads_lock, NULL);
 	scheduler_pause(gateway->scheduler, NULL, is_paused(gateway, NULL));
+	gateway->committer = committer_new(gateway);
 	gateway->credit = credit_start(gateway);
 	gateway->ticker = thread_start("ticker", tick, gateway);
 	if (apply(gateway, config, why)) {
@@ -209,6 +211,7 @@ struct gateway *gateway_start(struct config *config, struct fault *why)
 
 void gateway_stop(struct gateway *gateway)
 {
+	committer_free(gateway->committer);
 	credit_stop(gateway->credit);
 	if (gateway->threads.config)
 		thread_set_stop(&gateway->threads);

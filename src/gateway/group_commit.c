@@ -1,16 +1,15 @@
 /*
- * A thread that finds no commit under way leads one, for all that wait by the time it has a
- * session. It then hands the lead to the first that came meanwhile. So a thread that is alone waits
- * for nobody. If a shared transaction is rolled back, each member tries again by itself.
+ * A database has one shared commit under way at a time, and the next takes all that came meanwhile.
+ * So a request that is alone waits for nobody. If a shared transaction is rolled back, each of its
+ * requests is tried again by itself.
  */
 #include "gateway/group_commit.h"
 
 #include "base/thread.h"
+#include "base/thread_pool.h"
 #include "database/layout_traits.h"
 #include "store/quota.h"
 
-#include <errno.h>
-#include <semaphore.h>
 #include <string.h>
 
 enum {
@@ -23,62 +22,44 @@ static const msec PATIENCE = 250;
 /* While one commit follows another, the feeder is woken this often, and after the last. */
 static const msec WAKE_INTERVAL = 10;
 
-enum member_state {
-	WAITING,
-	LEADING,
-	TAKEN
-};
-
-enum outcome {
-	QUEUED,
-	FAILED,
-	LEFT_ALONE
-};
-
-struct member {
-	struct gateway *gateway;
-	const char *database;
-	struct queueing *queueing;
-	struct commit_failure *failure;
-	enum member_state state;
-	enum outcome outcome;
-	msec wake_at; /* for the feeder; handed on with the lead */
-	sem_t told;   /* posted once; unlike a condition, it wakes no thread into a held lock */
-	struct member *next;
-};
-
 struct group {
-	struct member *members[LARGEST_GROUP];
+	struct commit_request *members[LARGEST_GROUP];
 	size_t count;
 	size_t messages;
+	char database[NAME_SIZE]; /* "" if it holds up no others */
+	struct group *next;
 };
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct member *line; /* those that wait or lead, oldest first */
+struct committer {
+	struct gateway *gateway;
+	struct thread_pool *threads;
+	pthread_mutex_t lock;
+	pthread_cond_t request_due;
+	struct commit_request *line; /* oldest first */
+	struct group *under_way;
+	int free_threads; /* at least one while the line has a request */
+};
 
-static bool borrow(const struct member *member, struct shared_session *shared)
+struct committer *committer_new(struct gateway *gateway)
 {
-	return gateway_borrow(member->gateway, member->database, shared);
+	struct committer *committer = memory_new(1, sizeof *committer);
+
+	committer->gateway = gateway;
+	committer->threads = thread_pool_new("commit");
+	pthread_mutex_init(&committer->lock, NULL);
+	condition_init(&committer->request_due);
+	return committer;
 }
 
-static bool fail(const struct member *member, const struct session *session)
+void committer_free(struct committer *committer)
 {
-	*member->failure = (struct commit_failure){ session->status, session->why };
-	return false;
-}
-
-static bool commit_alone(const struct member *member)
-{
-	struct shared_session shared;
-
-	if (!borrow(member, &shared))
-		return fail(member, &shared.session);
-
-	bool queued = messages_queue(&shared.session, member->queueing);
-	if (queued)
-		shared_session_wake_feeder(&shared);
-	shared_session_end(&shared);
-	return queued || fail(member, &shared.session);
+	pthread_mutex_lock(&committer->lock);
+	pthread_cond_broadcast(&committer->request_due);
+	pthread_mutex_unlock(&committer->lock);
+	thread_pool_free(committer->threads);
+	pthread_cond_destroy(&committer->request_due);
+	pthread_mutex_destroy(&committer->lock);
+	free(committer);
 }
 
 static bool same_limits(const struct quota *a, const struct quota *b)
@@ -90,49 +71,30 @@ static bool same_limits(const struct quota *a, const struct quota *b)
 	       memcmp(&a->elsewhere, &b->elsewhere, sizeof a->elsewhere) == 0;
 }
 
-static bool same_database(const struct member *a, const struct member *b)
+static bool fits_into(const struct group *group, const struct commit_request *request)
 {
-	return a->gateway == b->gateway && text_equal(a->database, b->database);
+	return !request->alone && text_equal(request->database->name, group->database) &&
+	       same_limits(request->queueing->quota, group->members[0]->queueing->quota) &&
+	       group->messages + request->queueing->count <= LARGEST_GROUP;
 }
 
-static struct member *first_beside(const struct member *member, enum member_state state)
+static void gather(struct committer *committer, struct commit_request *first, struct group *group)
 {
-	for (struct member *other = line; other; other = other->next)
-		if (other->state == state && same_database(other, member))
-			return other;
-	return NULL;
-}
+	*group = (struct group){ { first }, .next = committer->under_way };
+	if (!first->alone)
+		TEXT_COPY(group->database, first->database->name);
+	committer->under_way = group;
+	for (struct commit_request **link = &committer->line; *link;) {
+		struct commit_request *request = *link;
 
-static struct member **link_to(const struct member *member)
-{
-	struct member **link = &line;
-
-	while (*link && *link != member)
-		link = &(*link)->next;
-	return link;
-}
-
-static void gather(struct member *leader, struct group *group)
-{
-	group->members[0] = leader;
-	group->count = 1;
-	group->messages = leader->queueing->count;
-	pthread_mutex_lock(&lock);
-	for (struct member **link = &line; *link;) {
-		struct member *member = *link;
-
-		if (member->state != WAITING || !same_database(member, leader) ||
-		    !same_limits(member->queueing->quota, leader->queueing->quota) ||
-		    group->messages + member->queueing->count > LARGEST_GROUP) {
-			link = &member->next;
+		if (request != first && !(group->count && fits_into(group, request))) {
+			link = &request->next;
 			continue;
 		}
-		*link = member->next;
-		member->state = TAKEN;
-		group->members[group->count++] = member;
-		group->messages += member->queueing->count;
+		*link = request->next;
+		group->members[group->count++] = request;
+		group->messages += request->queueing->count;
 	}
-	pthread_mutex_unlock(&lock);
 }
 
 static struct queueing join_messages(const struct group *group)
@@ -170,7 +132,8 @@ static void hand_out(const struct queueing *all, size_t first, struct queueing *
 	}
 }
 
-static enum outcome commit_together(struct session *session, const struct group *group)
+/* `*rolled_back` says that another try cannot queue them twice. */
+static bool commit_together(struct session *session, const struct group *group, bool *rolled_back)
 {
 	struct queueing all = join_messages(group);
 	bool queued = messages_queue(session, &all);
@@ -185,106 +148,142 @@ static enum outcome commit_together(struct session *session, const struct group 
 	free((void *)all.messages);
 	free(all.keys);
 	free(all.repeats);
-	if (queued)
-		return QUEUED;
-	/* After a commit whose answer was lost, another try could queue them twice. */
-	return all.in_doubt ? FAILED : LEFT_ALONE;
+	*rolled_back = !queued && !all.in_doubt;
+	return queued;
 }
 
-/* Also after a failure, since the commit before may have left this to us. */
-static void wake_feeder(struct member *leader, struct shared_session *shared)
+static bool another_follows(struct committer *committer, const struct group *group)
 {
-	pthread_mutex_lock(&lock);
-	bool another_follows = first_beside(leader, WAITING);
-	pthread_mutex_unlock(&lock);
-	if (another_follows && clock_now() < leader->wake_at)
-		return;
-	leader->wake_at = clock_now() + WAKE_INTERVAL;
-	shared_session_wake_feeder(shared);
+	pthread_mutex_lock(&committer->lock);
+
+	const struct commit_request *request = committer->line;
+	while (request && !text_equal(request->database->name, group->database))
+		request = request->next;
+	pthread_mutex_unlock(&committer->lock);
+	return request;
 }
 
-static void hand_over_lead(struct member *leader)
-{
-	pthread_mutex_lock(&lock);
-	*link_to(leader) = leader->next;
+static void enter_line(struct committer *committer, struct commit_request *request, bool alone);
 
-	struct member *next = first_beside(leader, WAITING);
-	if (next) {
-		next->state = LEADING;
-		next->wake_at = leader->wake_at;
-	}
-	pthread_mutex_unlock(&lock);
-	if (next)
-		sem_post(&next->told);
-}
-
-static enum outcome lead(struct member *leader)
+static void commit(struct committer *committer, const struct group *group)
 {
+	const struct commit_request *first = group->members[0];
 	struct shared_session shared;
-	struct group group;
-	bool borrowed = borrow(leader, &shared);
-	enum outcome outcome = FAILED;
+	msec began = clock_now();
+	bool queued = false;
+	bool rolled_back = false;
 
-	gather(leader, &group);
-	if (borrowed && group.count > 1)
-		outcome = commit_together(&shared.session, &group);
-	else if (borrowed && messages_queue(&shared.session, leader->queueing))
-		outcome = QUEUED;
-	if (borrowed) {
-		wake_feeder(leader, &shared);
+	if (gateway_borrow(committer->gateway, first->database->name, &shared)) {
+		queued = group->count > 1 ? commit_together(&shared.session, group, &rolled_back)
+		                          : messages_queue(&shared.session, first->queueing);
+		/* Also after a failure, since the commit before may have left this to us. */
+		if (clock_now() / WAKE_INTERVAL != began / WAKE_INTERVAL ||
+		    !another_follows(committer, group))
+			shared_session_wake_feeder(&shared);
 		shared_session_end(&shared);
 	}
-	hand_over_lead(leader);
-	for (size_t i = 0; outcome == FAILED && i < group.count; i++)
-		fail(group.members[i], &shared.session);
-	for (size_t i = 1; i < group.count; i++) {
-		group.members[i]->outcome = outcome;
-		sem_post(&group.members[i]->told);
+	for (size_t i = 0; i < group->count; i++) {
+		struct commit_request *request = group->members[i];
+
+		request->queued = queued;
+		request->status = shared.session.status;
+		if (!queued)
+			request->why = shared.session.why;
+		if (rolled_back)
+			enter_line(committer, request, true);
+		else
+			request->done(request);
 	}
-	return outcome;
 }
 
-/* Until it is to lead, or another has dealt with it. */
-static void wait_in_line(struct member *member)
+static struct commit_request *first_due(const struct committer *committer)
 {
-	msec end = clock_wall() + PATIENCE;
-	struct timespec until = { (time_t)(end / SECOND), (long)(end % SECOND * 1000000) };
+	msec now = clock_now();
 
-	if (sem_timedwait(&member->told, &until) == 0)
-		return;
-	pthread_mutex_lock(&lock);
-	bool waits = member->state == WAITING;
-	if (waits)
-		member->state = LEADING;
-	pthread_mutex_unlock(&lock);
-	while (!waits && sem_wait(&member->told) != 0 && errno == EINTR)
-		continue;
+	for (struct commit_request *request = committer->line; request; request = request->next) {
+		const struct group *before = committer->under_way;
+
+		while (before && !text_equal(before->database, request->database->name))
+			before = before->next;
+		if (!before || request->due_at <= now)
+			return request;
+	}
+	return NULL;
 }
 
-static enum outcome take_part(struct member *member)
+static void serve_line(void *context);
+
+static void call_thread(struct committer *committer)
 {
-	pthread_mutex_lock(&lock);
-	bool waits = first_beside(member, LEADING);
-	member->state = waits ? WAITING : LEADING;
-	*link_to(NULL) = member;
-	pthread_mutex_unlock(&lock);
-	if (waits)
-		wait_in_line(member);
-	return member->state == LEADING ? lead(member) : member->outcome;
+	if (committer->line && !committer->free_threads) {
+		committer->free_threads++;
+		thread_pool_run(committer->threads, serve_line, committer);
+	} else if (first_due(committer)) {
+		pthread_cond_signal(&committer->request_due);
+	}
 }
 
-bool group_commit(struct gateway *gateway, const struct database_config *database,
-                  struct queueing *queueing, struct commit_failure *failure)
+/* Releases the lock meanwhile. */
+static void commit_group_of(struct committer *committer, struct commit_request *first)
 {
-	struct member member = { gateway, database->name, queueing, .failure = failure };
+	struct group group;
+
+	gather(committer, first, &group);
+	committer->free_threads--;
+	call_thread(committer);
+	pthread_mutex_unlock(&committer->lock);
+	commit(committer, &group);
+	pthread_mutex_lock(&committer->lock);
+	committer->free_threads++;
+
+	struct group **link = &committer->under_way;
+	while (*link != &group)
+		link = &(*link)->next;
+	*link = group.next;
+}
+
+static void serve_line(void *context)
+{
+	struct committer *committer = context;
+
+	pthread_mutex_lock(&committer->lock);
+	while (committer->line) {
+		struct commit_request *first = first_due(committer);
+
+		if (first)
+			commit_group_of(committer, first);
+		else if (committer->free_threads > 1)
+			break;
+		else
+			condition_wait(&committer->request_due, &committer->lock,
+			               deadline_after(committer->line->due_at - clock_now()));
+	}
+	committer->free_threads--;
+	pthread_mutex_unlock(&committer->lock);
+}
+
+static void enter_line(struct committer *committer, struct commit_request *request, bool alone)
+{
+	request->alone = alone;
+	request->due_at = clock_now() + (alone ? 0 : PATIENCE);
+	request->next = NULL;
+	pthread_mutex_lock(&committer->lock);
+
+	struct commit_request **last = &committer->line;
+	while (*last)
+		last = &(*last)->next;
+	*last = request;
+	call_thread(committer);
+	pthread_mutex_unlock(&committer->lock);
+}
+
+void committer_add(struct committer *committer, struct commit_request *request)
+{
+	const struct queueing *queueing = request->queueing;
 
 	/* Another's table may be unable to roll back. */
-	if (!layout_traits(database)->owns_tables || queueing->count > LARGEST_MEMBER ||
-	    queueing->replaced_count || queueing->repeats)
-		return commit_alone(&member);
-	sem_init(&member.told, 0, 0);
-
-	enum outcome outcome = take_part(&member);
-	sem_destroy(&member.told);
-	return outcome == LEFT_ALONE ? commit_alone(&member) : outcome == QUEUED;
+	enter_line(committer, request,
+	           !layout_traits(request->database)->owns_tables ||
+	                   queueing->count > LARGEST_MEMBER || queueing->replaced_count ||
+	                   queueing->repeats);
 }

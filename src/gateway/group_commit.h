@@ -1,14 +1,29 @@
-/* Lets the threads that queue into one database at the same time share a transaction. */
+/* Commits new messages. Those that wait for one database at the same time share a transaction. */
 #pragma once
 
 #include "gateway/gateway.h"
 #include "store/messages.h"
 
-struct commit_failure {
+struct committer;
+
+struct committer *committer_new(struct gateway *gateway);
+/* Waits for the commits that were asked for. */
+void committer_free(struct committer *committer);
+
+struct commit_request {
+	const struct database_config *database;
+	struct queueing *queueing;
+	/* Called on the committer's thread. It must not wait, and may free the request. */
+	void (*done)(struct commit_request *request);
+	/* Out: */
+	bool queued;
 	enum db_status status;
 	struct fault why;
+	/* The committer's own: */
+	bool alone;
+	msec due_at;
+	struct commit_request *next;
 };
 
-/* As messages_queue. What another thread's messages do wrong does not fail these. */
-MUST_USE bool group_commit(struct gateway *gateway, const struct database_config *database,
-                           struct queueing *queueing, struct commit_failure *failure);
+/* As messages_queue, but it never waits. What other messages do wrong does not fail these. */
+void committer_add(struct committer *committer, struct commit_request *request);

@@ -14,6 +14,7 @@ struct thread_set {
 struct gateway {
 	struct journal *journal;
 	struct scheduler *scheduler;
+	struct committer *committer;
 	struct credit *credit;
 	msec started_at;
 	pthread_t ticker;

@@ -1,8 +1,12 @@
 #include "gateway/queueing.h"
 
 #include "gateway/group_commit.h"
+#include "gateway/node.h"
 #include "scheduler/routes.h"
 #include "store/quota.h"
+
+#include <errno.h>
+#include <semaphore.h>
 
 bool queue_check(const struct config *config, const struct database_config *database,
                  const struct new_message *message, struct message_check *check)
@@ -32,9 +36,10 @@ static bool check_all(const struct config *config, const struct database_config 
 	return true;
 }
 
-static enum queue_outcome explain(const struct commit_failure *cause,
-                                  const struct queueing *queueing, struct queue_failure *failure)
+static enum queue_outcome explain(const struct commit_request *cause, struct queue_failure *failure)
 {
+	const struct queueing *queueing = cause->queueing;
+
 	failure->error.why = cause->why;
 	if (queueing->lacking) {
 		failure->index = queueing->lacking_at;
@@ -53,23 +58,75 @@ static enum queue_outcome explain(const struct commit_failure *cause,
 	                                                                 : QUEUE_DATABASE_ERROR;
 }
 
-enum queue_outcome gateway_queue(struct gateway *gateway, const char *database,
-                                 struct queueing *queueing, struct queue_failure *failure)
+struct pending {
+	struct commit_request request; /* first, for on_commit */
+	struct config *config;
+	queue_callback *done;
+	void *context;
+};
+
+static void on_commit(struct commit_request *request)
+{
+	struct pending *pending = (struct pending *)request;
+	struct queue_failure failure = { 0 };
+
+	config_release(pending->config);
+	pending->done(pending->context, request->queued ? QUEUE_DONE : explain(request, &failure),
+	              &failure);
+	free(pending);
+}
+
+void gateway_queue_async(struct gateway *gateway, const char *database, struct queueing *queueing,
+                         queue_callback *done, void *context)
 {
 	struct config *config = gateway_config(gateway);
 	const struct database_config *settings = config_database(config, database);
 	enum queue_outcome outcome = QUEUE_DONE;
-	struct commit_failure cause;
+	struct queue_failure failure = { 0 };
 
-	*failure = (struct queue_failure){ 0 };
 	if (!settings) {
-		fault_format(&failure->error.why, "it is not in the configuration");
+		fault_format(&failure.error.why, "it is not in the configuration");
 		outcome = QUEUE_DATABASE_DOWN;
-	} else if (!check_all(config, settings, queueing, failure)) {
+	} else if (!check_all(config, settings, queueing, &failure)) {
 		outcome = QUEUE_INVALID;
-	} else if (queueing->count && !group_commit(gateway, settings, queueing, &cause)) {
-		outcome = explain(&cause, queueing, failure);
+	} else if (queueing->count) {
+		struct pending *pending = memory_new(1, sizeof *pending);
+
+		*pending = (struct pending){
+			{ settings, queueing, .done = on_commit }, config, done, context
+		};
+		committer_add(gateway->committer, &pending->request);
+		return;
 	}
 	config_release(config);
-	return outcome;
+	done(context, outcome, &failure);
+}
+
+struct waiter {
+	struct queue_failure *failure;
+	enum queue_outcome outcome;
+	sem_t told;
+};
+
+static void tell_waiter(void *context, enum queue_outcome outcome,
+                        const struct queue_failure *failure)
+{
+	struct waiter *waiter = context;
+
+	waiter->outcome = outcome;
+	*waiter->failure = *failure;
+	sem_post(&waiter->told);
+}
+
+enum queue_outcome gateway_queue(struct gateway *gateway, const char *database,
+                                 struct queueing *queueing, struct queue_failure *failure)
+{
+	struct waiter waiter = { .failure = failure };
+
+	sem_init(&waiter.told, 0, 0);
+	gateway_queue_async(gateway, database, queueing, tell_waiter, &waiter);
+	while (sem_wait(&waiter.told) != 0 && errno == EINTR)
+		continue;
+	sem_destroy(&waiter.told);
+	return waiter.outcome;
 }

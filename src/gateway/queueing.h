@@ -36,3 +36,11 @@ MUST_USE bool queue_check(const struct config *config, const struct database_con
  */
 MUST_USE enum queue_outcome gateway_queue(struct gateway *gateway, const char *database,
                                           struct queueing *queueing, struct queue_failure *failure);
+
+/* Runs on any thread, and must not wait. */
+typedef void queue_callback(void *context, enum queue_outcome outcome,
+                            const struct queue_failure *failure);
+
+/* The same for a thread that must not wait. `done` may be called before this returns. */
+void gateway_queue_async(struct gateway *gateway, const char *database, struct queueing *queueing,
+                         queue_callback *done, void *context);

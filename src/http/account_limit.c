@@ -1,5 +1,7 @@
 #include "http/account_limit.h"
 
+#include "base/thread_pool.h"
+
 #include <string.h>
 
 enum {
@@ -126,6 +128,19 @@ bool account_limit_return(struct request *request, struct limited_session *limit
 	return request_return(request, &limited->shared, done);
 }
 
+static void refuse_for_outcome(struct request *request, enum queue_outcome outcome,
+                               const struct queue_failure *failure)
+{
+	if (outcome == QUEUE_CAMPAIGN_CLOSED)
+		refuse(request, REFUSE_CONFLICT, "%s", failure->error.why.text);
+	else if (outcome != QUEUE_DONE && outcome != QUEUE_INVALID)
+		refuse_for_database(request,
+		                    outcome == QUEUE_BUSY            ? DB_BUSY
+		                    : outcome == QUEUE_DATABASE_DOWN ? DB_LOST
+		                                                     : DB_REFUSED,
+		                    &failure->error.why);
+}
+
 enum queue_outcome account_limit_queue(struct request *request, struct queueing *queueing,
                                        struct queue_failure *failure)
 {
@@ -138,16 +153,46 @@ enum queue_outcome account_limit_queue(struct request *request, struct queueing 
 		                        failure);
 		if (outcome == QUEUE_OVER_LIMIT && limited.quota)
 			refuse_over_limit(request, limited.quota);
-		else if (outcome == QUEUE_CAMPAIGN_CLOSED)
-			refuse(request, REFUSE_CONFLICT, "%s", failure->error.why.text);
-		else if (outcome != QUEUE_DONE && outcome != QUEUE_INVALID)
-			refuse_for_database(request,
-			                    outcome == QUEUE_BUSY            ? DB_BUSY
-			                    : outcome == QUEUE_DATABASE_DOWN ? DB_LOST
-			                                                     : DB_REFUSED,
-			                    &failure->error.why);
+		else
+			refuse_for_outcome(request, outcome, failure);
 	}
 	release_quota(&limited);
 	queueing->quota = NULL;
 	return outcome;
+}
+
+static void answer_deferred(struct request *request, enum queue_outcome outcome,
+                            const struct queue_failure *failure)
+{
+	void (*done)(struct request *) = request->deferred->done;
+
+	request->deferred->answer(request, outcome, failure);
+	done(request);
+}
+
+static void on_queued(void *request, enum queue_outcome outcome,
+                      const struct queue_failure *failure)
+{
+	refuse_for_outcome(request, outcome, failure);
+	answer_deferred(request, outcome, failure);
+}
+
+static void queue_within_limits(void *context)
+{
+	struct request *request = context;
+	struct queue_failure failure;
+
+	answer_deferred(request,
+	                account_limit_queue(request, &request->deferred->queueing, &failure),
+	                &failure);
+}
+
+void account_limit_queue_deferred(struct request *request, void (*done)(struct request *request))
+{
+	request->deferred->done = done;
+	if (limits_are_set(&request->caller.limits))
+		thread_pool_run(request->api->threads, queue_within_limits, request);
+	else
+		gateway_queue_async(request->api->gateway, request->database->name,
+		                    &request->deferred->queueing, on_queued, request);
 }

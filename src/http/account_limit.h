@@ -21,6 +21,17 @@ bool account_limit_return(struct request *request, struct limited_session *limit
 MUST_USE enum queue_outcome account_limit_queue(struct request *request, struct queueing *queueing,
                                                 struct queue_failure *failure);
 
+/* What a quick route leaves in its request, so that no thread has to wait for the commit. */
+struct deferred_queueing {
+	struct queueing queueing;
+	/* Gets the request, and what account_limit_queue gives. Replies, and frees this struct. */
+	queue_callback *answer;
+	void (*done)(struct request *request);
+};
+
+/* Queues `request->deferred`, without waiting. `done` follows its `answer`. */
+void account_limit_queue_deferred(struct request *request, void (*done)(struct request *request));
+
 /* What an account has used of its limits, in all of its databases. False once refused. */
 MUST_USE bool account_limit_read(struct request *request, const struct account *account,
                                  struct period_parts *used);

@@ -19,7 +19,8 @@ static const char *bearer_of(const struct headers *headers)
 void admit_by_name(struct request *request, struct sign_in *attempt)
 {
 	attempt->address = request->address;
-	sign_in_token(request->api->sign_ins, attempt);
+	if (!sign_in_token_quickly(request->api->sign_ins, attempt) && request_may_wait(request))
+		sign_in_token_slowly(request->api->sign_ins, attempt);
 	request->caller = attempt->user;
 }
 

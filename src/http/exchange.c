@@ -3,6 +3,8 @@
 #include "accounts/audit.h"
 #include "base/net.h"
 #include "base/text.h"
+#include "base/thread_pool.h"
+#include "http/account_limit.h"
 #include "http/admission.h"
 #include "http/form.h"
 #include "http/page_cache.h"
@@ -12,18 +14,30 @@
 #include <string.h>
 
 enum {
-	MOST_LARGE_BODIES = 4
+	MOST_LARGE_BODIES = 4,
+	QUICK_BODY = 8 << 10 /* a longer one takes too long to read on the port's thread */
 };
 
 /* A request that took this long may have used much memory. */
 static const msec LONG_WORK = 50;
 
+static const msec LAST_REPLIES = SECOND;
+
+/* What libmicrohttpd's next call is for. */
+enum stage {
+	HEADERS,
+	BODY,
+	REPLY
+};
+
 struct exchange {
+	struct request request; /* first, for conclude */
 	struct reception *reception;
-	struct limited_connection *limited;
+	struct http_connection connection;
+	enum stage stage;
 	char *path;
 	const struct route *route;
-	struct request request;
+	bool admitted;
 	struct body body;
 	bool large; /* it is counted in large_bodies */
 	bool worked_long;
@@ -76,17 +90,18 @@ static bool make_room_for_body(struct MHD_Connection *connection, struct exchang
 		return false;
 	}
 	if (request->caller.role) {
-		connection_set_authenticated(exchange->limited);
-		connection_set_timeout(exchange->limited,
+		connection_set_authenticated(exchange->connection.limited);
+		connection_set_timeout(exchange->connection.limited,
 		                       request_time_limit(request, (size_t)length));
 	}
 	return true;
 }
 
-static bool check_headers(struct MHD_Connection *connection, struct exchange *exchange,
-                          const char *method)
+static bool check_headers(struct exchange *exchange)
 {
+	struct MHD_Connection *connection = exchange->connection.handle;
 	struct request *request = &exchange->request;
+	const char *method = request->raw.method;
 	struct headers headers = {
 		.method = method,
 		.path = exchange->path,
@@ -103,8 +118,7 @@ static bool check_headers(struct MHD_Connection *connection, struct exchange *ex
 	net_name_peer(MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)
 	                      ->client_addr,
 	              request->address, sizeof request->address);
-	request->raw = (struct raw_request){ connection, method, headers.content_type,
-		                             &exchange->body.text };
+	request->raw.content_type = headers.content_type;
 
 	bool path_known = false;
 	const struct route *route = route_find(method, exchange->path, request, &path_known);
@@ -115,24 +129,48 @@ static bool check_headers(struct MHD_Connection *connection, struct exchange *ex
 	if (!is_raw)
 		MHD_get_connection_values(connection, MHD_GET_ARGUMENT_KIND, take_parameter,
 		                          request);
-	if (!request->reply.status &&
-	    admit(request, &headers, route, path_known, exchange->reception->control_token))
-		exchange->route = route;
-	return exchange->route && make_room_for_body(connection, exchange);
+	if (request->reply.status ||
+	    !admit(request, &headers, route, path_known, exchange->reception->control_token) ||
+	    request->wants_thread)
+		return false;
+	exchange->route = route;
+	return make_room_for_body(connection, exchange);
 }
 
-static void handle(struct exchange *exchange)
+static void free_reply(struct reply *reply)
 {
-	struct request *request = &exchange->request;
-	const struct reply *reply = &request->reply;
-	msec began = clock_now();
+	json_decref(reply->json);
+	buffer_free(&reply->text);
+	*reply = (struct reply){ 0 };
+}
 
-	connection_set_timeout(exchange->limited, NEVER);
-	if (body_parse(&exchange->body, request))
-		exchange->route->handle(request);
+static void run_on_thread(struct exchange *exchange, void (*step)(void *exchange))
+{
+	free_reply(&exchange->request.reply);
+	exchange->request.wants_thread = false;
+	exchange->request.has_thread = true;
+	thread_pool_run(exchange->reception->api->threads, step, exchange);
+}
+
+static void check_headers_again(void *context)
+{
+	struct exchange *exchange = context;
+
+	json_object_clear(exchange->request.query);
+	connection_set_timeout(exchange->connection.limited,
+	                       request_time_limit(&exchange->request, 0));
+	exchange->admitted = check_headers(exchange);
+	exchange->request.has_thread = false;
+	connection_resume(exchange->connection);
+}
+
+static void conclude(struct request *request)
+{
+	struct exchange *exchange = (struct exchange *)request;
+	const struct reply *reply = &request->reply;
+
 	if (exchange->route->public && request->caller.role)
-		connection_set_authenticated(exchange->limited);
-	exchange->worked_long = clock_now() - began > LONG_WORK;
+		connection_set_authenticated(exchange->connection.limited);
 	if (request->database && !text_equal(exchange->route->method, "GET"))
 		page_cache_clear(request->api->pages);
 	if (!reply->status || (!reply->json && !reply->type)) {
@@ -146,18 +184,57 @@ static void handle(struct exchange *exchange)
 		      request->database ? " in " : "",
 		      request->database ? request->database->name : "", reply->status,
 		      reply->note[0] ? ", " : "", reply->note);
+	if (request->has_thread)
+		response_prepare(&request->reply);
+	connection_resume(exchange->connection);
+}
+
+static void handle(void *context)
+{
+	struct exchange *exchange = context;
+	struct request *request = &exchange->request;
+	msec began = clock_now();
+
+	if (request->body || body_parse(&exchange->body, request))
+		exchange->route->handle(request);
+	exchange->worked_long = clock_now() - began > LONG_WORK;
+	if (request->wants_thread)
+		run_on_thread(exchange, handle);
+	else if (request->deferred)
+		account_limit_queue_deferred(request, conclude);
+	else
+		conclude(request);
+}
+
+static bool begin_handling(struct exchange *exchange)
+{
+	exchange->stage = REPLY;
+	exchange->reception->replies_owed++;
+	if (!connection_suspend(exchange->connection))
+		return false;
+	if (exchange->route->quick && exchange->body.bytes <= QUICK_BODY)
+		handle(exchange);
+	else
+		run_on_thread(exchange, handle);
+	return true;
 }
 
 static struct exchange *exchange_new(struct reception *reception, struct MHD_Connection *connection,
-                                     const char *raw_path)
+                                     const char *method, const char *raw_path)
 {
 	struct exchange *exchange = memory_new(1, sizeof *exchange);
 
 	exchange->path = text_new(raw_path);
 	MHD_http_unescape(exchange->path);
 	exchange->reception = reception;
-	exchange->limited = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)
-	                            ->socket_context;
+	exchange->connection = (struct http_connection){
+		connection,
+		MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)
+			->socket_context,
+		&reception->suspensions
+	};
+	exchange->request.raw =
+		(struct raw_request){ connection, method, .body = &exchange->body.text };
 	exchange->request.api = reception->api;
 	exchange->request.config = gateway_config(reception->api->gateway);
 	exchange->request.query = json_object();
@@ -179,20 +256,45 @@ enum MHD_Result exchange_advance(void *reception, struct MHD_Connection *connect
 
 	(void)version;
 	if (!exchange) {
-		*state = exchange = exchange_new(reception, connection, path);
-		return check_headers(connection, exchange, method)
-		               ? MHD_YES
-		               : response_send(connection, &exchange->request, exchange->limited);
+		*state = exchange = exchange_new(reception, connection, method, path);
+		exchange->admitted = check_headers(exchange);
+		if (exchange->request.wants_thread) {
+			if (!connection_suspend(exchange->connection))
+				return MHD_NO;
+			run_on_thread(exchange, check_headers_again);
+			return MHD_YES;
+		}
 	}
-	if (!*piece_size) {
-		handle(exchange);
-		return response_send(connection, &exchange->request, exchange->limited);
+	if (!exchange->admitted || exchange->stage == REPLY)
+		return response_send(exchange->connection, &exchange->request);
+	if (exchange->stage == HEADERS) {
+		exchange->stage = BODY;
+		return MHD_YES;
 	}
+	if (!*piece_size)
+		return begin_handling(exchange) ? MHD_YES : MHD_NO;
 
 	bool fits = body_add(&exchange->body, piece, *piece_size);
 	*piece_size = 0;
 	/* No reply can be queued in the middle of a chunked body, so this hangs up. */
 	return fits ? MHD_YES : MHD_NO;
+}
+
+static void exchange_free(struct exchange *exchange)
+{
+	free_reply(&exchange->request.reply);
+	json_decref(exchange->request.query);
+	json_decref(exchange->request.body);
+	config_release(exchange->request.config);
+	body_free(&exchange->body);
+	free(exchange->path);
+	free(exchange);
+}
+
+static void free_large_exchange(void *exchange)
+{
+	exchange_free(exchange);
+	memory_give_back();
 }
 
 void exchange_end(void *owner, struct MHD_Connection *connection, void **state,
@@ -205,17 +307,22 @@ void exchange_end(void *owner, struct MHD_Connection *connection, void **state,
 	(void)how;
 	if (!exchange)
 		return;
-	connection_set_timeout(exchange->limited, request_time_limit(&exchange->request, 0));
+	connection_set_timeout(exchange->connection.limited,
+	                       request_time_limit(&exchange->request, 0));
 	exchange->reception->large_bodies -= exchange->large;
-	json_decref(exchange->request.reply.json);
-	buffer_free(&exchange->request.reply.text);
-	json_decref(exchange->request.query);
-	json_decref(exchange->request.body);
-	config_release(exchange->request.config);
-	body_free(&exchange->body);
-	free(exchange->path);
+	exchange->reception->replies_owed -= exchange->stage == REPLY;
 	if (exchange->large || exchange->worked_long)
-		memory_give_back();
-	free(exchange);
+		thread_pool_run(exchange->reception->api->threads, free_large_exchange, exchange);
+	else
+		exchange_free(exchange);
 	*state = NULL;
+}
+
+/* A client that gets no reply cannot know that its message was queued. */
+void reception_close(struct reception *reception)
+{
+	suspensions_end(&reception->suspensions);
+	for (struct deadline by = deadline_after(LAST_REPLIES);
+	     reception->replies_owed && !deadline_passed(by);)
+		clock_sleep(10);
 }

@@ -2,12 +2,14 @@
  * A request, from its headers to the end of its reply, as libmicrohttpd's callbacks. Access is
  * checked on its headers, before any of its body is read. A connection's context is its `struct
  * limited_connection`.
+ *
+ * These run on the port's thread, which must never wait. So a handler gets a thread of its own,
+ * unless its route is `quick`.
  */
 #pragma once
 
 #include "http/request.h"
-
-#include <microhttpd.h>
+#include "http/suspension.h"
 
 /* What the requests to one port share. */
 struct reception {
@@ -15,7 +17,12 @@ struct reception {
 	char *control_token;
 	bool only_sendsms;
 	_Atomic int large_bodies;
+	_Atomic int replies_owed; /* to requests whose handler has begun */
+	struct suspensions suspensions;
 };
+
+/* Takes no more requests. Waits for the handlers, and briefly for their replies to leave. */
+void reception_close(struct reception *reception);
 
 /* Leaves a URL's %XX for later, so that an escaped space can be told from a +. */
 size_t exchange_keep_escapes(void *owner, struct MHD_Connection *connection, char *text);

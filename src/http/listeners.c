@@ -4,6 +4,7 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "base/thread.h"
+#include "base/thread_pool.h"
 #include "events/alert_history.h"
 #include "events/events.h"
 #include "http/campaign_cache.h"
@@ -139,6 +140,7 @@ struct listeners *listeners_start(struct gateway *gateway, const struct config *
 
 	listeners->api = (struct api){ .gateway = gateway,
 		                       .state_dir = state_dir,
+		                       .threads = thread_pool_new("http"),
 		                       .account_cache = account_cache,
 		                       .sign_ins = sign_ins_new(account_cache, state_dir),
 		                       .setup_link = setup_link_new(),
@@ -175,6 +177,7 @@ void listeners_stop(struct listeners *listeners)
 	http_stop(listeners->for_all);
 	http_stop(listeners->for_sendsms);
 	http_stop(listeners->for_commands);
+	thread_pool_free(listeners->api.threads);
 	certificate_close();
 	events_stop(listeners->api.events);
 	alert_history_free(listeners->api.alerts);

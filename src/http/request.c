@@ -35,6 +35,12 @@ static const struct {
 	[REFUSE_INTERNAL] = { 500, "internal" },
 };
 
+bool request_may_wait(struct request *request)
+{
+	request->wants_thread = !request->has_thread;
+	return request->has_thread;
+}
+
 msec request_time_limit(const struct request *request, size_t bytes)
 {
 	return request->config->http.request_timeout + (msec)(bytes / SLOWEST_BYTES_A_MILLISECOND);

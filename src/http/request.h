@@ -14,6 +14,7 @@ enum {
 struct api {
 	struct gateway *gateway;
 	char *state_dir;
+	struct thread_pool *threads;
 	struct account_cache *account_cache;
 	struct sign_ins *sign_ins;
 	struct setup_link *setup_link;
@@ -68,7 +69,16 @@ struct request {
 	struct raw_request raw;
 	const struct database_config *database; /* for routes that take the parameter */
 	struct reply reply;
+	struct deferred_queueing *deferred; /* in place of a reply; see account_limit.h */
+	bool has_thread;
+	bool wants_thread;
 };
+
+/*
+ * For a quick route, and for admission. False on the port's thread: the caller then gives up, and
+ * is called again on a thread of its own. A reply that it has made by then is dropped.
+ */
+MUST_USE bool request_may_wait(struct request *request);
 
 /* How long the client may take to send or to read that much. */
 msec request_time_limit(const struct request *request, size_t bytes);

@@ -1,6 +1,7 @@
 #include "http/response.h"
 
 #include "base/memory.h"
+#include "base/thread_pool.h"
 
 #include <string.h>
 
@@ -23,26 +24,39 @@ static const char *const fixed_headers[][2] = {
 /* A stream on its way out. */
 struct streamed_reply {
 	struct stream *stream;
-	struct limited_connection *limited;
+	struct http_connection connection;
+	struct thread_pool *threads;
 	msec timeout;
 	struct buffer piece;
 	bool more;
+	bool broken;
 };
+
+static void read_piece(void *context)
+{
+	struct streamed_reply *flow = context;
+
+	flow->broken = !flow->stream->read(flow->stream, &flow->piece, &flow->more);
+	connection_set_timeout(flow->connection.limited, flow->timeout);
+	connection_resume(flow->connection);
+}
 
 static ssize_t read_streamed_reply(void *context, uint64_t position, char *to, size_t size)
 {
 	struct streamed_reply *flow = context;
 
 	(void)position;
-	connection_set_timeout(flow->limited, NEVER);
-
-	bool read = flow->piece.length || !flow->more ||
-	            flow->stream->read(flow->stream, &flow->piece, &flow->more);
-	connection_set_timeout(flow->limited, flow->timeout);
-	if (!read)
+	if (flow->broken)
 		return MHD_CONTENT_READER_END_WITH_ERROR;
-	if (!flow->piece.length)
-		return flow->more ? 0 : MHD_CONTENT_READER_END_OF_STREAM;
+	if (!flow->piece.length && !flow->more)
+		return MHD_CONTENT_READER_END_OF_STREAM;
+	if (!flow->piece.length) {
+		if (!connection_suspend(flow->connection))
+			return MHD_CONTENT_READER_END_WITH_ERROR;
+		thread_pool_run(flow->threads, read_piece, flow);
+		return 0;
+	}
+	connection_set_timeout(flow->connection.limited, flow->timeout);
 	size = (size_t)least((int64_t)size, (int64_t)flow->piece.length);
 	memcpy(to, flow->piece.bytes, size);
 	buffer_drop(&flow->piece, size);
@@ -64,37 +78,43 @@ static int add_json(const char *bytes, size_t length, void *text)
 	return ((struct buffer *)text)->overflowed ? -1 : 0;
 }
 
-static struct MHD_Response *response_of(struct request *request, struct limited_connection *limited)
+bool response_prepare(struct reply *reply)
+{
+	if (!reply->type) {
+		reply->type = "application/json";
+		reply->text.ceiling = LARGEST_JSON;
+		reply->text.overflowed =
+			json_dump_callback(reply->json, add_json, &reply->text, JSON_COMPACT) != 0;
+	}
+	return !reply->text.overflowed;
+}
+
+static struct MHD_Response *response_of(struct http_connection connection, struct request *request)
 {
 	struct reply *reply = &request->reply;
 
 	if (reply->stream) {
 		struct streamed_reply *flow = memory_new(1, sizeof *flow);
 
-		*flow = (struct streamed_reply){ reply->stream, limited,
+		*flow = (struct streamed_reply){ reply->stream, connection, request->api->threads,
 			                         request_time_limit(request, USUAL_PIECE),
 			                         .more = true };
 		return MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, STREAM_BLOCK,
 		                                         read_streamed_reply, flow,
 		                                         free_streamed_reply);
 	}
-	if (!reply->type) {
-		reply->type = "application/json";
-		reply->text.ceiling = LARGEST_JSON;
-		if (json_dump_callback(reply->json, add_json, &reply->text, JSON_COMPACT) != 0)
-			return NULL;
-	}
+	if (!response_prepare(reply))
+		return NULL;
 	return MHD_create_response_from_buffer(reply->text.length, reply->text.bytes,
-	                                       MHD_RESPMEM_MUST_COPY);
+	                                       MHD_RESPMEM_PERSISTENT);
 }
 
-enum MHD_Result response_send(struct MHD_Connection *connection, struct request *request,
-                              struct limited_connection *limited)
+enum MHD_Result response_send(struct http_connection connection, struct request *request)
 {
 	const struct reply *reply = &request->reply;
-	struct MHD_Response *response = response_of(request, limited);
+	struct MHD_Response *response = response_of(connection, request);
 
-	connection_set_timeout(limited, request_time_limit(request, reply->text.length));
+	connection_set_timeout(connection.limited, request_time_limit(request, reply->text.length));
 	if (!response)
 		return MHD_NO;
 	for (size_t i = 0; i < COUNT_OF(fixed_headers); i++)
@@ -105,7 +125,7 @@ enum MHD_Result response_send(struct MHD_Connection *connection, struct request 
 	if (reply->status == MHD_HTTP_UNAUTHORIZED)
 		MHD_add_response_header(response, MHD_HTTP_HEADER_WWW_AUTHENTICATE, "Bearer");
 
-	enum MHD_Result queued = MHD_queue_response(connection, reply->status, response);
+	enum MHD_Result queued = MHD_queue_response(connection.handle, reply->status, response);
 	MHD_destroy_response(response);
 	return queued;
 }

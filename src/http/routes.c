@@ -30,13 +30,13 @@ const struct body_rules *route_body_rules(const struct route *route)
 
 static bool path_matches(const char *pattern, const char *path, struct request *request)
 {
-	size_t fixed = strcspn(pattern, "*");
+	size_t fixed = 0;
 
 	request->name[0] = '\0';
-	if (!pattern[fixed])
-		return text_equal(pattern, path);
-	if (strncmp(pattern, path, fixed) != 0)
-		return false;
+	while (path[fixed] && path[fixed] == pattern[fixed] && pattern[fixed] != '*')
+		fixed++;
+	if (pattern[fixed] != '*')
+		return path[fixed] == pattern[fixed];
 
 	bool takes_slashes = pattern[fixed + 1] == '*';
 	const char *rest = pattern + fixed + 1 + takes_slashes;

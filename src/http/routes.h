@@ -14,7 +14,7 @@ enum {
 	MOST_CHANGED = 10000
 };
 
-/* Runs on any thread, may wait, and leaves a reply in the request. */
+/* Leaves a reply in the request. It has a thread of its own, and may wait, unless `quick`. */
 typedef void route_handler(struct request *request);
 
 struct route {
@@ -25,6 +25,7 @@ struct route {
 	const char *parameters; /* those that its query may have, with spaces between */
 	bool audited;
 	bool public;                   /* skips all checks of the caller, also of the host name */
+	bool quick;                    /* it asks request_may_wait before it waits */
 	const struct body_rules *body; /* optional */
 	enum body_format format;
 };

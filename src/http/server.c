@@ -1,4 +1,4 @@
-/* One port. Each connection has a thread, so a handler may wait for a modem or a database. */
+/* One port. A single thread reads and writes all of its connections; see exchange.h. */
 #include "http/server.h"
 
 #include "base/text.h"
@@ -46,7 +46,7 @@ static bool start_daemon(struct http_server *server, io_handle listener, bool tl
 		{ MHD_OPTION_HTTPS_PRIORITIES, 0, "NORMAL:-VERS-TLS1.0:-VERS-TLS1.1" },
 		{ MHD_OPTION_END, 0, NULL },
 	};
-	unsigned flags = MHD_USE_AUTO_INTERNAL_THREAD | MHD_USE_THREAD_PER_CONNECTION | MHD_USE_ITC;
+	unsigned flags = MHD_USE_AUTO_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME;
 
 	server->daemon = MHD_start_daemon(
 		flags | (tls ? MHD_USE_TLS : 0), 0, NULL, NULL, exchange_advance,
@@ -81,6 +81,7 @@ void http_stop(struct http_server *server)
 {
 	if (!server)
 		return;
+	reception_close(&server->reception);
 	if (server->daemon)
 		MHD_stop_daemon(server->daemon);
 	connection_limit_stop(server->connection_limit);

@@ -240,19 +240,31 @@ void sign_in_confirm(struct sign_ins *sign_ins, struct sign_in *attempt)
 	check_in_turn(sign_ins, attempt, &user, MOST_WAITING);
 }
 
-void sign_in_token(struct sign_ins *sign_ins, struct sign_in *attempt)
+static struct account token_named(const struct sign_ins *sign_ins, const char *name)
 {
-	struct account token =
-		account_cache_find(sign_ins->account_cache, ACCOUNT_TOKEN, attempt->name);
+	struct account token = account_cache_find(sign_ins->account_cache, ACCOUNT_TOKEN, name);
+
+	token.kind = ACCOUNT_TOKEN; /* also if there is none */
+	return token;
+}
+
+bool sign_in_token_quickly(struct sign_ins *sign_ins, struct sign_in *attempt)
+{
+	struct account token = token_named(sign_ins, attempt->name);
 	struct account offered;
 
 	account_set_token(&offered, attempt->password);
-	token.kind = ACCOUNT_TOKEN; /* also if there is none */
-	if (secret_equal(offered.hash, token.hash))
-		attempt->user = token;
-	else if (!answer_as_before(sign_ins, attempt, &token))
-		check_in_turn(sign_ins, attempt, &token,
-		              MOST_CONNECTIONS); /* all come at a start */
+	if (!secret_equal(offered.hash, token.hash))
+		return answer_as_before(sign_ins, attempt, &token);
+	attempt->user = token;
+	return true;
+}
+
+void sign_in_token_slowly(struct sign_ins *sign_ins, struct sign_in *attempt)
+{
+	struct account token = token_named(sign_ins, attempt->name);
+
+	check_in_turn(sign_ins, attempt, &token, MOST_CONNECTIONS); /* all come at a start */
 }
 
 /* When the table is full, the session that would expire first is replaced. */

@@ -31,8 +31,10 @@ struct sign_in {
 
 /* Checks a user's password. Failures make later attempts wait. */
 void sign_in_confirm(struct sign_ins *sign_ins, struct sign_in *attempt);
-/* The same for a token's name and secret. Quick for a right one, so it suits every request. */
-void sign_in_token(struct sign_ins *sign_ins, struct sign_in *attempt);
+/* Checks a token's name and secret, and suits every request. False if it cannot tell. */
+MUST_USE bool sign_in_token_quickly(struct sign_ins *sign_ins, struct sign_in *attempt);
+/* For then: as sign_in_confirm. */
+void sign_in_token_slowly(struct sign_ins *sign_ins, struct sign_in *attempt);
 /* Opens a session for `attempt->user`, who has been checked already. */
 void sign_in_open(struct sign_ins *sign_ins, struct sign_in *attempt);
 

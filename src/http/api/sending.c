@@ -171,39 +171,55 @@ static void post_to_several(struct request *request, const json_t *list)
 	free(recipients.items);
 }
 
+struct single_message {
+	struct deferred_queueing deferred;
+	struct new_message message;
+	struct row_key key;
+};
+
+static void answer_single(void *context, enum queue_outcome outcome,
+                          const struct queue_failure *failure)
+{
+	struct request *request = context;
+	const struct queueing *queueing = &request->deferred->queueing;
+	json_t *row = outcome == QUEUE_DONE ? json_object_get(queueing->rows, queueing->keys->text)
+	                                    : NULL;
+
+	/* Another row may have the key by now. */
+	if (row && (!queueing->repeated || json_text_at(row, "client_ref")))
+		answer(request, queueing->repeated ? 200 : 201, row_for(request, json_incref(row)));
+	else if (outcome == QUEUE_DONE)
+		refuse(request, REFUSE_CONFLICT,
+		       "it was queued before, and its row has been deleted");
+	else if (outcome == QUEUE_INVALID)
+		refuse_field(body_of(request), failure->field, "%s", failure->error.why.text);
+	json_decref(queueing->rows);
+	free(request->deferred);
+}
+
 static void post_to_one(struct request *request)
 {
 	struct new_message message;
-	struct row_key key;
-	struct queueing queueing = { &message, 1, .keys = &key };
 
 	if (!read_message(body_of(request), &message))
 		return;
 
-	json_t *rows = json_object();
-	queueing.rows = rows;
-	if (queue(request, &queueing)) {
-		json_t *row = json_object_get(rows, key.text);
-
-		/* Another row may have the key by now. */
-		if (row && (!queueing.repeated || json_text_at(row, "client_ref")))
-			answer(request, queueing.repeated ? 200 : 201,
-			       row_for(request, json_incref(row)));
-		else
-			refuse(request, REFUSE_CONFLICT,
-			       "it was queued before, and its row has been deleted");
-	}
-	json_decref(rows);
+	struct single_message *single = memory_new(1, sizeof *single);
+	single->message = message;
+	single->deferred = (struct deferred_queueing){ { &single->message, 1, json_object(),
+		                                         .keys = &single->key },
+		                                       .answer = answer_single };
+	request->deferred = &single->deferred;
 }
 
 static void post_message(struct request *request)
 {
 	const json_t *several = json_object_get(request->body, "recipients");
 
-	if (several && !json_is_null(several))
-		post_to_several(request, several);
-	else
+	if (!several || json_is_null(several))
 		post_to_one(request);
+	else if (request_may_wait(request))
+		post_to_several(request, several);
 }
 
 static bool read_batch(struct request *request, const json_t *list, struct new_message *messages)
@@ -271,7 +287,7 @@ static const struct body_rules batch_body = { LARGE_BODY, MOST_MESSAGES + SPARE,
 	                                      12 * MOST_MESSAGES + SPARE, false };
 
 const struct route sending_routes[] = {
-	{ "POST", API "/messages", ROLE_SENDER, post_message, DATABASE,
+	{ "POST", API "/messages", ROLE_SENDER, post_message, DATABASE, .quick = true,
 	  .format = BODY_JSON_OR_FORM },
 	{ "POST", API "/messages/batch", ROLE_SENDER, post_batch, DATABASE, .body = &batch_body },
 	{ "POST", API "/count", ROLE_SENDER, .handle = post_count },

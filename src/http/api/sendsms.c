@@ -10,6 +10,15 @@
 
 #define BLANKS " \t\r\n"
 
+/* One request's messages, and all that they point into. */
+struct submission {
+	struct deferred_queueing deferred;
+	json_t *fields;
+	struct buffer body;
+	struct recipients recipients;
+	struct buffer denied;
+};
+
 static bool say(struct request *request, unsigned status, const char *text)
 {
 	request->reply.status = status;
@@ -77,59 +86,6 @@ static bool read_recipients(struct request *request, const char *to, struct reci
 	       say(request, 400, "Number(s) has/have been denied by white- and/or black-lists.");
 }
 
-static void queue_for(struct request *request, const struct recipients *recipients,
-                      const struct new_message *model, const struct buffer *denied)
-{
-	struct new_message *messages = memory_new(recipients->count, sizeof *messages);
-	struct queueing queueing = { messages, recipients->count,
-		                     .keys = memory_new(recipients->count,
-		                                        sizeof(struct row_key)) };
-	struct queue_failure failure;
-
-	for (size_t i = 0; i < recipients->count; i++) {
-		messages[i] = *model;
-		messages[i].recipient = recipients->items[i].text;
-	}
-
-	enum queue_outcome outcome = account_limit_queue(request, &queueing, &failure);
-	if (outcome == QUEUE_INVALID)
-		say_invalid(request, failure.field, &failure.error);
-	else if (outcome == QUEUE_DONE)
-		say(request, 202, "0: Accepted for delivery");
-	if (outcome == QUEUE_DONE && denied->length)
-		buffer_format(&request->reply.text, " Denied receivers are:%s", denied->bytes);
-	free(queueing.keys);
-	free(messages);
-}
-
-static void send_as_asked(struct request *request, const json_t *fields)
-{
-	const char *to = json_text_at(fields, "to");
-	const char *smsc = json_text_at(fields, "smsc");
-	struct recipients recipients = { 0 };
-	struct buffer denied = { 0 };
-	struct buffer body = { 0 };
-	struct new_message model;
-	struct fault why;
-
-	if (!to)
-		say(request, 400,
-		    json_object_get(fields, "to") ? "Empty receiver number not allowed, rejected"
-		                                  : "Missing receiver number, rejected");
-	else if (!sendsms_read_message(request, fields, &model, &body, &why))
-		say(request, 400, why.text);
-	else if (!is_routable(request, smsc))
-		say(request, 403, "Not routable. Do not try again.");
-	else if (read_recipients(request, to, &recipients, &denied)) {
-		model.route = smsc;
-		model.created_by = created_by_of(request);
-		queue_for(request, &recipients, &model, &denied);
-	}
-	free(recipients.items);
-	buffer_free(&denied);
-	buffer_free(&body);
-}
-
 /* For a refusal in the API's own form. */
 static void reword(struct request *request)
 {
@@ -144,29 +100,98 @@ static void reword(struct request *request)
 	say_try_later(request, SECOND);
 }
 
-static void sendsms(struct request *request)
+static void finish(struct request *request, struct submission *submission)
 {
-	json_t *fields = json_object();
+	if (!request->reply.type)
+		reword(request);
+	free((void *)submission->deferred.queueing.messages);
+	free(submission->deferred.queueing.keys);
+	json_decref(submission->fields);
+	buffer_free(&submission->body);
+	free(submission->recipients.items);
+	buffer_free(&submission->denied);
+	free(submission);
+}
+
+static void say_outcome(void *context, enum queue_outcome outcome,
+                        const struct queue_failure *failure)
+{
+	struct request *request = context;
+	struct submission *submission = (struct submission *)request->deferred;
+
+	if (outcome == QUEUE_INVALID)
+		say_invalid(request, failure->field, &failure->error);
+	else if (outcome == QUEUE_DONE)
+		say(request, 202, "0: Accepted for delivery");
+	if (outcome == QUEUE_DONE && submission->denied.length)
+		buffer_format(&request->reply.text, " Denied receivers are:%s",
+		              submission->denied.bytes);
+	finish(request, submission);
+}
+
+static void defer_queueing(struct request *request, struct submission *submission,
+                           const struct new_message *model)
+{
+	size_t count = submission->recipients.count;
+	struct new_message *messages = memory_new(count, sizeof *messages);
+
+	for (size_t i = 0; i < count; i++) {
+		messages[i] = *model;
+		messages[i].recipient = submission->recipients.items[i].text;
+	}
+	submission->deferred =
+		(struct deferred_queueing){ { messages, count,
+		                              .keys = memory_new(count, sizeof(struct row_key)) },
+		                            .answer = say_outcome };
+	request->deferred = &submission->deferred;
+}
+
+static void send_as_asked(struct request *request, struct submission *submission)
+{
+	const json_t *fields = submission->fields;
+	const char *to = json_text_at(fields, "to");
+	const char *smsc = json_text_at(fields, "smsc");
+	struct new_message model;
 	struct fault why;
 
+	if (!to)
+		say(request, 400,
+		    json_object_get(fields, "to") ? "Empty receiver number not allowed, rejected"
+		                                  : "Missing receiver number, rejected");
+	else if (!sendsms_read_message(request, fields, &model, &submission->body, &why))
+		say(request, 400, why.text);
+	else if (!is_routable(request, smsc))
+		say(request, 403, "Not routable. Do not try again.");
+	else if (read_recipients(request, to, &submission->recipients, &submission->denied)) {
+		model.route = smsc;
+		model.created_by = created_by_of(request);
+		defer_queueing(request, submission, &model);
+	}
+}
+
+static void sendsms(struct request *request)
+{
+	struct submission *submission = memory_new(1, sizeof *submission);
+	struct fault why;
+
+	submission->fields = json_object();
 	/* Link checkers and previews ask with HEAD. */
 	if (text_equal(request->raw.method, "HEAD"))
 		say(request, 405, "");
-	else if (!sendsms_read_fields(request, fields, &why))
+	else if (!sendsms_read_fields(request, submission->fields, &why))
 		say(request, 400, why.text);
-	else if (authorize(request, fields))
-		send_as_asked(request, fields);
-	if (!request->reply.type)
-		reword(request);
-	json_decref(fields);
+	else if (authorize(request, submission->fields))
+		send_as_asked(request, submission);
+	if (!request->deferred)
+		finish(request, submission);
 }
 
 static const struct body_rules raw_body = { .most_bytes = USUAL_BODY };
 
 const struct route sendsms_routes[] = {
-	{ "GET", "/cgi-bin/sendsms", ROLE_ANYONE, sendsms, .public = true, .body = &raw_body,
-	  .format = BODY_RAW },
-	{ "POST", "/cgi-bin/sendsms", ROLE_ANYONE, sendsms, .public = true, .body = &raw_body,
-	  .format = BODY_RAW },
+	{ "GET", "/cgi-bin/sendsms", ROLE_ANYONE, sendsms, .public = true, .quick = true,
+	  .body = &raw_body, .format = BODY_RAW },
+	{ "POST", "/cgi-bin/sendsms", ROLE_ANYONE, sendsms, .public = true, .quick = true,
+	  .body = &raw_body, .format = BODY_RAW },
 	{ 0 },
 };

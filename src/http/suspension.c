@@ -1,0 +1,26 @@
+#include "http/suspension.h"
+
+bool connection_suspend(struct http_connection connection)
+{
+	connection.suspensions->count++;
+	if (connection.suspensions->ended) {
+		connection.suspensions->count--;
+		return false;
+	}
+	connection_set_timeout(connection.limited, NEVER);
+	MHD_suspend_connection(connection.handle);
+	return true;
+}
+
+void connection_resume(struct http_connection connection)
+{
+	MHD_resume_connection(connection.handle);
+	connection.suspensions->count--;
+}
+
+void suspensions_end(struct suspensions *suspensions)
+{
+	suspensions->ended = true;
+	while (suspensions->count)
+		clock_sleep(10);
+}
