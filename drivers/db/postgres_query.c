@@ -296,15 +296,10 @@ enum db_status pg_run(void *connection, struct db_query *query, struct deadline 
 	return attempt(&(struct call){ .pg = pg, .query = query, .by = by }, why);
 }
 
-static void take_number(void *number, const struct db_value *cells)
-{
-	*(int64_t *)number = db_to_number(&cells[0]);
-}
-
 enum db_status pg_ask(struct pg *pg, const char *sql, int64_t *number, struct deadline by,
                       struct fault *why)
 {
-	struct db_query query = { .sql = sql, .on_row = take_number };
+	struct db_query query = { .sql = sql, .on_row = db_read_number };
 
 	query.context = number;
 	return pg_run(pg, &query, by, why);

@@ -152,7 +152,7 @@ bool inbox_delete_old(struct session *session, msec cutoff, int64_t *after)
 
 	if (!sql_run(session, &call) || (aging.old.count && !delete_rows(session, &aging.old)))
 		return false;
-	/* Rows come roughly in the order of their age, so a batch of young ones ends the lap. */
+	/* Rows come roughly in the order of their age, so a batch of young ones ends the pass. */
 	*after = aging.seen < SQL_MAX_LIST || aging.young == aging.seen ? 0 : aging.last;
 	return true;
 }

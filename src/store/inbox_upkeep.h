@@ -12,6 +12,6 @@ msec inbox_kept_for(const struct database_config *config);
 
 /*
  * Deletes those received before `cutoff` among the next few rows, leaving any that are locked.
- * `*after` is how far the walk has come: 0 at a lap's start and end.
+ * `*after` is how far the walk has come: 0 at a pass's start and end.
  */
 MUST_USE bool inbox_delete_old(struct session *session, msec cutoff, int64_t *after);
