@@ -115,8 +115,3 @@ char *odbc_narrow(const SQLWCHAR *text, size_t units, size_t *length);
 char *odbc_narrow_text(const SQLWCHAR *text);
 /* Up to the first of `stops` that is in no quote or comment. */
 size_t odbc_span(const char *sql, const char *stops);
-/* A value in a connection string, or NULL. Release with free(). */
-char *odbc_attribute(const char *string, const char *wanted);
-char *odbc_password_in(const char *string);
-/* The result ends in a semicolon. `password` may be NULL, and yields to one in `string`. */
-char *odbc_with_password(const char *string, const char *driver, const char *password);

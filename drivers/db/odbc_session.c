@@ -2,6 +2,7 @@
 #include "db/odbc_link.h"
 
 #include "base/text.h"
+#include "db/odbc_string.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-/* UTF-16, connection strings, and finding one's way through SQL. */
+/* UTF-16, and finding one's way through SQL. */
 #include "db/odbc_link.h"
 
 #include "base/text.h"
@@ -66,73 +66,4 @@ size_t odbc_span(const char *sql, const char *stops)
 			at++;
 	}
 	return (size_t)(at - sql);
-}
-
-/* Returns what follows the value. Between braces, }} stands for }. */
-static const char *read_value(const char *text, struct buffer *value)
-{
-	if (text[strspn(text, " ")] != '{') {
-		buffer_add(value, text, strcspn(text, ";"));
-		return text + value->length;
-	}
-	for (text = strchr(text, '{') + 1; *text && (*text != '}' || *++text == '}'); text++)
-		buffer_add(value, text, 1);
-	return text;
-}
-
-char *odbc_attribute(const char *string, const char *wanted)
-{
-	char *found = NULL;
-
-	while (!found && *(string += strspn(string, "; "))) {
-		size_t length = strcspn(string, "=;");
-		char *name = memory_copy(string, strcspn(string, "=; "));
-		struct buffer value = { 0 };
-
-		string = read_value(string + length + (string[length] == '='), &value);
-		if (text_alike(name, wanted))
-			found = text_new(buffer_text(&value));
-		buffer_free(&value);
-		free(name);
-	}
-	return found;
-}
-
-char *odbc_password_in(const char *string)
-{
-	char *password = odbc_attribute(string, "PWD");
-
-	return password ? password : odbc_attribute(string, "Password");
-}
-
-/*
- * Oracle's driver takes braces for a part of the password, so they are only for where [MS-ODBCSTR]
- * demands them; and for psqlODBC, which decodes a bare password like a URL.
- */
-static bool needs_braces(const char *driver, const char *password)
-{
-	bool decodes = strstr(driver, "ostgre") || strstr(driver, "psqlodbc");
-
-	return password[0] == '{' || password[0] == ' ' || strpbrk(password, decodes ? ";%+" : ";");
-}
-
-char *odbc_with_password(const char *string, const char *driver, const char *password)
-{
-	char *own = odbc_password_in(string);
-	struct buffer whole = { 0 };
-
-	buffer_add_text(&whole, string);
-	while (whole.length && strchr("; ", whole.bytes[whole.length - 1]))
-		buffer_cut(&whole, whole.length - 1);
-	if (password && !own) {
-		bool braced = needs_braces(driver, password);
-
-		buffer_add_text(&whole, braced ? ";PWD={" : ";PWD=");
-		for (; *password; password++)
-			buffer_format(&whole, braced && *password == '}' ? "%c}" : "%c", *password);
-		buffer_add_text(&whole, braced ? "}" : "");
-	}
-	buffer_add_text(&whole, ";"); /* FreeTDS sees a closing brace only before one */
-	free(own);
-	return whole.bytes;
 }

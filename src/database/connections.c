@@ -219,7 +219,7 @@ struct pool *database_pool_open(const struct database_config *config, struct dat
 		                          .min_idle = config->min_idle,
 		                          .max_uses = config->max_uses,
 		                          .lazy_start = config->lazy_start,
-		                          .shares_hosts = !url->driver->hostless,
+		                          .shares_hosts = url->driver != &sqlite_driver,
 		                          .timeout = config->timeout,
 		                          .idle_timeout = config->idle_timeout,
 		                          .max_lifetime = config->max_lifetime,

@@ -2,6 +2,7 @@
 
 #include "base/net.h"
 #include "base/text.h"
+#include "db/odbc_string.h"
 
 #include <ctype.h>
 #include <curl/curl.h>
@@ -143,6 +144,13 @@ bool database_url_label(const struct database_url *url, const char *address,
 {
 	struct database_host host;
 
+	if (url->driver == &odbc_driver) {
+		char *server = odbc_server_in(url->database);
+
+		text_copy(label, HOST_NAME_SIZE, server);
+		free(server);
+		return true;
+	}
 	if (!database_url_host(url, address, &host, why))
 		return false;
 	const char *name = host.name ? host.name : "local";
@@ -163,6 +171,36 @@ struct db_site database_url_site(const struct database_url *url, const struct da
 		                 .password = host->password,
 		                 .database = url->database,
 		                 .options = (const char *const *)url->options.items };
+}
+
+static void add_host_identity(const struct database_url *url, const char *address,
+                              struct buffer *identity)
+{
+	struct database_host host;
+	struct fault why;
+
+	if (!database_url_host(url, address, &host, &why))
+		return;
+	buffer_format(identity, "%s@%s:%d\n", host.user ? host.user : "",
+	              host.name ? host.name : "", host.port);
+	database_host_clear(&host);
+}
+
+void database_url_add_identity(const struct database_url *url, struct buffer *identity)
+{
+	buffer_format(identity, "%s\n", url->driver->schemes[0]);
+	if (url->driver == &odbc_driver) {
+		odbc_add_identity(url->database, identity);
+		return;
+	}
+	buffer_format(identity, "%s\n", url->database ? url->database : "");
+	for (size_t i = 0; i < url->addresses.count; i++)
+		add_host_identity(url, url->addresses.items[i], identity);
+	/* libpq's `options` can set the search path. */
+	for (size_t i = 0; i < url->options.count; i += 2)
+		if (names_include("hostaddr service options", url->options.items[i]))
+			buffer_format(identity, "%s=%s\n", url->options.items[i],
+			              url->options.items[i + 1]);
 }
 
 /* Where the option's value belongs, if it is a part of the URL spelled another way. */

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "base/buffer.h"
 #include "config/config.h"
 #include "db/driver.h"
 #include "pool/pool.h"
@@ -38,6 +39,9 @@ void database_host_clear(struct database_host *host);
 /* Of one HOST: "db1:5432", or without a port "db1"; "local" if it has no name. */
 MUST_USE bool database_url_label(const struct database_url *url, const char *address,
                                  char label[HOST_NAME_SIZE], struct fault *why);
+
+/* Adds all that says which database the URL leads to, and as which user. It adds no secret. */
+void database_url_add_identity(const struct database_url *url, struct buffer *identity);
 
 /* Points into both. */
 struct db_site database_url_site(const struct database_url *url, const struct database_host *host);

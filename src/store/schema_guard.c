@@ -5,22 +5,41 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "config/settings.h"
 #include "database/sql.h"
+#include "database/url.h"
 #include "store/schema.h"
 
 #include <inttypes.h>
+#include <string.h>
+#include <strings.h>
 
-/* Without the password, so that it tells nothing of that, and stays when that changes. */
+/* Any other statement may hold a key or a password. */
+static bool chooses_schema(const char *sql)
+{
+	static const char *const starts[] = { "SET search_path", "SET SCHEMA", "USE ",
+		                              "ALTER SESSION SET CURRENT_SCHEMA" };
+
+	for (size_t i = 0; i < COUNT_OF(starts); i++)
+		if (strncasecmp(sql, starts[i], strlen(starts[i])) == 0)
+			return true;
+	return false;
+}
+
+/* The name tells nothing of a secret, and stays when one changes or the section is renamed. */
 char *schema_marker_path(const struct database_config *config, const char *state_dir)
 {
+	const char *host_list = config->hosts_file ? config->hosts_file : config->zookeeper;
 	struct buffer name = { 0 };
+	struct fault why;
+	struct database_url *url = database_url_parse(config->url, NULL, &why);
 
-	form_url.mask(config->url, &name);
-	buffer_add_text(&name, sql_own_prefix(config));
-	/* All of such a URL is masked, so only the section tells one database from another. */
-	if (text_starts_with(config->url, "odbc:"))
-		buffer_add_text(&name, config->name);
+	buffer_format(&name, "%s\n%s\n", sql_own_prefix(config), host_list ? host_list : "");
+	if (url)
+		database_url_add_identity(url, &name);
+	database_url_free(url);
+	for (size_t i = 0; i < config->init_sql.count; i++)
+		if (chooses_schema(config->init_sql.items[i]))
+			buffer_add_text(&name, config->init_sql.items[i]);
 	char *path =
 		text_format("%s/tables-%016" PRIx64, state_dir, text_hash(name.bytes, name.length));
 

@@ -3,7 +3,7 @@ import socket
 
 import pytest
 
-from harness import wait_until
+from harness import dumps, wait_until
 from harness.backlog import assert_sent_once, queue
 from harness.databases import PASSWORD, USER
 from harness.proxy import Proxy
@@ -67,6 +67,16 @@ def test_a_data_sources_driver_decides_how_the_password_is_passed(make_gateway, 
                        f"Port = {database.server.port}\nDatabase = {database.name}\n")
     gateway.environment["ODBCINI"] = str(sources)
     gateway.migrate()
+
+
+def test_a_renamed_section_still_waits_for_vanished_tables(make_gateway, database):
+    gateway = make_gateway(database).start()
+    gateway.stop()
+    database.close()
+    dumps.empty(database)
+    gateway.remove("database main")
+    gateway.set("database renamed", url=database.url).start(wait=False)
+    gateway.wait_log("its tables have vanished")
 
 
 @pytest.mark.parametrize("url, words", [

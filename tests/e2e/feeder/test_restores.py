@@ -126,3 +126,12 @@ def test_vanished_tables_are_waited_for(gateway, database, simulator):
     dumps.empty(database)
     gateway.migrate()
     send(database)
+
+
+@pytest.mark.engines("postgres")
+def test_a_second_schema_is_not_taken_for_vanished_tables(make_gateway, database):
+    gateway = make_gateway(database).start()
+    gateway.stop()
+    database.execute("CREATE SCHEMA second")
+    gateway.set("database second", url=database.url, init_sql="SET search_path = second").start()
+    assert database.value("SELECT count(*) FROM second.sms_nodes") == 1

@@ -154,6 +154,78 @@ static void any_jumble_is_read_or_refused(void **state)
 	assert_true(accepted > 100);
 }
 
+static char *identity_of(const char *text)
+{
+	struct buffer identity = { 0 };
+	struct fault why;
+	struct database_url *url = database_url_parse(text, "secret", &why);
+
+	assert_non_null(url);
+	database_url_add_identity(url, &identity);
+	database_url_free(url);
+	assert_null(strstr(identity.bytes, "secret"));
+	return identity.bytes;
+}
+
+static void an_identity_tells_databases_apart_and_holds_no_secret(void **state)
+{
+	static const struct {
+		const char *first;
+		const char *second;
+		bool same;
+	} pairs[] = {
+		{ "postgresql://u:secret@h/a",
+		  "postgres://u@h/a?sslmode=require&sslpassword=secret", true },
+		{ "postgresql://u:secret?1@h/a", "postgresql://u:secret?1@h/b", false },
+		{ "postgresql://u@h/a", "postgresql://v@h/a", false },
+		{ "postgresql://u@h/a", "postgresql://u@h:5433/a", false },
+		{ "postgresql://u@h?dbname=a", "postgresql://u@h?dbname=b", false },
+		{ "postgresql:///a?host=/run/1", "postgresql:///a?host=/run/2", false },
+		{ "postgresql://h/a?options=-csearch_path%3Dx",
+		  "postgresql://h/a?options=-csearch_path%3Dy", false },
+		{ "postgresql://u@h/a", "mysql://u@h/a", false },
+		{ "odbc:Driver=17;Server=h;Database=a;PWD=secret",
+		  "odbc:database={a}; server=h;Driver=18;Token=secret", true },
+		{ "odbc:Server=h;Database=a", "odbc:Server=h;Database=b", false },
+		{ "odbc:DSN=a", "odbc:DSN=b", false },
+		{ "odbc:DBQ=h/a;UID=u", "odbc:DBQ=h/a;UID=v", false },
+	};
+
+	(void)state;
+	for (size_t i = 0; i < COUNT_OF(pairs); i++) {
+		char *first = identity_of(pairs[i].first);
+		char *second = identity_of(pairs[i].second);
+
+		if (text_equal(first, second) != pairs[i].same)
+			fail_msg("%s and %s", pairs[i].first, pairs[i].second);
+		free(first);
+		free(second);
+	}
+}
+
+static void an_odbc_host_is_named_after_its_server(void **state)
+{
+	static const char *const cases[][2] = {
+		{ "odbc:Driver=x;Server=db1;Port=5432;PWD=secret", "db1:5432" },
+		{ "odbc:DSN=erp", "erp" },
+		{ "odbc:DSN=erp PWD=secret", "odbc" },
+		{ "odbc:Server=db1;Port=1,PWD=secret", "odbc" },
+		{ "odbc:DBQ=sms/secret@db2", "odbc" },
+		{ "odbc:Driver=x", "odbc" },
+	};
+	char label[HOST_NAME_SIZE];
+	struct fault why;
+
+	(void)state;
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		struct database_url *url = database_url_parse(cases[i][0], NULL, &why);
+
+		assert_true(database_url_label(url, "", label, &why));
+		assert_string_equal(label, cases[i][1]);
+		database_url_free(url);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -162,6 +234,8 @@ int main(void)
 		cmocka_unit_test(a_listed_host_may_bring_its_own_login),
 		cmocka_unit_test(mistakes_are_named_and_no_password_is_quoted),
 		cmocka_unit_test(any_jumble_is_read_or_refused),
+		cmocka_unit_test(an_identity_tells_databases_apart_and_holds_no_secret),
+		cmocka_unit_test(an_odbc_host_is_named_after_its_server),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "db/odbc_link.h"
+#include "db/odbc_string.h"
 
 #include <string.h>
 
