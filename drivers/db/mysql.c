@@ -8,9 +8,14 @@
 #include <stdio.h>
 #include <string.h>
 
-/* A strict mode, so that nothing is cut silently, and none of those that change the grammar. */
+/*
+ * A strict mode, so that nothing is cut silently, and none of those that change the grammar.
+ * By its statistics, the server would read the whole table for a list of 200 values or more in a
+ * column that is mostly NULL, as client_ref is. With a limit of 0 it asks the index instead.
+ */
 #define SESSION_SQL                                                                                \
 	"SET NAMES utf8mb4, autocommit = 1, completion_type = 0, "                                 \
+	"/*!50700 eq_range_index_dive_limit = 0, */ /*M!100310 eq_range_index_dive_limit = 0, */ " \
 	"sql_safe_updates = 0, sql_auto_is_null = 0, "                                             \
 	"sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION'"
 #define ASK_VERSION "; SELECT CONCAT(@@log_bin AND @@binlog_format = 'STATEMENT', VERSION())"

@@ -144,6 +144,8 @@ static const struct odbc_error_kind mysql_errors[] = {
 	.dialect = &mysql_dialect, \
 	.old_dialect = &old_mysql_dialect, \
 	.session = "SET sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION', " \
+		"/*!50700 eq_range_index_dive_limit = 0, */ " \
+		"/*M!100310 eq_range_index_dive_limit = 0, */ " \
 		"sql_safe_updates = 0, sql_auto_is_null = 0, completion_type = 0; " \
 		"SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED", \
 	.utc = "SET time_zone = '+00:00'", \
