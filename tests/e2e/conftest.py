@@ -16,9 +16,10 @@ from harness.servers import ENGINES, SERVERS
 from harness.simulator import Simulator
 
 GATEWAYS = pytest.StashKey()
+HARNESS = os.path.join(os.path.dirname(os.path.abspath(__file__)), "harness")
 
-os.environ.setdefault("LSAN_OPTIONS", "print_suppressions=0:suppressions="
-                      + os.path.join(os.path.dirname(__file__), "harness", "leaks.txt"))
+os.environ.setdefault("LSAN_OPTIONS", f"print_suppressions=0:suppressions={HARNESS}/leaks.txt")
+os.environ.setdefault("ODBCSYSINI", HARNESS)
 
 
 def pytest_addoption(parser):
