@@ -2,6 +2,7 @@
 import json
 import time
 from concurrent.futures import ThreadPoolExecutor
+from urllib.parse import urlencode
 
 from bench_backlog import fill, finished
 from frame import heading, messages, percentile, report, rig, scaled, smsbridge_on
@@ -21,8 +22,15 @@ PAGES = {
 
 
 class Client(Api):
-    def __init__(self, gateway):
-        super().__init__(port_of(gateway), new_token(gateway, "--role", "admin"))
+    def __init__(self, gateway, token=None):
+        super().__init__(port_of(gateway), token or new_token(gateway, "--role", "admin"))
+
+    def json(self, method, path, body=None, **query):
+        """The answer, without the checks that ask() makes."""
+        reply, content = self.exchange(method, f"{path}?{urlencode(query)}",
+                                       body and json.dumps(body))
+        assert reply.status < 300, f"{method} {path}: {content}"
+        return json.loads(content)
 
     def time(self, method, path, body=None):
         """In milliseconds, without the checks that ask() makes."""

@@ -23,10 +23,12 @@ def beside_the_service(gateway, size):
     yield FLAT, "setup"
     yield FLAT, "import", "/etc/gammu-smsdrc"
     yield FLAT, "send", PHONE, text
+    yield FLAT, "send --campaign May", PHONE, text
     yield FLAT, "send --token-file", token, "--url", url, PHONE, text
     yield TENFOLD, "send --wait", PHONE, text
     for what in ("user add ann", "user password ann", "user list", "user remove ann",
-                 "token add till", "token remove till", "free-store m0", "reset m1"):
+                 "token add till", "token limit till --limit-per-day 9", "token remove till",
+                 "free-store m0", "reset m1"):
         yield FLAT, what
     yield TENFOLD, "token list"
     yield TENFOLD, "backup", gateway.folder / "backup"
@@ -48,7 +50,7 @@ def timings(gateway, commands):
                                        input=PASSWORD if what.startswith("user") else "")
 
 
-def tour(gateway, _database, size):
+def tour(gateway, _database, _simulator, size):
     yield "run, from SIGTERM to its end", TENFOLD, milliseconds(gateway.stop)
     yield "run, until all is ready", TENFOLD, milliseconds(lambda: gateway.start().wait_modems())
     timed.add("run")
@@ -61,7 +63,7 @@ def tour(gateway, _database, size):
 
 
 def main():
-    compare("Each command", tour)
+    compare("Each command", tour, rounds=2)
     commands = set(re.findall(r"^  ([a-z-]+) +[A-Z]", smsbridge("--help").stdout, re.MULTILINE))
     assert timed == commands, f"not timed: {commands - timed}"
 

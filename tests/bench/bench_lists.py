@@ -1,46 +1,51 @@
 """Imports and exports of two sizes. Ten times the rows should take about ten times as long."""
+import csv
+import io
 from datetime import date
-from typing import Any
+from typing import Any, Iterator
 
 from bench_api import Client
-from frame import heading, report, rig, scaled, smsbridge_on
-from harness.servers import ENGINES
+from frame import rig, scaled, smsbridge_on
+from growth import ENGINES, TENFOLD, Timings, people
 from harness.workbooks import as_field, by_xlsxwriter
 
-
-def lists(count: int) -> dict[str, dict[str, Any]]:
-    rows = [(447700000000 + n * 7, f"Name {n}", n / 4, date(2030, 1, 1 + n % 28))
-            for n in range(count)]
-    header = ("phone", "name", "amount", "due")
-    workbook = by_xlsxwriter([header, *rows], default_date_format="d mmm yyyy")
-    lines = "\n".join(",".join(map(str, row)) for row in [header, *rows])
-    return {"xlsx": as_field(workbook), "csv": {"csv": lines}}
+Files = dict[str, dict[str, Any]]
 
 
-def measure(engine: str, files: dict[str, dict[str, Any]]) -> dict[str, float]:
-    times = {}
-    with rig(smsbridge_on, engine) as (sender, _):
-        sender.gateway.command("pause")
-        client = Client(sender.gateway)
-        orders = {kind: {**file, "body": "{name}: {amount} by {due}", "campaign": "May"}
-                  for kind, file in files.items()}
-        for kind, order in orders.items():
-            times[f"preview, {kind}"] = client.time("POST", "import/preview", order)
-        for name in ("import, xlsx", "the same again"):
-            times[name] = client.time("POST", "import", orders["xlsx"])
-        for kind in files:
-            times[f"export, {kind}"] = client.time("GET", f"export/messages.{kind}")
-    return times
+def lists(count: int) -> Files:
+    rows = [("phone", "name", "amount", "due")] + [
+        (number, name, n / 4, date(2030, 1, 1 + n % 28))
+        for n, (number, name, _) in enumerate(people(count))]
+    lines = io.StringIO()
+    csv.writer(lines).writerows(rows)
+    return {"xlsx": as_field(by_xlsxwriter(rows, default_date_format="d mmm yyyy")),
+            "csv": {"csv": lines.getvalue()}}
+
+
+def requests(files: Files) -> Iterator[tuple]:
+    orders = {kind: {**file, "body": "{name}: {amount} by {due}", "campaign": kind}
+              for kind, file in files.items()}
+    for kind, order in orders.items():
+        yield f"preview, {kind}", "POST", "import/preview", order
+    for kind, order in orders.items():
+        yield f"import, {kind}", "POST", "import", order
+    yield "the same import again", "POST", "import", orders["csv"]
+    for kind in files:
+        yield f"export, {kind}", "GET", f"export/messages.{kind}?campaign=xlsx"
 
 
 def main() -> None:
-    count = scaled(50_000, least=1000)
-    heading(f"Lists of {count:,} rows")
-    small, large = lists(count // 10), lists(count)
-    for engine in ENGINES:
-        tenth = measure(engine, small)
-        for name, taken in measure(engine, large).items():
-            report(f"{engine}: {name}", taken, "ms", ("a tenth", tenth[name]), at_most=15)
+    count = scaled(5000, least=100)
+    timings = Timings()
+    for size in (1, 10):
+        files = lists(count * size)
+        for engine in ENGINES:
+            with rig(smsbridge_on, engine) as (sender, _):
+                sender.gateway.command("pause")
+                client = Client(sender.gateway)
+                timings.add(engine, size, ((what, TENFOLD, client.time(*request))
+                                           for what, *request in requests(files)))
+    timings.show(f"Lists: ms with {count:,} rows, and with ten times as many. Each was timed once")
 
 
 if __name__ == "__main__":

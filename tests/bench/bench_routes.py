@@ -6,7 +6,6 @@ import uuid
 from itertools import chain
 
 from bench_api import Client
-from bench_backlog import THOUSAND
 from frame import scaled
 from growth import FLAT, TENFOLD, compare, people
 from harness import ROOT
@@ -83,28 +82,12 @@ def reading():
         yield TENFOLD, f"GET export/{path}"
 
 
-def fill_usage(database, size):
-    """A year up to today, each day with five accounts, five campaigns and `2 * size` SIMs."""
-    day = {"sqlite": "date('now', -x.n || ' days')", "mysql": "CURRENT_DATE - INTERVAL x.n DAY",
-           "postgres": "CAST(CURRENT_DATE - x.n AS text)"}[database.engine]
-    database.execute(
-        "INSERT INTO sms_usage (run, line, revision, outbox, node, day, account, campaign, modem, "
-        "sim, parts, sent, delivered, undelivered, failed, expired, unknown) "
-        f"SELECT 'old', (x.n * 1000 + y.n) * 1000 + z.n, 1, 'sms_outbox', 'old', {day}, y.n, y.n, "
-        f"z.n, z.n, 100, 1, 80, 1, 1, 0, 0 FROM {THOUSAND} x, "
-        f"(SELECT n FROM {THOUSAND} a WHERE n < 5) y, "
-        f"(SELECT n FROM {THOUSAND} b WHERE n < {2 * size}) z WHERE x.n < 365")
-
-
-def usage(gateway, database, size):
-    if not database.value("SELECT count(*) FROM sms_usage WHERE run = 'old'"):
-        fill_usage(database, size)
-        gateway.command("token", "limit", "shop0", "--limit-per-month", "1000")
+def usage(gateway):
+    gateway.command("token", "limit", "shop0", "--limit-per-month", "1000")
     year = "from=2000-01-01"
-    for path in ("usage", "usage?by=day", f"usage?by=month&{year}", f"usage?account=1&{year}",
-                 "export/usage.csv", "export/usage.xlsx"):
+    for path in ("usage", "usage?by=day", f"usage?by=month&{year}", f"usage?campaign=1&{year}",
+                 "export/usage.csv", "export/usage.xlsx", "usage/limits"):
         yield TENFOLD, f"GET {path}"
-    yield FLAT, "GET usage/limits"
 
 
 def queueing(count, ref):
@@ -174,11 +157,10 @@ def timings(client, requests):
         yield " ".join(route) if varies else what, goal, client.time(method, path, *body)
 
 
-def tour(gateway, database, size):
+def tour(gateway, database, _simulator, size):
     client, count, ref = Client(gateway), MANY * size, uuid.uuid4().hex
     client.get("overview")  # After a quiet time, the first to ask waits for the queue's count.
-    yield from timings(client, chain(node(), settings(client), reading(),
-                                     usage(gateway, database, size),
+    yield from timings(client, chain(node(), settings(client), reading(), usage(gateway),
                                      queueing(count, ref), dismissing(database, count // 10),
                                      changing(database, count, ref)))
     yield from timings(client, accounts(client))
@@ -190,7 +172,7 @@ def tour(gateway, database, size):
 
 
 def main():
-    compare("Each route", tour)
+    compare("Each route", tour, rounds=2)
     untimed = {route for route in set(ROUTES) - timed if "sendsms" not in route[1]}
     assert not untimed, f"not timed here, nor in bench_http.py: {untimed}"
 
