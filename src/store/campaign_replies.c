@@ -2,7 +2,6 @@
 
 #include "base/json.h"
 #include "database/sql.h"
-#include "store/browse/browse.h"
 
 #include <string.h>
 
@@ -12,7 +11,7 @@ enum {
 };
 
 static const msec REPLY_WITHIN = 7 * DAY;
-static const msec LONGEST_CALL = 200;
+static const msec LONGEST_CALL = 500;
 /* The result of the message that it answers may not be written yet. */
 static const msec YOUNGEST = SECOND;
 
@@ -61,28 +60,40 @@ static const json_t *last_sent_before(const json_t *rows, msec at)
 	return found;
 }
 
+/* One step of the search for the row that it answers. Without an index, that may take many. */
 static bool judge(struct session *session, const struct reply_search *search,
-                  const struct received *message, struct campaign_replies *replies)
+                  const struct received *message, struct unindexed_rows *unindexed,
+                  struct campaign_replies *replies)
 {
+	/* Where rows have no time of creation, none would pass such a filter. */
 	struct browse_filter filter = { .number = message->sender,
-		                        .until = message->at + SECOND,
+		                        .until = search->first_queued ? message->at + SECOND : 0,
 		                        .number_use = NUMBER_EXACTLY,
 		                        .country = search->country };
-	struct page page = { .limit = ROWS_COMPARED, .rows = json_array() };
-	bool read = !message->sender[0] || browse_outbox(session, &filter, &page);
+	struct page page = { .limit = ROWS_COMPARED, .rows = json_array(), .unindexed = unindexed };
+	struct sms_number number;
+	struct fault why;
+	bool is_phone = number_parse(message->sender, strlen(message->sender), &number, &why);
+
+	if (is_phone && replies->searching == message->id)
+		TEXT_COPY(page.after, replies->place);
+
+	bool read = !is_phone || browse_outbox(session, &filter, &page);
 	/* A modem may report that a part has left only after its answer has come. */
 	const json_t *answered = last_sent_before(page.rows, message->at + YOUNGEST);
 
 	if (read && text_equal(json_text_at(answered, "campaign"), search->campaign))
 		replies->latest[replies->count++ % REPLIES_SHOWN] = message->id;
-	if (read)
+	if (read && (answered || !page.after[0] || json_array_size(page.rows) == page.limit))
 		replies->after = message->id;
+	replies->searching = message->id;
+	TEXT_COPY(replies->place, page.after);
 	json_decref(page.rows);
 	return read;
 }
 
-bool campaign_find_replies(struct session *session, const struct reply_search *search,
-                           struct campaign_replies *replies)
+static bool walk_inbox(struct session *session, const struct reply_search *search,
+                       struct unindexed_rows *unindexed, struct campaign_replies *replies)
 {
 	struct deadline by = deadline_after(LONGEST_CALL);
 	struct received_page page = { .count = PAGE };
@@ -109,14 +120,26 @@ bool campaign_find_replies(struct session *session, const struct reply_search *s
 			                    message->at > search->last_sent + REPLY_WITHIN;
 			if (replies->complete)
 				return true;
-			if (!judge(session, search, message, replies))
-				return false;
-			if (deadline_passed(by))
-				return true;
+			while (replies->after != message->id) {
+				if (!judge(session, search, message, unindexed, replies))
+					return false;
+				if (deadline_passed(by))
+					return true;
+			}
 		}
 	}
 	replies->complete = true;
 	return true;
+}
+
+bool campaign_find_replies(struct session *session, const struct reply_search *search,
+                           struct campaign_replies *replies)
+{
+	struct unindexed_rows unindexed = { 0 };
+	bool read = walk_inbox(session, search, &unindexed, replies);
+
+	free(unindexed.items);
+	return read;
 }
 
 static void read_reply(void *rows, const struct db_value *cells)

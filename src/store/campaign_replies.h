@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "database/database.h"
+#include "store/browse/browse.h"
 
 #include <jansson.h>
 
@@ -14,7 +14,9 @@ enum {
 
 /* A walk up the inbox, which later calls go on with. Start from `{ 0 }`. */
 struct campaign_replies {
-	int64_t after; /* the last id that was judged */
+	int64_t after;          /* the last id that was judged */
+	int64_t searching;      /* the id that was looked at last */
+	char place[PLACE_SIZE]; /* where the search for its row goes on */
 	int64_t count;
 	int64_t latest[REPLIES_SHOWN]; /* their ids; a ring, by `count` */
 	bool complete;                 /* no message was left for later */
@@ -23,7 +25,7 @@ struct campaign_replies {
 struct reply_search {
 	const char *campaign;
 	const char *country; /* this site's calling code, or NULL */
-	msec first_queued;   /* by the server's clock */
+	msec first_queued;   /* by the server's clock; 0 if the table does not say */
 	msec last_sent;
 };
 

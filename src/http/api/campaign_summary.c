@@ -20,6 +20,7 @@ struct reading {
 	const struct campaign *campaign;
 	const json_t *summary;
 	const json_t *earlier; /* the last reading of this kind; may be NULL */
+	bool unfinished; /* out: the next reading goes on with this one, so it need not wait */
 };
 
 static char *key_of(const struct request *request, const char *kind, const char *name)
@@ -28,7 +29,7 @@ static char *key_of(const struct request *request, const char *kind, const char 
 }
 
 static json_t *cached(struct reading reading, const char *kind,
-                      json_t *(*read)(const struct reading *reading))
+                      json_t *(*read)(struct reading *reading))
 {
 	struct campaign_cache *cache = reading.request->api->campaigns;
 	char *key = key_of(reading.request, kind, reading.name);
@@ -43,7 +44,8 @@ static json_t *cached(struct reading reading, const char *kind,
 		found = read(&reading);
 		json_decref(earlier);
 		if (found)
-			campaign_cache_keep(cache, key, found, clock_now() - began);
+			campaign_cache_keep(cache, key, found,
+			                    reading.unfinished ? 0 : clock_now() - began);
 		else
 			campaign_cache_forget(cache, key);
 	}
@@ -247,7 +249,7 @@ static bool read_used(const struct reading *reading, struct period_parts *used)
 	       usage_read_parts(reading->session, NULL, day_today(), used);
 }
 
-static json_t *read_summary(const struct reading *reading)
+static json_t *read_summary(struct reading *reading)
 {
 	struct figures *figures = memory_new(1, sizeof *figures);
 	const struct campaign_counts *counts = &figures->counts;
@@ -305,7 +307,7 @@ void campaign_forget_summary(struct request *request, const char *name)
 	free(key);
 }
 
-static json_t *read_failures(const struct reading *reading)
+static json_t *read_failures(struct reading *reading)
 {
 	struct campaign_query query;
 	json_t *failures = json_array();
@@ -318,7 +320,7 @@ static json_t *read_failures(const struct reading *reading)
 }
 
 /* The reading is the walk's own bytes, as a text. */
-static json_t *read_replies(const struct reading *reading)
+static json_t *read_replies(struct reading *reading)
 {
 	struct reply_search search = { reading->name,
 		                       reading->request->config->sending.country_code,
@@ -331,6 +333,7 @@ static json_t *read_replies(const struct reading *reading)
 	replies.complete = true;
 	if (search.last_sent && !campaign_find_replies(reading->session, &search, &replies))
 		return NULL;
+	reading->unfinished = !replies.complete;
 	return json_stringn_nocheck((const char *)&replies, sizeof replies);
 }
 
@@ -366,7 +369,7 @@ bool campaign_add_details(struct request *request, struct session *session, json
 	       json_object_set_new(summary, "replies", describe_replies(&reading)) == 0;
 }
 
-static json_t *read_names(const struct reading *reading)
+static json_t *read_names(struct reading *reading)
 {
 	json_t *names = json_array();
 	bool partial = false;

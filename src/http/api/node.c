@@ -99,6 +99,19 @@ static json_t *list_routes(const struct request *request)
 	return routes;
 }
 
+static void add_unknown_counts(const struct request *request, json_t *databases)
+{
+	for (size_t i = 0; i < json_array_size(databases); i++) {
+		json_t *database = json_array_get(databases, i);
+		struct queue_count size;
+		bool known = queue_sizes_get(request->api->queue_sizes, request->config,
+		                             json_text_at(database, "name"), &size) == QUEUE_KNOWN;
+
+		json_object_set_new(database, "unknown",
+		                    known ? json_integer(size.unknown) : json_null());
+	}
+}
+
 static void get_overview(struct request *request)
 {
 	struct stats *stats = request->api->stats;
@@ -119,6 +132,7 @@ static void get_overview(struct request *request)
 	                                 "parts_per_minute", (json_int_t)pace.parts_in_last_minute,
 	                                 "series", series, "routes", list_routes(request),
 	                                 "max_parts", request->config->sending.max_parts));
+	add_unknown_counts(request, json_object_get(overview, "databases"));
 	answer(request, 200, overview);
 }
 

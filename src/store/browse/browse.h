@@ -42,12 +42,25 @@ struct key_stock {
 	size_t used;
 };
 
+/* The rows that the index of phones may lack. Start from `{ 0 }`, and free `items`. */
+struct unindexed_rows {
+	struct unindexed_row *items;
+	size_t count;
+	size_t capacity;
+	bool read;
+	int64_t list_id;
+	int64_t above; /* the reading ended above this id */
+};
+
 struct page {
 	char after[PLACE_SIZE]; /* in: "" for the start; out: where to go on, or "" at the end */
 	size_t limit;
 	json_t *rows; /* an array, which is added to */
 	/* Optional, for reading all pages in turn: saves sorting the same keys for each. */
 	struct key_stock *stock;
+	/* Optional, for the first pages of many phones in turn: saves reading those rows for each.
+	 */
+	struct unindexed_rows *unindexed;
 	/* Optional, out: the share of the list that lies above `after`; negative if not known. */
 	double *progress;
 	msec *as_of; /* optional, for whoever reads the page: see `struct change` */

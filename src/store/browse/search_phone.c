@@ -12,9 +12,13 @@ enum {
 /* More than other searches get, as it is only spent on rows that the index does not have yet. */
 static const msec SCAN_TIME = 200;
 
+struct unindexed_row {
+	int64_t id;
+	int64_t ending;
+};
+
 /* The ids that may match. */
 struct candidates {
-	const struct phone_query *query;
 	struct id_range range; /* in which none is missing */
 	int64_t *ids;
 	size_t count;
@@ -35,17 +39,20 @@ static void read_hit(void *found, const struct db_value *cells)
 		add_id(found, id);
 }
 
-static void read_row(void *context, const struct db_value *cells)
+static void read_unindexed(void *context, const struct db_value *cells)
 {
-	struct candidates *found = context;
+	struct unindexed_rows *rows = context;
+	struct unindexed_row row = { .ending = phone_ending(cells[1].bytes, cells[1].length) };
 
-	if (phone_query_matches(found->query, cells[1].bytes, cells[1].length))
-		read_hit(found, cells);
+	if (!id_read(cells, &row.id))
+		return;
+	rows->items = memory_grow(rows->items, rows->count, &rows->capacity, sizeof row);
+	rows->items[rows->count++] = row;
 }
 
 /* The + 0 keeps the planner from reading the whole list in the order of its ids. */
-static bool ask_index(const struct phone_index *index, struct ending_range endings, size_t most,
-                      struct candidates *found)
+static bool ask_index(struct session *session, int64_t list_id, struct ending_range endings,
+                      size_t most, struct candidates *found)
 {
 	size_t before = found->count;
 	struct sql_call call = {
@@ -59,13 +66,13 @@ static bool ask_index(const struct phone_index *index, struct ending_range endin
 			  ":limit}",
 		SQL_ARGUMENTS({ "lowest", db_number(endings.lowest) },
 		              { "highest", db_number(endings.highest) },
-		              { "list_id", db_number(index->list_id) },
+		              { "list_id", db_number(list_id) },
 		              { "below", db_number(found->range.below) },
 		              { "limit", db_number((int64_t)most) }),
 		.on_row = read_hit, .context = found
 	};
 
-	if (!sql_run(index->session, &call))
+	if (!sql_run(session, &call))
 		return false;
 	if (found->count - before == most)
 		found->range.above = greatest(found->range.above, found->ids[found->count - 1] - 1);
@@ -73,11 +80,11 @@ static bool ask_index(const struct phone_index *index, struct ending_range endin
 }
 
 static bool scan_some(const struct phone_index *index, struct id_range *range, size_t most,
-                      struct candidates *found)
+                      struct unindexed_rows *rows)
 {
 	struct id_range read = *range;
 	bool done = phone_index_read_rows(
-		index, &read, most, (struct sql_call){ .on_row = read_row, .context = found });
+		index, &read, most, (struct sql_call){ .on_row = read_unindexed, .context = rows });
 
 	range->below = read.above + 1;
 	return done;
@@ -90,7 +97,7 @@ static struct id_range overlap(const struct id_range *a, const struct id_range *
 }
 
 static bool scan_unindexed(const struct phone_index *index, struct id_range unread,
-                           struct candidates *found)
+                           struct unindexed_rows *rows)
 {
 	struct deadline by = deadline_after(SCAN_TIME);
 
@@ -102,10 +109,10 @@ static bool scan_unindexed(const struct phone_index *index, struct id_range unre
 		    !phone_index_is_current(index, &index->ranges.items[i], &current))
 			return false;
 		while (!current && !id_range_is_empty(&left)) {
-			if (!scan_some(index, &left, SCAN_ROWS, found))
+			if (!scan_some(index, &left, SCAN_ROWS, rows))
 				return false;
 			if (!id_range_is_empty(&left) && deadline_passed(by)) {
-				found->range.above = left.below - 1;
+				rows->above = left.below - 1;
 				return true;
 			}
 		}
@@ -113,22 +120,40 @@ static bool scan_unindexed(const struct phone_index *index, struct id_range unre
 	return true;
 }
 
-static bool find_candidates(struct search *search, const struct phone_index *index,
+/* The index learns of an edit only when the row is claimed, and most edits are of new rows. */
+static bool find_unindexed(const struct search *search, enum phone_list list,
+                           struct id_range unread, struct unindexed_rows *rows)
+{
+	struct phone_index index;
+
+	rows->above = BELOW_ALL_IDS;
+	rows->read = phone_index_open(&index, search->session, list) &&
+	             (search->page->after[0] || scan_some(&index, &unread, NEWEST_ROWS, rows)) &&
+	             scan_unindexed(&index, unread, rows);
+	rows->list_id = index.list_id;
+	phone_index_close(&index);
+	return rows->read;
+}
+
+static bool find_candidates(struct search *search, const struct unindexed_rows *unindexed,
                             const struct ending_range *endings, struct candidates *found)
 {
-	struct id_range unread = found->range;
 	int64_t id = 0;
 
+	found->range.above = unindexed->above;
 	for (size_t i = 0; i < search->named_count; i++)
 		if (key_is_number(search->named[i].text, &id))
 			add_id(found, id);
-	for (size_t i = 0; i < search->phone.spelling_count; i++)
-		if (!ask_index(index, endings[i], search->page->limit + SPARE_HITS, found))
+	for (size_t i = 0; i < search->phone.spelling_count; i++) {
+		for (size_t at = 0; at < unindexed->count; at++)
+			if (unindexed->items[at].ending >= endings[i].lowest &&
+			    unindexed->items[at].ending <= endings[i].highest)
+				add_id(found, unindexed->items[at].id);
+		if (!ask_index(search->session, unindexed->list_id, endings[i],
+		               search->page->limit + SPARE_HITS, found))
 			return false;
-	/* The index learns of an edit only when the row is claimed, and most edits are of new rows.
-	 */
-	return (search->page->after[0] || scan_some(index, &unread, NEWEST_ROWS, found)) &&
-	       scan_unindexed(index, overlap(&unread, &found->range), found);
+	}
+	return true;
 }
 
 static int highest_first(const void *a, const void *b)
@@ -172,9 +197,10 @@ static bool read_candidates(struct search *search, struct candidates *found)
 bool search_by_phone(struct search *search, enum phone_list list, bool *used)
 {
 	struct ending_range endings[COUNT_OF(search->phone.spellings)];
-	struct candidates found = { &search->phone,
-		                    .range = { BELOW_ALL_IDS, .below = ABOVE_ALL_IDS } };
-	struct phone_index index;
+	struct candidates found = { .range = { BELOW_ALL_IDS, .below = ABOVE_ALL_IDS } };
+	struct unindexed_rows own = { 0 };
+	struct unindexed_rows *unindexed =
+		search->page->unindexed && !search->page->after[0] ? search->page->unindexed : &own;
 
 	*used = phone_query_endings(&search->phone, endings) &&
 	        phone_index_covers(search->session, list) &&
@@ -182,10 +208,10 @@ bool search_by_phone(struct search *search, enum phone_list list, bool *used)
 	if (!*used)
 		return true;
 
-	bool done = phone_index_open(&index, search->session, list) &&
-	            find_candidates(search, &index, endings, &found) &&
+	bool done = (unindexed->read || find_unindexed(search, list, found.range, unindexed)) &&
+	            find_candidates(search, unindexed, endings, &found) &&
 	            read_candidates(search, &found);
-	phone_index_close(&index);
+	free(own.items);
 	free(found.ids);
 	return done;
 }

@@ -255,3 +255,30 @@ def test_names_and_scope(gateway, database, make_database):
     assert wait_until(lambda: limited.get("campaigns", expect=0).get("campaigns") == [])
     limited.post(f"campaigns/{quote(longest)}/cancel", expect=404)
     limited.post(f"campaigns/{quote(longest)}/cancel", database="main", expect=403)
+
+
+@sqlite_only
+@pytest.mark.parametrize("key", ["INTEGER", "TEXT"])
+def test_replies_are_found_behind_many_newer_rows(gateway, database, simulator, key):
+    """The table has no times. With text keys it has no index of phones either."""
+    database.execute(f"CREATE TABLE texts (id {key} PRIMARY KEY DEFAULT 1, phone TEXT, body TEXT, "
+                     "state TEXT)")
+    api = api_of(gateway.set("database main", layout="custom", table="texts", key_column="id",
+                             recipient_column="phone", body_column="body", status_column="state"))
+    post_batch(api, 1)
+    wait_campaign(api, delivered=1)
+    database.execute("WITH RECURSIVE n (i) AS (SELECT 2 UNION ALL SELECT i + 1 FROM n LIMIT 30000) "
+                     "INSERT INTO texts (id, phone, body, state) "
+                     "SELECT i, 4400000000 + i, 'old', 'sent' FROM n")
+    for sender in OTHER, "Bank", "+15550000000":
+        simulator.receive("Yes", sender)
+    replies = wait_until(lambda: (found := api.get(PATH)["replies"])["count"] and found)
+    assert [each["sender"] for each in replies["latest"]] == ["+15550000000"]
+
+
+@sqlite_only
+def test_the_overview_counts_unknown_rows_of_each_database(gateway, database, make_database):
+    gateway.set("database other", url=make_database("sqlite").url).set_modems(inbox="main").migrate()
+    database.insert_many(messages(2), status="unknown")
+    api = api_of(gateway)
+    wait_until(lambda: [each["unknown"] for each in api.get("overview")["databases"]] == [2, 0])
