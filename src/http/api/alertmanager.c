@@ -99,7 +99,8 @@ struct bundles {
 static struct bundle *bundle_for(struct bundles *bundles, const struct sms_number *number)
 {
 	for (size_t i = 0; i < bundles->count; i++)
-		if (text_equal(bundles->items[i].number.text, number->text))
+		if (number_same_in(&bundles->items[i].number, number,
+		                   bundles->request->config->sending.country_code))
 			return &bundles->items[i];
 	if (bundles->count == MOST_BUNDLES)
 		return NULL;

@@ -41,6 +41,7 @@ def test_alertmanager_gets_one_message_a_recipient(gateway, database):
     assert storm["body"].count("FIRING") + int(re.search(r"\+(\d+) more$", storm["body"])[1]) == 500
     [once] = notify(alert("Once", sms_to=",".join([PHONE] * 1000)))
     assert once["body"] == "FIRING Once db1:9100: Disk is 97% full"
+    assert len(notify(alert("Spellings"), to="+447700900123,07700 900123")) == 1
     [long] = notify(alert("中" * 999), to=PHONE)
     assert api.wait_status(long["id"], "delivered")["parts"] <= 3
     assert api.post("alertmanager", {"alerts": [alert("Lost")]}, expect=400)["field"] == "to"
