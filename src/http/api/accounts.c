@@ -2,6 +2,7 @@
 #include "http/api/accounts.h"
 
 #include "base/text.h"
+#include "http/reason.h"
 #include "http/routes.h"
 
 #include <ctype.h>
@@ -10,12 +11,6 @@
 #define RIGHTS "role database limit_per_day limit_per_month"
 
 static const char *const limit_fields[PERIOD_COUNT] = { "limit_per_day", "limit_per_month" };
-
-bool give_reason(struct request *request, const char *reason)
-{
-	json_object_set_new(request->reply.json, "reason", json_string(reason));
-	return false;
-}
 
 static bool refuse_entry(struct request *request, const char *field, const char *reason,
                          const char *sentence)

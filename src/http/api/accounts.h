@@ -1,11 +1,7 @@
-/* What the routes that make or change an account share. A refusal has a `reason` for the console.
- */
+/* What the routes that make or change an account share. */
 #pragma once
 
 #include "http/request.h"
-
-/* Adds that to the refusal that was just made. Always false. */
-bool give_reason(struct request *request, const char *reason);
 
 /* Copies it without the spaces around it, which a phone's keyboard adds. */
 void copy_trimmed(char *to, size_t size, const char *name);

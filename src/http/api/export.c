@@ -3,6 +3,7 @@
 
 #include "http/api/lists.h"
 #include "http/api/workbook.h"
+#include "http/reason.h"
 #include "sheet/csv_writer.h"
 
 #include <stdio.h>
@@ -87,8 +88,7 @@ static bool refuse_too_many(struct request *request)
 {
 	refuse(request, REFUSE_TOO_LARGE,
 	       "a workbook may have %d rows; narrow the search, or export CSV", MOST_WORKBOOK_ROWS);
-	json_object_set_new(request->reply.json, "reason", json_string("export_too_long"));
-	return false;
+	return give_reason(request, "export_too_long");
 }
 
 static bool fill_workbook(struct xlsx_writer *writer, void *context)

@@ -4,8 +4,10 @@
 #include "http/account_limit.h"
 #include "http/api/csv_routes.h"
 #include "http/api/workbook.h"
+#include "http/reason.h"
 #include "store/browse/browse.h"
 
+#include <pthread.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -212,8 +214,7 @@ static bool may_queue(const struct import *import)
 static bool refuse_conflict(const struct import *import, const char *reason, const char *sentence)
 {
 	refuse(import->request, REFUSE_CONFLICT, "%s", sentence);
-	json_object_set_new(import->request->reply.json, "reason", json_string(reason));
-	return false;
+	return give_reason(import->request, reason);
 }
 
 /* When nothing is left to queue, this is a repeat of a request that has had its effect. */
@@ -306,16 +307,53 @@ static void answer_queued(const struct import *import, size_t queued)
 	snprintf(request->reply.note, sizeof request->reply.note, "%zu queued", queued);
 }
 
-void post_import(struct request *request)
+static void queue_list(struct import *import)
 {
-	struct import import;
+	struct request *request = import->request;
 	struct limited_session limited;
 	size_t queued = 0;
 
+	if (account_limit_borrow(request, &limited) &&
+	    account_limit_return(request, &limited, queue_all(import, &limited, &queued)))
+		answer_queued(import, queued);
+}
+
+/* Lists with different client_refs would not see each other's rows before the commit. */
+static void queue_list_in_turn(struct import *import)
+{
+	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+	static pthread_cond_t ended = PTHREAD_COND_INITIALIZER;
+	static json_t *under_way;
+	char *key = text_format("%s %s", import->request->database->name, import->options.campaign);
+
+	pthread_mutex_lock(&lock);
+	if (!under_way)
+		under_way = json_object();
+	while (json_object_get(under_way, key))
+		pthread_cond_wait(&ended, &lock);
+	json_object_set_new_nocheck(under_way, key, json_true());
+	pthread_mutex_unlock(&lock);
+
+	queue_list(import);
+
+	pthread_mutex_lock(&lock);
+	json_object_del(under_way, key);
+	pthread_cond_broadcast(&ended);
+	pthread_mutex_unlock(&lock);
+	free(key);
+}
+
+void post_import(struct request *request)
+{
+	struct import import;
+
 	if (import_read_request(&import, request) && import_check_rows(&import) &&
-	    may_queue(&import) && account_limit_borrow(request, &limited) &&
-	    account_limit_return(request, &limited, queue_all(&import, &limited, &queued)))
-		answer_queued(&import, queued);
+	    may_queue(&import)) {
+		if (import.options.campaign && *import.options.campaign)
+			queue_list_in_turn(&import);
+		else
+			queue_list(&import);
+	}
 	import_free(&import);
 }
 

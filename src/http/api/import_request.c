@@ -1,6 +1,7 @@
 /* Reads an import's request: the options, the file, its columns and the text. */
 #include "http/api/import.h"
 
+#include "http/reason.h"
 #include "sheet/format.h"
 
 #include <sodium.h>
@@ -24,7 +25,7 @@ bool import_refuse(const struct import *import, const char *field, const char *r
 	char *sentence = text_format_list(format, arguments);
 	va_end(arguments);
 	refuse_field(body_of(import->request), field, "%s", sentence);
-	json_object_set_new(import->request->reply.json, "reason", json_string(reason));
+	give_reason(import->request, reason);
 	if (import->sheet.tabs) /* so that another one can be chosen */
 		json_object_set(import->request->reply.json, "sheets", import->sheet.tabs);
 	free(sentence);

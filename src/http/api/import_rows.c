@@ -1,6 +1,7 @@
 /* Makes a message of each row of a list, or says why the row is left out. */
 #include "http/api/import.h"
 
+#include "http/reason.h"
 #include "scheduler/routes.h"
 #include "sheet/cell.h"
 
@@ -190,6 +191,5 @@ bool import_check_rows(struct import *import)
 		return find_repeats(import);
 	refuse(import->request, REFUSE_TOO_LARGE,
 	       "the texts come to more than %d MB; split the file", MOST_TEXT >> 20);
-	json_object_set_new(import->request->reply.json, "reason", json_string("too_much_text"));
-	return false;
+	return give_reason(import->request, "too_much_text");
 }

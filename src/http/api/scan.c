@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "config/settings.h"
 #include "gateway/status.h"
+#include "http/reason.h"
 #include "http/routes.h"
 #include "http/settings/addresses.h"
 #include "http/settings/change.h"
@@ -31,7 +32,7 @@ static bool take_port(struct request *request, const char *typed, struct port_li
 		port_list_matching(ports, buffer_text(&kept));
 	} else {
 		refuse_field(body_of(request), "ports", "%s", why.text);
-		json_object_set_new(request->reply.json, "reason", json_string("device_file_only"));
+		give_reason(request, "device_file_only");
 	}
 	buffer_free(&kept);
 	return allowed;

@@ -3,6 +3,7 @@
 
 #include "accounts/audit.h"
 #include "http/api/accounts.h"
+#include "http/reason.h"
 #include "http/routes.h"
 
 #include <stdio.h>

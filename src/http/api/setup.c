@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "http/api/accounts.h"
 #include "http/api/session.h"
+#include "http/reason.h"
 #include "http/routes.h"
 #include "http/setup_link.h"
 #include "store/example.h"

@@ -4,6 +4,7 @@
 #include "config/draft.h"
 #include "config/edit.h"
 #include "config/exposure.h"
+#include "http/reason.h"
 #include "http/settings/addresses.h"
 
 #include <string.h>
@@ -20,23 +21,17 @@ struct given {
 	size_t count;
 };
 
-static bool add_reason(struct request *request, const char *reason)
-{
-	json_object_set_new(request->reply.json, "reason", json_string(reason));
-	return false;
-}
-
 bool refuse_locked(struct request *request, const char *reason, const struct fault *why)
 {
 	refuse(request, text_equal(reason, "turned_off") ? REFUSE_FORBIDDEN : REFUSE_CONFLICT, "%s",
 	       why->text);
-	return add_reason(request, reason);
+	return give_reason(request, reason);
 }
 
 bool refuse_as_changed(struct request *request)
 {
 	refuse(request, REFUSE_CONFLICT, "the file has changed meanwhile; read the settings again");
-	return add_reason(request, "changed");
+	return give_reason(request, "changed");
 }
 
 static struct fields values_of(const struct change *change)
@@ -49,13 +44,13 @@ static bool refuse_value(const struct change *change, const char *name, const ch
                          const char *sentence)
 {
 	refuse_field(values_of(change), name, "%s", sentence);
-	return add_reason(change->request, reason);
+	return give_reason(change->request, reason);
 }
 
 static bool refuse_name(const struct change *change, const char *reason, const char *sentence)
 {
 	refuse_field(body_of(change->request), "name", "%s", sentence);
-	return add_reason(change->request, reason);
+	return give_reason(change->request, reason);
 }
 
 static const struct outline_block *old_block(const struct change *change)
@@ -89,7 +84,7 @@ static bool take_section(struct change *change)
 	if (exposure_may_change(section, found))
 		return true;
 	refuse(request, REFUSE_CONFLICT, "it calls a hook, so it can be changed only in the file");
-	return add_reason(request, "file_only");
+	return give_reason(request, "file_only");
 }
 
 static bool take_given(const struct change *change, const char *name, const json_t *value,
@@ -296,7 +291,7 @@ static void refuse_for_other_section(const struct change *change, const struct o
 		refuse(request, REFUSE_CONFLICT, "%s still names it; change that first", heading);
 	else
 		refuse(request, REFUSE_CONFLICT, "%s would then be wrong: %s", heading, why->text);
-	add_reason(request, "other_section");
+	give_reason(request, "other_section");
 	free(heading);
 }
 
@@ -314,7 +309,7 @@ static void refuse_in_own_section(const struct change *change, const struct outl
 	}
 	if (!setting) {
 		refuse(change->request, REFUSE_BAD_REQUEST, "%s", sentence);
-		add_reason(change->request, "conflict");
+		give_reason(change->request, "conflict");
 		return;
 	}
 
@@ -372,7 +367,7 @@ static bool guard_webhooks(const struct change *change)
 			refuse(change->request, REFUSE_CONFLICT,
 			       "[webhook %s] would then get every message; set its events first",
 			       each->name);
-			return add_reason(change->request, "other_section");
+			return give_reason(change->request, "other_section");
 		}
 	}
 	return true;

@@ -228,3 +228,13 @@ def test_a_list_replaces_cancelled_rows_once(gateway, database, simulator, layou
     api.post("resume")
     assert air_after_all(api, simulator) == ["Hi A", "Hi B", "Hi C"]
     assert api.get("campaigns/May")["total"] == 3
+
+
+@pytest.mark.engines("sqlite")
+def test_lists_with_different_references_into_one_campaign_at_once(gateway):
+    api = api_of(gateway)
+    api.post("pause")
+    rows = [f"N,+4477009{n:05}" for n in range(1000)]
+    with ThreadPoolExecutor() as pool:
+        answers = pool.map(lambda ref: api.post("import", order(*rows, client_ref=ref)), "abc")
+    assert sorted(each["queued"] for each in answers) == [0, 0, 1000]
