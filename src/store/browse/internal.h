@@ -88,6 +88,7 @@ struct row_key id_as_key(int64_t id);
 struct key_window {
 	size_t size;
 	const char *above; /* optional: it ends above this key */
+	bool numbers;      /* its bounds may be numbers that the key's column cannot hold */
 	size_t seen;
 	char top[PLACE_SIZE];
 	char floor[PLACE_SIZE]; /* its lowest key; "" if it reaches the end */
@@ -125,3 +126,5 @@ MUST_USE bool phone_index_is_current(const struct phone_index *index, const stru
  */
 MUST_USE bool phone_index_read_rows(const struct phone_index *index, struct id_range *range,
                                     size_t most, struct sql_call call);
+/* The same for the ids BELOW_ALL_IDS and ABOVE_ALL_IDS, which lie in no range and get no entry. */
+MUST_USE bool phone_index_read_extremes(const struct phone_index *index, struct sql_call call);

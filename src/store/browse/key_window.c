@@ -16,9 +16,11 @@ static void read_window(void *context, const struct db_value *cells)
 bool window_find(struct session *session, const struct view_source *source, const char *after,
                  struct key_window *window)
 {
-	char *text = text_format("SELECT %s FROM %s [[AND %s < :after]] [[AND %s > :above]] "
+	char *text = text_format("SELECT %s FROM %s [[AND %s < %s]] [[AND %s > %s]] "
 	                         "ORDER BY %s DESC {limit :limit}",
-	                         source->key, source->from, source->key, source->key, source->key);
+	                         source->key, source->from, source->key,
+	                         window->numbers ? "{number :after}" : ":after", source->key,
+	                         window->numbers ? "{number :above}" : ":above", source->key);
 	struct sql_call call = { text,
 		                 SQL_ARGUMENTS({ "after", sql_text_or_null(after) },
 		                               { "above", sql_text_or_null(window->above) },

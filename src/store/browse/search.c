@@ -27,7 +27,7 @@ static const struct view_source blocklist_sources[2] = {
 
 static bool search_window(struct search *search, size_t size)
 {
-	struct key_window window = { .size = size };
+	struct key_window window = { .size = size, .numbers = !search_has_text_keys(search) };
 	struct page *page = search->page;
 
 	if (!windows_find(search->session, search->sources, page->after, &window) ||

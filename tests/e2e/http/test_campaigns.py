@@ -278,7 +278,8 @@ def test_replies_are_found_behind_many_newer_rows(gateway, database, simulator, 
 
 @sqlite_only
 def test_the_overview_counts_unknown_rows_of_each_database(gateway, database, make_database):
-    gateway.set("database other", url=make_database("sqlite").url).set_modems(inbox="main").migrate()
+    gateway.set("database other", url=make_database("sqlite").url)
+    gateway.set_modems(inbox="main").migrate()
     database.insert_many(messages(2), status="unknown")
     api = api_of(gateway)
     wait_until(lambda: [each["unknown"] for each in api.get("overview")["databases"]] == [2, 0])
