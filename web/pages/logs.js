@@ -74,7 +74,8 @@ export function logsPage(_, name) {
   function linesView() {
     if (!log.value) return !log.failure && loading();
     const shown = withKeys(lines()).map(lineView).reverse();
-    return shown.length ? h('ol.log', null, shown) : empty('logs', t('logs.none'));
+    if (shown.length) return h('ol.log', null, shown);
+    return empty('logs', t(wanted.text || wanted.onlyProblems ? 'logs.none' : 'logs.empty'));
   }
 
   load();
