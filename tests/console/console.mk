@@ -13,4 +13,8 @@ test-console-firefox: $(BUILD)/smsbridge node_modules/.package-lock.json
 	$(INSTALL_PACKAGES) harness test test-firefox
 	CONSOLE_BROWSER=firefox $(RUN_CONSOLE_TESTS) $(CONSOLE_MAIN_TESTS)
 
-.PHONY: test-console-engines test-console-firefox
+time-console: $(BUILD)/smsbridge node_modules/.package-lock.json
+	$(INSTALL_PACKAGES) harness test
+	SMSBRIDGE=$(BUILD)/smsbridge node tests/console/timing.js
+
+.PHONY: test-console-engines test-console-firefox time-console
