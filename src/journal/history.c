@@ -82,6 +82,7 @@ bool journal_tallies(struct journal *journal,
 }
 
 struct attempt_list {
+	const struct journal *journal;
 	const char *database;
 	const struct row_key *key;
 	json_t *attempts;
@@ -90,6 +91,11 @@ struct attempt_list {
 static json_t *number_or_null(const struct db_value *cell)
 {
 	return cell->type == DB_NULL ? json_null() : json_integer(db_to_number(cell));
+}
+
+static json_t *wall_stamp(const struct attempt_list *list, const struct db_value *steady)
+{
+	return json_stamp(journal_wall(list->journal, db_to_number(steady)));
 }
 
 static void read_attempt(void *context, const struct db_value *cells)
@@ -102,11 +108,10 @@ static void read_attempt(void *context, const struct db_value *cells)
 		list->attempts,
 		json_pack("{so ss so so so so so so}", "part", number_or_null(&cells[0]), "state",
 	                  states[(size_t)db_to_number(&cells[1]) % COUNT_OF(states)], "at",
-	                  json_stamp(db_to_number(&cells[2])), "modem", json_word(cells[3].bytes),
+	                  wall_stamp(list, &cells[2]), "modem", json_word(cells[3].bytes),
 	                  "reference", number_or_null(&cells[4]), "report_status",
-	                  number_or_null(&cells[5]), "reported_at",
-	                  json_stamp(db_to_number(&cells[6])), "error_text",
-	                  json_word(cells[7].bytes)));
+	                  number_or_null(&cells[5]), "reported_at", wall_stamp(list, &cells[6]),
+	                  "error_text", json_word(cells[7].bytes)));
 }
 
 /* A key may have served another row before, so the latest fingerprint decides. */
@@ -129,5 +134,5 @@ bool journal_attempts(struct journal *journal, const char *database, const struc
                       json_t *attempts)
 {
 	return journal_db_do(journal->db, list_attempts,
-	                     &(struct attempt_list){ database, key, attempts });
+	                     &(struct attempt_list){ journal, database, key, attempts });
 }

@@ -1,9 +1,10 @@
 """A clock that is set expires nothing, loses no report and leaves no false time."""
 import time
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 import pytest
 
+from harness.api import api_of
 from harness.clock import set_clock
 from harness.scheduling import TO, texts
 
@@ -82,3 +83,16 @@ def test_a_start_with_a_wrong_clock(make_site, where, wrong):
     set_clock(gateway, 0)
     sent_at = database.wait_status(database.insert(TO, "afterwards"), "sent")["sent_at"]
     assert abs(sent_at.timestamp() - time.time()) < 300
+
+
+def test_the_times_of_attempts_follow_a_clock_that_was_put_right(make_site):
+    gateway, database, simulator = make_site()
+    set_clock(gateway, -4 * DAY)
+    api = api_of(gateway)
+    set_clock(gateway, 0)
+    gateway.wait_log("its clock has moved forward")
+    id = database.insert(TO, "after the correction")
+    database.wait_status(id, "delivered")
+    [attempt] = api.get(f"messages/{id}/attempts")["attempts"]
+    for field in "at", "reported_at":
+        assert abs(datetime.fromisoformat(attempt[field]).timestamp() - time.time()) < 300
