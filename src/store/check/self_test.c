@@ -302,7 +302,12 @@ static bool beat(struct self_test *self_test)
 		nodes_read(&self_test->session, &rows) &&
 		expect(self_test, first && !second, "the count of changed rows is wrong") &&
 		expect(self_test, rows.count == 1 && rows.items->inbox_mark == next.inbox_mark,
-	               "a number does not come back as it was written");
+	               "a number does not come back as it was written") &&
+		/* The native layout names the real outbox, which may not exist. */
+		expect(self_test,
+	               rows.outbox || !self_test->session.dialect->table_identity ||
+	                       layout_traits(&self_test->config)->owns_tables,
+	               "the catalogue does not show the outbox, so a restore could go unnoticed");
 
 	node_rows_free(&rows);
 	return beaten;
