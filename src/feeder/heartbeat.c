@@ -88,6 +88,7 @@ bool heartbeat_read_nodes(struct heartbeat *heartbeat, struct task_error *error)
 	msec asked_at = clock_steady();
 	bool shared = false;
 	bool replaced = false;
+	bool first = !heartbeat->nodes.count;
 	bool read =
 		task_check(heartbeat->env, nodes_read(&heartbeat->env->session, &nodes), error) &&
 		(!nodes.count || server_time_see(&heartbeat->env->time, nodes.now, asked_at) ||
@@ -124,6 +125,9 @@ bool heartbeat_read_nodes(struct heartbeat *heartbeat, struct task_error *error)
 		log_info("database %s: %s", heartbeat->env->settings->name,
 		         shared ? "other nodes share it" : "this node is alone on it");
 	heartbeat->shared = shared;
+	/* A node that started during an outage did not know whom to wait for. */
+	if (first && heartbeat->recovery->outage_ended_at)
+		recovery_note_outage(heartbeat->recovery);
 	return !heartbeat->joined || recovery_look(heartbeat->recovery, error);
 }
 

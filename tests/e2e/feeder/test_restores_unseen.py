@@ -92,20 +92,24 @@ def test_the_outbox_alone_is_restored_and_lacks_the_last_rows(nodes, database, s
 
 
 @pytest.mark.slow
-def test_a_failover_is_over_between_two_heartbeats(nodes, database, simulator):
-    """The pool replaces the dead connection, and no call of the node's fails."""
+@pytest.mark.parametrize("how", ["no call fails", "the node starts meanwhile"])
+def test_a_failover_that_a_node_sleeps_through(nodes, database, simulator, how):
     idle, sender = nodes
     idle.signal(signal.SIGSTOP)
     database.execute("CREATE TABLE old_nodes AS SELECT * FROM sms_nodes")
     database.execute("CREATE TABLE old AS SELECT id, recipient, body, created_at FROM sms_outbox")
     send_all(sender, database)
     sender.signal(signal.SIGSTOP)
-    database.server.restart()
-    database.close()
     database.execute("DELETE FROM sms_nodes")
     database.execute("INSERT INTO sms_nodes SELECT * FROM old_nodes")
     database.execute("DELETE FROM sms_outbox")
     database.execute("INSERT INTO sms_outbox (id, recipient, body, created_at) SELECT * FROM old")
+    database.close()
+    database.server.stop()
+    if how == "the node starts meanwhile":
+        idle.kill()
+        idle.start(wait=False).wait_log("database main: connecting: ")
+    database.server.start()
     idle.signal(signal.SIGCONT)
     try:
         assert_waits(idle, simulator)
