@@ -14,13 +14,14 @@ static const msec LONGEST_WITHOUT_ROOM = SECOND;
 struct flight {
 	struct cut_part cut; /* first, so that one pointer serves for both */
 	struct assignment assignment;
+	struct message_identity identity;
 	enum part_permission permission;
 	struct flight *next_unused;
 };
 
 static struct recipient_charge charge_for(const struct assignment *assignment, bool only_ask)
 {
-	return (struct recipient_charge){ &assignment->job->identity.to,
+	return (struct recipient_charge){ &assignment->job->to,
 		                          (int)assignment->job->plan.parts,
 		                          assignment->recipient_limit,
 		                          assignment->recipient_period,
@@ -28,13 +29,13 @@ static struct recipient_charge charge_for(const struct assignment *assignment, b
 		                          .allowed = true };
 }
 
-static struct part_intent intent_of(const struct worker *worker,
-                                    const struct assignment *assignment)
+static struct part_intent intent_of(const struct worker *worker, const struct flight *flight)
 {
+	const struct assignment *assignment = &flight->assignment;
 	const struct job *job = assignment->job;
 
 	return (struct part_intent){
-		assignment->database, worker->settings->name, &job->identity,
+		assignment->database, worker->settings->name, &flight->identity,
 		.parts = (int)job->plan.parts, .span = job_span(job),
 		.want_report = job->want_report, .by_link = worker->settings->smpp,
 		.start_over = assignment->start_over,
@@ -49,11 +50,11 @@ static void on_may_go(void *owner, struct channel_part *const *parts, size_t cou
 	struct part_intent *intent = worker->intents;
 
 	for (size_t i = 0; i < count; i++) {
-		const struct assignment *assignment = &((struct flight *)parts[i])->assignment;
+		const struct flight *flight = (struct flight *)parts[i];
 
-		parts[i]->cleared = channel_slot_may_go(worker->slot, assignment);
+		parts[i]->cleared = channel_slot_may_go(worker->slot, &flight->assignment);
 		if (parts[i]->cleared)
-			*intent++ = intent_of(worker, assignment);
+			*intent++ = intent_of(worker, flight);
 	}
 	journal_begin_parts(worker->journal, worker->intents, (size_t)(intent - worker->intents));
 	worker->has_deferred &= intent == worker->intents;
@@ -151,6 +152,7 @@ static bool submit(struct worker *worker, struct flight *flight)
 		            &(struct submit_result){ SUBMIT_NOT_TRIED, .reference = -1 });
 		return false;
 	}
+	flight->identity = job_identity(job);
 	job_part(job, &assignment->progress, &flight->cut);
 	flight->cut.part.to = assignment->to;
 	worker->driver->submit(worker->channel, &flight->cut.part);

@@ -179,10 +179,10 @@ static void assign(struct channel_slot *slot, struct source *source, struct job 
 		                     .parts_to_go = (int)job->plan.parts - job->progress.parts_done,
 		                     .max_parts = sending->max_parts,
 		                     .began = now,
-		                     .to = job->identity.to };
+		                     .to = job->to };
 	/* Only a mobile network knows what country a national number is in. */
 	if (slot->is_link)
-		assignment->to = number_international(&job->identity.to, sending->country_code);
+		assignment->to = number_international(&job->to, sending->country_code);
 	if (!slot->busy_since)
 		slot->busy_since = now;
 	slot->assigned++;
@@ -413,7 +413,7 @@ void channel_slot_finish(struct channel_slot *slot, const struct assignment *ass
 {
 	msec now = enter(slot);
 	struct job *job = assignment->job;
-	struct row_key key = job->identity.claim.key;
+	struct row_key key = job_claim(job).key;
 	char database[NAME_SIZE];
 	bool tried = result->outcome != SUBMIT_NOT_TRIED && result->outcome != SUBMIT_THROTTLED;
 	bool was_failing = slot->breaker.failing;

@@ -12,7 +12,7 @@ static const msec PROBE_PATIENCE = MINUTE;
 
 static size_t affinity_place(const struct job *job)
 {
-	return (size_t)number_key(&job->identity.to) % AFFINITY_PLACES;
+	return (size_t)number_key(&job->to) % AFFINITY_PLACES;
 }
 
 void dispatch_remember(struct channel_slot *slot, const struct job *job)

@@ -100,8 +100,8 @@ static int flood_room(struct source *source, const struct flood *flood, int prio
 	if (!line)
 		return (int)wanted;
 	queue_mark_flood(&source->queue, line);
-	line->wanted = wanted;
-	return 2 * line->count <= wanted ? (int)(wanted - line->count) : 0;
+	line->wanted = (uint16_t)wanted;
+	return 2 * (size_t)line->count <= wanted ? (int)(wanted - line->count) : 0;
 }
 
 void source_flood_room(struct source *source, const struct config *config, int priority,
@@ -124,7 +124,7 @@ bool source_wants_more(const struct source *source, const struct job *job)
 
 static void sight(struct source *source, int priority, struct found_row *row, msec now)
 {
-	row->held = queue_find(&source->queue, row->key);
+	row->held = queue_find(&source->queue, row->key->text);
 	if (row->lane == NO_LANE)
 		return;
 
@@ -253,10 +253,10 @@ static void shed(struct shedding *shedding, struct job *job)
 	struct source *source = shedding->source;
 	bool is_passed_over =
 		source->lanes[job->lane].passes_refused &&
-		refusal_cause_suspects(source, &job->identity.to, job->priority, shedding->now);
+		refusal_cause_suspects(source, &job->to, job->priority, shedding->now);
 
 	shedding->results[shedding->count] =
-		(struct row_result){ .claim = job->identity.claim, .status = ROW_QUEUED };
+		(struct row_result){ .claim = job_claim(job), .status = ROW_QUEUED };
 	shedding->lanes[shedding->count++] = is_passed_over ? NO_REWIND : job->lane;
 	queue_remove(&source->queue, job, shedding->now);
 }

@@ -95,39 +95,72 @@ void job_judge_row(const struct outbox_row *row, const struct config *config,
 		judgement->status = ROW_QUEUED;
 }
 
-static struct message_identity identity_of(const struct outbox_row *row,
-                                           const struct judgement *judgement)
+/* The order of a job's texts. The body is last, because it may hold a NUL. */
+enum job_text {
+	JOB_KEY,
+	JOB_TOKEN,
+	JOB_ROUTE,
+	JOB_SENDER,
+	JOB_CAMPAIGN,
+	JOB_CREATED_BY,
+	JOB_BODY
+};
+
+static const char *text_of(const struct job *job, enum job_text wanted)
+{
+	const char *text = job->texts;
+
+	for (enum job_text each = JOB_KEY; each < wanted; each++)
+		text += strlen(text) + 1;
+	return text;
+}
+
+static const char *text_if_any(const struct job *job, enum job_text wanted)
+{
+	const char *text = text_of(job, wanted);
+
+	return *text ? text : NULL;
+}
+
+static struct job *job_with_texts(const struct outbox_row *row)
 {
 	const struct buffer *body = &row->content->bytes;
-	struct message_identity identity = { row->claim,
-		                             outbox_fingerprint(row),
-		                             judgement->to,
-		                             .content = text_hash(row->recipient.bytes,
-		                                                  row->recipient.length) ^
-		                                        text_hash(body->bytes, body->length),
-		                             .created_at = row->created_at,
-		                             .known_by_content = row->foreign && !row->timeless };
+	const char *const texts[JOB_BODY] = { row->claim.key.text, row->claim.token,
+		                              row->route,          row->content->sender,
+		                              row->campaign,       row->created_by };
+	size_t length = body->overflowed ? 0 : body->length;
+	size_t starts[JOB_BODY + 1] = { 0 };
 
-	identity.campaign = row->campaign ? text_new(row->campaign) : NULL;
-	identity.created_by = row->created_by ? text_new(row->created_by) : NULL;
-	if (identity.known_by_content)
-		identity.content += (uint64_t)row->created_at;
-	return identity;
+	for (size_t i = 0; i < JOB_BODY; i++)
+		starts[i + 1] = starts[i] + (texts[i] ? strlen(texts[i]) : 0) + 1;
+
+	struct job *job = memory_new(1, sizeof *job + starts[JOB_BODY] + length + 1);
+
+	for (size_t i = 0; i < JOB_BODY; i++)
+		if (texts[i])
+			memcpy(job->texts + starts[i], texts[i], starts[i + 1] - starts[i]);
+	if (length)
+		memcpy(job->texts + starts[JOB_BODY], body->bytes, length);
+	job->length = (uint32_t)length;
+	job->too_long = body->overflowed;
+	return job;
 }
 
 struct job *job_new(const struct outbox_row *row, const struct config *config,
                     const struct judgement *judgement)
 {
 	const struct row_content *content = row->content;
-	struct job *job = memory_new(1, sizeof *job);
+	struct job *job = job_with_texts(row);
 
-	job->identity = identity_of(row, judgement);
+	job->fingerprint = outbox_fingerprint(row);
+	job->known_by_content = row->foreign && !row->timeless;
+	job->content = text_hash(row->recipient.bytes, row->recipient.length) ^
+	               text_hash(content->bytes.bytes, content->bytes.length);
+	if (job->known_by_content)
+		job->content += (uint64_t)row->created_at;
+	job->created_at = row->created_at;
+	job->to = judgement->to;
 	job->priority = row->priority;
-	job->route = row->route ? text_new(row->route) : NULL;
-	job->length = content->bytes.overflowed ? 0 : content->bytes.length;
-	job->body =
-		content->bytes.overflowed ? NULL : memory_copy(content->bytes.bytes, job->length);
-	job->sender = content->sender[0] ? text_new(content->sender) : NULL;
 	job->binary = content->binary;
 	job->ports = content->ports;
 	job->want_report = content->want_report;
@@ -142,36 +175,45 @@ struct job *job_new(const struct outbox_row *row, const struct config *config,
 
 void job_free(struct job *job)
 {
-	if (!job)
-		return;
-	free(job->identity.campaign);
-	free(job->identity.created_by);
-	free(job->route);
-	free(job->sender);
-	free(job->body);
 	free(job);
 }
 
-const char *job_key(const struct job *job)
+const char *job_token(const struct job *job)
 {
-	return job->identity.claim.key.text;
+	return text_of(job, JOB_TOKEN);
+}
+
+const char *job_route(const struct job *job)
+{
+	return text_if_any(job, JOB_ROUTE);
 }
 
 struct row_claim job_claim(const struct job *job)
 {
-	return job->identity.claim;
+	struct row_claim claim = { 0 };
+
+	TEXT_COPY(claim.key.text, job_key(job));
+	TEXT_COPY(claim.token, job_token(job));
+	return claim;
 }
 
 struct message_identity job_identity(const struct job *job)
 {
-	return job->identity;
+	return (struct message_identity){ job_claim(job),
+		                          job->fingerprint,
+		                          job->to,
+		                          job->content,
+		                          job->known_by_content,
+		                          job->created_at,
+		                          .campaign = (char *)text_if_any(job, JOB_CAMPAIGN),
+		                          .created_by = (char *)text_if_any(job, JOB_CREATED_BY) };
 }
 
 static struct sms_content content_of(const struct job *job)
 {
 	return (struct sms_content){
-		job->body,    job->length,        job->binary, job->ports, job->progress.language,
-		job->as_ucs2, job->progress.style
+		text_of(job, JOB_BODY), job->length,  job->binary,        job->ports,
+		job->progress.language, job->as_ucs2, job->progress.style
 	};
 }
 
@@ -181,7 +223,7 @@ static bool plan_parts(struct job *job, const struct config *config, struct judg
 	int max_parts = config->sending.max_parts;
 	struct sms_content content = content_of(job);
 
-	if (!job->body)
+	if (job->too_long)
 		return row_error_set(error, "too_long",
 		                     "the body needs more than the %d parts of max_parts",
 		                     max_parts);
@@ -208,14 +250,17 @@ void job_judge_body(struct job *job, const struct config *config, struct judgeme
 
 void job_restyle(struct job *job, struct sms_style style)
 {
-	struct sms_content content = content_of(job);
 	struct fault why;
 
 	/* The codes that carry a class have none for Latin-1. */
 	if (style.alphabet == SMS_ALPHABET_LATIN1 && (job->flash || job->message_class))
 		style.alphabet = SMS_ALPHABET_GSM;
-	if (style.alphabet == content.style.alphabet && style.joining == content.style.joining)
+	if (style.alphabet == job->progress.style.alphabet &&
+	    style.joining == job->progress.style.joining)
 		return;
+
+	struct sms_content content = content_of(job);
+
 	content.style = style;
 	if (sms_plan(&content, &job->plan, &why))
 		job->progress.style = style;
@@ -232,8 +277,8 @@ void job_part(const struct job *job, const struct message_progress *progress, st
 	msec time_left = greatest(job->expires_at - clock_now(), 1);
 	struct channel_part *part = &cut->part;
 
-	*part = (struct channel_part){ job->identity.to,
-		                       job->sender,
+	*part = (struct channel_part){ job->to,
+		                       text_if_any(job, JOB_SENDER),
 		                       .want_report = job->want_report,
 		                       .flash = job->flash,
 		                       .message_class = job->message_class,

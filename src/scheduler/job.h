@@ -13,43 +13,50 @@ enum job_state {
 	JOB_WORKING
 };
 
+/* A node holds tens of thousands of these, so the fields are in an order that leaves no gaps. */
 struct job {
-	struct message_identity identity;
-	struct message_progress progress;
-	int priority;
-	char *route;
-	char *sender; /* NULL if the row names none */
-	char *body;   /* NULL if it was too long to read */
-	size_t length;
+	/* Of its message_identity; the rest of that is in `texts`. */
+	uint64_t fingerprint;
+	uint64_t content;
+	msec created_at;
+	struct sms_number to;
+	bool known_by_content;
+
+	bool too_long; /* the body was not read */
 	bool binary;
-	struct sms_ports ports;
-	struct sms_plan plan;
 	bool want_report;
 	bool flash;
-	uint8_t message_class;
 	bool as_ucs2;
+	uint8_t message_class;
+	struct sms_ports ports;
+	uint32_t length; /* of the body */
+	struct sms_plan plan;
 	msec validity;   /* 0 for the time until `expires_at` */
 	msec expires_at; /* this and the other times are on the monotonic clock */
 	msec not_after;  /* when its hours are over, and it goes back if no part has left */
+	int priority;
 
+	unsigned listed_in; /* the last row check in which its row was still ours */
+	struct message_progress progress;
 	msec not_before;
 	msec stranded_since;
 	msec throttled_since; /* 0 unless its next part has been throttled */
 	int64_t failed_sim;   /* where its last try failed */
 	bool doubted;
 	bool start_over;
-	bool withdrawn;     /* the row is no longer ours, though a modem still has the job */
-	unsigned listed_in; /* the last row check in which its row was still ours */
+	bool withdrawn; /* the row is no longer ours, though a modem still has the job */
 
 	/* The queue's. */
+	bool fenced; /* another node has an earlier message for this recipient */
 	enum job_state state;
 	msec ready_since;
-	int lane;
-	bool fenced; /* another node has an earlier message for this recipient */
 	struct line *line;
 	struct job *earlier;
 	struct job *later;
 	struct job *same_bucket;
+	int lane;
+
+	char texts[]; /* the row's key and its other texts, each with its NUL */
 };
 
 /* Whether a row can be sent. */
@@ -71,7 +78,14 @@ struct job *job_new(const struct outbox_row *row, const struct config *config,
                     const struct judgement *judgement);
 void job_free(struct job *job);
 
-const char *job_key(const struct job *job);
+static inline const char *job_key(const struct job *job)
+{
+	return job->texts;
+}
+
+const char *job_token(const struct job *job);
+/* NULL for any. */
+const char *job_route(const struct job *job);
 struct row_claim job_claim(const struct job *job);
 /* Its texts are the job's. */
 struct message_identity job_identity(const struct job *job);

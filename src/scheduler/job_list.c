@@ -9,7 +9,7 @@ bool job_goes_before(const struct job *a, const struct job *b)
 {
 	if (a->priority != b->priority)
 		return a->priority > b->priority;
-	return row_key_compare(&a->identity.claim.key, &b->identity.claim.key) < 0;
+	return row_key_compare_texts(job_key(a), job_key(b)) < 0;
 }
 
 static bool outranks(const struct job *a, const struct job *b)
@@ -40,7 +40,7 @@ static void make_room_at_end(struct job_list *list)
 {
 	if (list->block && list->items + list->count < list->block + list->capacity)
 		return;
-	size_t capacity = 2 * list->count + 16;
+	size_t capacity = list->count + list->count / 4 + 16;
 	struct job **block = memory_new(capacity, ITEM);
 
 	if (list->items)

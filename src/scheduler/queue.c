@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-static size_t key_bucket(const struct row_key *key)
+static size_t key_bucket(const char *key)
 {
-	return text_hash(key->text, strlen(key->text)) % QUEUE_BUCKETS;
+	return text_hash(key, strlen(key)) % QUEUE_BUCKETS;
 }
 
 static size_t line_bucket(const struct sms_number *to)
@@ -18,7 +18,7 @@ struct line *queue_line(const struct queue *queue, const struct sms_number *to, 
 {
 	struct line *line = queue->lines[line_bucket(to)];
 
-	while (line && (line->priority != priority || !number_same(&line->to, to)))
+	while (line && (line->first->priority != priority || !number_same(&line->to, to)))
 		line = line->same_bucket;
 	return line;
 }
@@ -80,14 +80,13 @@ static bool has_begun(const struct job *job)
 
 static void join_line(struct queue *queue, struct job *job, msec now)
 {
-	struct line *line = queue_line(queue, &job->identity.to, job->priority);
+	struct line *line = queue_line(queue, &job->to, job->priority);
 
 	if (!line) {
-		struct line **bucket = &queue->lines[line_bucket(&job->identity.to)];
+		struct line **bucket = &queue->lines[line_bucket(&job->to)];
 
 		line = memory_new(1, sizeof *line);
-		*line = (struct line){ job->identity.to, job->priority, .moved_at = now,
-			               .same_bucket = *bucket };
+		*line = (struct line){ .to = job->to, .moved_at = now, .same_bucket = *bucket };
 		*bucket = line;
 	}
 	job->line = line;
@@ -125,11 +124,11 @@ static void leave_line(struct queue *queue, struct job *job, msec now)
 	free(line);
 }
 
-struct job *queue_find(const struct queue *queue, const struct row_key *key)
+struct job *queue_find(const struct queue *queue, const char *key)
 {
 	struct job *job = queue->by_key[key_bucket(key)];
 
-	while (job && !text_equal(job->identity.claim.key.text, key->text))
+	while (job && !text_equal(job_key(job), key))
 		job = job->same_bucket;
 	return job;
 }
@@ -188,14 +187,14 @@ void queue_clear_refused(struct queue *queue, const struct refusals *refusals)
 
 void queue_add(struct queue *queue, struct job *job, msec now)
 {
-	struct job **bucket = &queue->by_key[key_bucket(&job->identity.claim.key)];
+	struct job **bucket = &queue->by_key[key_bucket(job_key(job))];
 
 	job->same_bucket = *bucket;
 	*bucket = job;
 	queue->count++;
 	queue->bytes += job->length;
 	job->state = JOB_HELD_BACK;
-	job->lane = routes_choose(queue->routes, job->route, &job->identity.to);
+	job->lane = routes_choose(queue->routes, job_route(job), &job->to);
 	join_line(queue, job, now);
 	join_lane(queue, job);
 	queue_put_back(queue, job, now);
@@ -203,7 +202,7 @@ void queue_add(struct queue *queue, struct job *job, msec now)
 
 void queue_remove(struct queue *queue, struct job *job, msec now)
 {
-	struct job **link = &queue->by_key[key_bucket(&job->identity.claim.key)];
+	struct job **link = &queue->by_key[key_bucket(job_key(job))];
 
 	enter(queue, job, JOB_HELD_BACK);
 	leave_lane(queue, job);
@@ -250,7 +249,7 @@ void queue_route(struct queue *queue, struct routes routes)
 			enum job_state state = job->state;
 
 			job->state = JOB_HELD_BACK;
-			job->lane = routes_choose(routes, job->route, &job->identity.to);
+			job->lane = routes_choose(routes, job_route(job), &job->to);
 			join_lane(queue, job);
 			enter(queue, job, state);
 		}
@@ -300,7 +299,7 @@ void queue_fence(struct queue *queue, struct fence *fences, size_t count, msec n
 
 		fence->in_the_way = false;
 		for (struct job *job = line ? line->first : NULL; job; job = job->later) {
-			if (row_key_compare(&fence->key, &job->identity.claim.key) >= 0)
+			if (row_key_compare_texts(fence->key.text, job_key(job)) >= 0)
 				continue;
 			set_fence(&fencing, job, true);
 			fence->in_the_way = true;

@@ -11,17 +11,17 @@ enum {
 	QUEUE_BUCKETS = 8192
 };
 
+/* It is never empty. Its priority is that of its jobs. */
 struct line {
-	struct sms_number to;
-	int priority;
 	struct job *first;
 	struct job *last;
-	size_t count;
+	struct line *same_bucket;
 	msec moved_at; /* when it was made, or a job last left it */
+	unsigned count;
+	uint16_t wanted; /* of a flood: how many of its rows to hold */
 	bool refused;
 	bool flood;
-	size_t wanted; /* of a flood: how many of its rows to hold */
-	struct line *same_bucket;
+	struct sms_number to;
 };
 
 /* Each lane keeps these apart, so that neither of the last two crowds out the first. */
@@ -69,7 +69,7 @@ static inline enum standing queue_standings(const struct queue *queue)
 void queue_route(struct queue *queue, struct routes routes);
 void queue_free(struct queue *queue);
 
-struct job *queue_find(const struct queue *queue, const struct row_key *key);
+struct job *queue_find(const struct queue *queue, const char *key);
 /* Takes `job`, whose key it must not have yet. */
 void queue_add(struct queue *queue, struct job *job, msec now);
 /* Frees `job`. */

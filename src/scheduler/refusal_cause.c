@@ -38,7 +38,7 @@ static void clear_rows_refused_by(const struct scheduler *scheduler, int64_t sim
 static void note_success(struct channel_slot *slot, struct source *source, const struct job *job,
                          msec now)
 {
-	struct refusal *refusal = refusals_find(&source->refusals, &job->identity.to);
+	struct refusal *refusal = refusals_find(&source->refusals, &job->to);
 	struct channel_slot *refuser =
 		refusal ? channel_slot_with_sim(slot->scheduler, refusal->sim) : NULL;
 
@@ -74,10 +74,10 @@ enum evidence refusal_cause_note(struct channel_slot *slot, const struct assignm
 {
 	struct source *source = assignment->source;
 	struct job *job = assignment->job;
-	const struct refusal *refusal = refusals_find(&source->refusals, &job->identity.to);
+	const struct refusal *refusal = refusals_find(&source->refusals, &job->to);
 	struct part_try part = {
 		.outcome = outcome,
-		.recipient = number_key(&job->identity.to),
+		.recipient = number_key(&job->to),
 		.first_try = !refusal && !job->progress.failures,
 		.urgent = job->priority >= slot->scheduler->config->sending.urgent_priority,
 		.others_went = refusal && slot->last_success_at >= refusal->first_at,
@@ -97,7 +97,7 @@ enum evidence refusal_cause_note(struct channel_slot *slot, const struct assignm
 
 void refusal_cause_remember(struct source *source, const struct job *job, int64_t sim, msec now)
 {
-	refusals_add(&source->refusals, &job->identity.to, sim, now);
+	refusals_add(&source->refusals, &job->to, sim, now);
 	queue_mark_refused(&source->queue, job->line, true);
 }
 

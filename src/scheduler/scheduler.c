@@ -68,7 +68,7 @@ static void drop_if_forbidden(void *context, struct job *job)
 	int parts = (int)job->plan.parts;
 
 	if (job->state != JOB_WORKING && !job->progress.parts_done &&
-	    (!routes_allow(config, &job->identity.to) || parts > config->sending.max_parts ||
+	    (!routes_allow(config, &job->to) || parts > config->sending.max_parts ||
 	     !routes_fit_limits(source->queue.routes, job->lane, parts)))
 		queue_remove(&source->queue, job, clock_now());
 }

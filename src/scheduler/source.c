@@ -118,7 +118,7 @@ void source_note_backlog(struct source *source, bool backlog)
 bool source_holds(struct source *source, const struct row_key *key)
 {
 	enter(source);
-	bool holds = queue_find(&source->queue, key);
+	bool holds = queue_find(&source->queue, key->text);
 	leave(source);
 	return holds;
 }
@@ -126,7 +126,7 @@ bool source_holds(struct source *source, const struct row_key *key)
 static void add(struct source *source, struct job *job, msec now)
 {
 	queue_add(&source->queue, job, now);
-	if (refusal_cause_suspects(source, &job->identity.to, job->priority, now)) {
+	if (refusal_cause_suspects(source, &job->to, job->priority, now)) {
 		queue_mark_refused(&source->queue, job->line, true);
 		refusal_cause_review_lane(source, job->lane);
 	}
@@ -137,7 +137,7 @@ bool source_add(struct source *source, struct job **jobs, size_t count, const st
 	msec now = enter(source);
 
 	for (size_t i = 0; i < count; i++) {
-		if (queue_find(&source->queue, &jobs[i]->identity.claim.key))
+		if (queue_find(&source->queue, job_key(jobs[i])))
 			job_free(jobs[i]);
 		else
 			add(source, jobs[i], now);
@@ -169,8 +169,8 @@ bool source_check_row(void *context, const struct row_claim *claim)
 	struct source *source = context;
 
 	enter(source);
-	struct job *job = queue_find(&source->queue, &claim->key);
-	if (job && text_equal(job->identity.claim.token, claim->token))
+	struct job *job = queue_find(&source->queue, claim->key.text);
+	if (job && text_equal(job_token(job), claim->token))
 		job->listed_in = source->row_check;
 	leave(source);
 	return job;
@@ -196,7 +196,7 @@ void source_end_row_check(struct source *source)
 void source_withdraw(struct source *source, const struct row_key *key)
 {
 	enter(source);
-	struct job *job = queue_find(&source->queue, key);
+	struct job *job = queue_find(&source->queue, key->text);
 	if (job)
 		withdraw(source, job);
 	leave(source);
@@ -208,7 +208,7 @@ void source_note_changes(struct source *source, const struct journal_change *cha
 	msec now = enter(source);
 
 	for (size_t i = 0; i < count; i++) {
-		struct job *job = queue_find(&source->queue, &results[i].claim.key);
+		struct job *job = queue_find(&source->queue, results[i].claim.key.text);
 
 		if (!job || job->state != JOB_WAITING || job->start_over ||
 		    job->progress.entry != changes[i].entry ||
@@ -231,8 +231,8 @@ static void list_recipient(void *context, struct job *job)
 {
 	struct recipients *recipients = context;
 
-	recipients->keys[recipients->count] = job->identity.claim.key;
-	recipients->numbers[recipients->count++] = job->identity.to;
+	recipients->keys[recipients->count] = job_claim(job).key;
+	recipients->numbers[recipients->count++] = job->to;
 }
 
 void source_list_recipients(struct source *source, struct recipients *recipients)
@@ -249,7 +249,7 @@ void source_list_recipients(struct source *source, struct recipients *recipients
 static void record_end(struct source *source, const struct job *job, enum row_status status,
                        const struct row_error *error)
 {
-	struct conclusion conclusion = { .identity = job->identity,
+	struct conclusion conclusion = { .identity = job_identity(job),
 		                         .entry = job->progress.entry,
 		                         .status = job->doubted ? ROW_UNKNOWN : status,
 		                         .error = *error };
@@ -260,9 +260,9 @@ static void record_end(struct source *source, const struct job *job, enum row_st
 		             job->progress.parts_done);
 	journal_conclude(source->scheduler->journal, &conclusion);
 	source_raise(source, SIGNAL_RESULTS);
-	scheduler_log(source->scheduler, LOG_WARNING, "message %s of %s: %s (%s): %s",
-	              job->identity.claim.key.text, source->name,
-	              row_status_name(conclusion.status), error->code, conclusion.error.why.text);
+	scheduler_log(source->scheduler, LOG_WARNING, "message %s of %s: %s (%s): %s", job_key(job),
+	              source->name, row_status_name(conclusion.status), error->code,
+	              conclusion.error.why.text);
 }
 
 void source_end(struct source *source, const struct job *job, enum row_status status,

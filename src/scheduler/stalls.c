@@ -185,7 +185,7 @@ static void add_line(void *context, struct job *job)
 		return;
 
 	enum reason reason = first_job_reason(findings->source, job, findings->now);
-	add(findings, reason, 1, job->route);
+	add(findings, reason, 1, job_route(job));
 	note_flow(findings, reason, job->lane);
 	findings->flow.moving = findings->flow.moving || is_under_way(findings->source, job);
 	if (reason != MOVING)

@@ -19,13 +19,19 @@ static const char *const SITES[] = {
 /* A job's recipient follows from its key, and is spelled in either of two ways. */
 static struct job *job_with_key(size_t key)
 {
-	struct job *job = memory_new(1, sizeof *job);
+	struct row_content content = { 0 };
+	struct outbox_row row = { .priority = (int)sample_below(3) - 1, .content = &content };
+	struct judgement judgement = { 0 };
+	static const struct config config;
 
-	snprintf(job->identity.claim.key.text, sizeof job->identity.claim.key.text, "%zu", key);
-	snprintf(job->identity.to.text, sizeof job->identity.to.text, "%s770090000%zu",
+	snprintf(row.claim.key.text, sizeof row.claim.key.text, "%zu", key);
+	snprintf(judgement.to.text, sizeof judgement.to.text, "%s770090000%zu",
 	         sample_below(2) ? "+44" : "0", key % RECIPIENTS);
-	job->priority = (int)sample_below(3) - 1;
-	job->length = key;
+	buffer_format(&content.bytes, "%*s", (int)key, "");
+
+	struct job *job = job_new(&row, &config, &judgement);
+
+	buffer_free(&content.bytes);
 	return job;
 }
 
@@ -102,7 +108,7 @@ static void assert_consistent(const struct queue *queue, struct job *const *jobs
 	for (size_t key = 0; key < KEYS; key++) {
 		if (!jobs[key])
 			continue;
-		assert_ptr_equal(queue_find(queue, &jobs[key]->identity.claim.key), jobs[key]);
+		assert_ptr_equal(queue_find(queue, job_key(jobs[key])), jobs[key]);
 		assert_in_line(jobs, key);
 		in_state[jobs[key]->state]++;
 		bytes += key;
