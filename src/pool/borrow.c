@@ -1,15 +1,19 @@
 /*
  * Borrowing and returning. Newcomers may overtake waiters, because a strict queue would put every
  * thread to sleep in turn; but once the oldest has waited a millisecond, returns go to the queue.
+ * If a waiter is woken and finds the connection taken again, the borrowers are using all there is.
+ * Returns then wake nobody for a millisecond, or each would cost two switches of thread.
  *
  * A return publishes its slot and then looks for sleepers, with no fence between, which would cost
  * a quarter of the cycle. So it can miss a waiter that is just falling asleep, and be missed by it.
- * That is why a waiter's first sleep is short, after which it looks at the slots again.
+ * That is why a waiter's first sleep is short, and so is its first after a wake, which also ends
+ * the quiet millisecond if no return does.
  */
 #include "pool/internal.h"
 
 enum {
 	OVERTAKE_MICROS = 1000,
+	QUIET_MICROS = 1000,
 	FIRST_SLEEP_MS = 2
 };
 
@@ -163,6 +167,7 @@ static void wait_in_queue(struct pool *pool, struct waiter *waiter, struct deadl
 	while (!waiter->slot && !waiter->failed) {
 		struct deadline until =
 			waiter->asleep ? by : deadline_sooner(by, deadline_after(FIRST_SLEEP_MS));
+		bool was_woken = slept && !waiter->asleep;
 
 		set_asleep(pool, waiter, true);
 		pool_maintain(pool);
@@ -172,6 +177,8 @@ static void wait_in_queue(struct pool *pool, struct waiter *waiter, struct deadl
 			remove_waiter(pool, waiter);
 			break;
 		}
+		if (was_woken)
+			pool->quiet_until = clock_micros() + QUIET_MICROS;
 		condition_wait(&waiter->wake, &pool->lock, until);
 		slept = true;
 	}
@@ -261,7 +268,7 @@ static inline void put_back(struct pool *pool, struct slot *slot, bool was_kept)
 	atomic_store_explicit(&slot->state, SLOT_IDLE, memory_order_release);
 	if (slot->suspect || was_kept || crowded) {
 		maintain_now(pool);
-	} else if (pool->sleepers) {
+	} else if (pool->sleepers && clock_micros() >= pool->quiet_until) {
 		pthread_mutex_lock(&pool->lock);
 		wake_waiters(pool);
 		pthread_mutex_unlock(&pool->lock);
