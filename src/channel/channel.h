@@ -149,6 +149,7 @@ enum ussd_action {
 struct ussd_reply {
 	enum ussd_action action;
 	bool scheduled; /* nobody waits for it, so it gives way to operators and to messages */
+	const _Atomic bool *stopping; /* scheduled: once true, it waits no longer for its reply */
 	/* Out: */
 	struct buffer text; /* UTF-8 */
 	bool menu;          /* the network waits for an answer */
@@ -180,6 +181,8 @@ struct channel_driver {
 	bool (*free_store)(void *channel, bool unreadable, int *deleted, struct fault *why);
 	/* Optional. An operator's reset, which is not rate-limited. */
 	void (*reset)(void *channel);
+	/* Optional. After the last `poll`, to leave things ready for a time without the service. */
+	void (*stop)(void *channel);
 	/* Any thread: makes the current or next `poll` return as soon as it is between commands. */
 	void (*wake)(void *channel);
 	/* Any thread: ends every wait, now and from now on. The next `poll` finishes all parts. */

@@ -169,8 +169,7 @@ static void take_result(struct balance *balance, const struct credit_check *chec
 	log_info("modem %s: its credit is %.15g", balance->modem, check->amount);
 }
 
-/* The try is noted first, as failed, so that a service which keeps crashing does not keep dialling.
- */
+/* The try is first noted as failed, so that a service which keeps crashing stops dialling. */
 static struct credit_check check_balance(struct credit *credit, const struct modem_config *modem,
                                          const struct sim_use *use, struct balance before)
 {
@@ -245,10 +244,14 @@ struct credit *credit_start(struct gateway *gateway)
 	return credit;
 }
 
-void credit_stop(struct credit *credit)
+void credit_retire(struct credit *credit)
 {
 	credit->stopping = true;
 	waker_wake(credit->stop);
+}
+
+void credit_join(struct credit *credit)
+{
 	pthread_join(credit->thread, NULL);
 	for (struct balance *next = NULL; credit->balances; credit->balances = next) {
 		next = credit->balances->next;

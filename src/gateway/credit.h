@@ -7,7 +7,9 @@ struct credit;
 
 struct credit *credit_start(struct gateway *gateway);
 /* Call before the workers stop. */
-void credit_stop(struct credit *credit);
+/* No further request starts. */
+void credit_retire(struct credit *credit);
+void credit_join(struct credit *credit);
 
 /* Sets "credit" in each of a status's modems, and adds the problems. Any thread. */
 void credit_describe(struct credit *credit, const struct config *config, json_t *modems,

@@ -69,7 +69,7 @@ struct credit_check credit_check_run(struct gateway *gateway, const struct modem
 	buffer_add_text(&check.reply, buffer_text(&dialogue.reply.text));
 	if (answered)
 		check.outcome = read_amount(settings, &check) ? CREDIT_READ : CREDIT_UNREADABLE;
-	else if (dialogue.reply.displaced)
+	else if (dialogue.reply.displaced || *stopping)
 		check.outcome = CREDIT_POSTPONED;
 
 	struct fault ignored; /* the modem closes a forgotten menu by itself */

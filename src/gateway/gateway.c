@@ -66,7 +66,7 @@ static bool is_paused(struct gateway *gateway, const char *modem)
 static struct feeder **same_feeder(const struct thread_set *threads,
                                    const struct database_config *wanted)
 {
-	for (size_t i = 0; threads->config && i < threads->config->database_count; i++)
+	for (size_t i = 0; i < threads->config->database_count; i++)
 		if (threads->feeders[i] &&
 		    text_equal(threads->config->databases[i].name, wanted->name) &&
 		    config_same_database(feeder_settings(threads->feeders[i]), wanted))
@@ -77,7 +77,7 @@ static struct feeder **same_feeder(const struct thread_set *threads,
 static struct worker **same_worker(const struct thread_set *threads,
                                    const struct modem_config *wanted)
 {
-	for (size_t i = 0; threads->config && i < threads->config->modem_count; i++)
+	for (size_t i = 0; i < threads->config->modem_count; i++)
 		if (threads->workers[i] &&
 		    text_equal(threads->config->modems[i].name, wanted->name) &&
 		    config_same_modem(worker_settings(threads->workers[i]), wanted))
@@ -148,8 +148,7 @@ static bool apply(struct gateway *gateway, struct config *config, struct fault *
 	log_set_level((enum log_level)config->service.log_level);
 	/* First, so that nothing more is received for a database that is leaving. */
 	scheduler_configure(gateway->scheduler, config);
-	if (stopping.config)
-		thread_set_stop(&stopping);
+	thread_set_stop(&stopping);
 
 	pthread_rwlock_wrlock(&gateway->threads_lock);
 	for (size_t i = 0; i < config->database_count; i++)
@@ -191,6 +190,7 @@ struct gateway *gateway_start(struct config *config, struct fault *why)
 	struct gateway *gateway = memory_new(1, sizeof *gateway);
 	gateway->journal = journal;
 	gateway->scheduler = scheduler_new(journal, config);
+	gateway->threads = thread_set_new(config);
 	gateway->started_at = clock_now();
 	gateway->stop_ticking = waker_new();
 	pthread_mutex_init(&gateway->reloading, NULL);
@@ -209,12 +209,24 @@ struct gateway *gateway_start(struct config *config, struct fault *why)
 	return NULL;
 }
 
+/* Leaves a set without threads, in which a credit check finds no worker. */
+static void stop_threads(struct gateway *gateway)
+{
+	pthread_rwlock_wrlock(&gateway->threads_lock);
+	struct thread_set running = gateway->threads;
+	gateway->threads = thread_set_new(running.config);
+	pthread_rwlock_unlock(&gateway->threads_lock);
+	thread_set_stop(&running);
+}
+
 void gateway_stop(struct gateway *gateway)
 {
 	committer_free(gateway->committer);
-	credit_stop(gateway->credit);
-	if (gateway->threads.config)
-		thread_set_stop(&gateway->threads);
+	/* A check that waits for its reply ends with its modem's worker. */
+	credit_retire(gateway->credit);
+	stop_threads(gateway);
+	credit_join(gateway->credit);
+	thread_set_stop(&gateway->threads);
 	waker_wake(gateway->stop_ticking);
 	pthread_join(gateway->ticker, NULL);
 	waker_free(gateway->stop_ticking);
@@ -289,13 +301,17 @@ bool gateway_pause(struct gateway *gateway, const char *modem, bool paused, stru
 	return done;
 }
 
-/* Call with threads_lock held. */
-static struct worker *worker_named(const struct thread_set *threads, const char *name,
-                                   struct fault *why)
+/* A request can take long, so it holds its worker and not the lock, which a reload needs. */
+static struct worker *hold_worker(struct gateway *gateway, const char *name, struct fault *why)
 {
+	const struct thread_set *threads = &gateway->threads;
+
+	pthread_rwlock_rdlock(&gateway->threads_lock);
 	const struct modem_config *modem = config_modem(threads->config, name);
 	struct worker *worker = modem ? threads->workers[modem - threads->config->modems] : NULL;
-
+	if (worker)
+		worker_hold(worker);
+	pthread_rwlock_unlock(&gateway->threads_lock);
 	if (!worker)
 		fault_format(why,
 		             modem ? "modem %s is being reconfigured; try again"
@@ -306,31 +322,34 @@ static struct worker *worker_named(const struct thread_set *threads, const char 
 
 bool gateway_reset(struct gateway *gateway, const char *modem, struct fault *why)
 {
-	pthread_rwlock_rdlock(&gateway->threads_lock);
-	struct worker *worker = worker_named(&gateway->threads, modem, why);
-	if (worker)
-		worker_reset(worker);
-	pthread_rwlock_unlock(&gateway->threads_lock);
-	return worker;
+	struct worker *worker = hold_worker(gateway, modem, why);
+
+	if (!worker)
+		return false;
+	worker_reset(worker);
+	worker_release(worker);
+	return true;
 }
 
 bool gateway_ussd(struct gateway *gateway, const char *modem, const char *code,
                   struct ussd_reply *reply, struct fault *why)
 {
-	pthread_rwlock_rdlock(&gateway->threads_lock);
-	struct worker *worker = worker_named(&gateway->threads, modem, why);
+	struct worker *worker = hold_worker(gateway, modem, why);
 	bool answered = worker && worker_dial(worker, code, reply, why);
-	pthread_rwlock_unlock(&gateway->threads_lock);
+
+	if (worker)
+		worker_release(worker);
 	return answered;
 }
 
 bool gateway_free_store(struct gateway *gateway, const char *modem, bool unreadable, int *deleted,
                         struct fault *why)
 {
-	pthread_rwlock_rdlock(&gateway->threads_lock);
-	struct worker *worker = worker_named(&gateway->threads, modem, why);
+	struct worker *worker = hold_worker(gateway, modem, why);
 	bool done = worker && worker_free_store(worker, unreadable, deleted, why);
-	pthread_rwlock_unlock(&gateway->threads_lock);
+
+	if (worker)
+		worker_release(worker);
 	return done;
 }
 

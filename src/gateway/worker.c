@@ -11,6 +11,7 @@ struct request {
 	bool (*run)(const struct worker *worker, void *context, struct fault *why);
 	void *context;
 	struct fault *why;
+	bool scheduled; /* no operator waits for it */
 	bool taken;
 	bool done;
 	bool succeeded;
@@ -111,6 +112,8 @@ static void *work(void *context)
 		if (!fills_first)
 			worker->driver->poll(worker->channel, until);
 	}
+	if (worker->driver->stop)
+		worker->driver->stop(worker->channel);
 	watchdog_leave();
 	pthread_mutex_lock(&worker->lock);
 	worker->stopped = true;
@@ -155,12 +158,20 @@ const struct modem_config *worker_settings(const struct worker *worker)
 	return worker->settings;
 }
 
+static bool operator_waits(struct worker *worker)
+{
+	pthread_mutex_lock(&worker->lock);
+	bool waits = worker->request && !worker->request->scheduled;
+	pthread_mutex_unlock(&worker->lock);
+	return waits;
+}
+
 void worker_retire(struct worker *worker, msec grace)
 {
 	worker->grace = deadline_after(grace);
-	/* With no part in flight there is nothing to wait for, however stuck the modem is. */
 	channel_slot_retire(worker->slot, deadline_after(grace / 2));
-	if (!channel_slot_has_work(worker->slot))
+	/* Nothing else is worth waiting for, however stuck the modem is. */
+	if (!channel_slot_has_work(worker->slot) && !operator_waits(worker))
 		worker->grace = deadline_sooner(worker->grace, deadline_after(SECOND));
 	worker->retiring = true;
 	wake(worker);
@@ -175,6 +186,10 @@ void worker_join(struct worker *worker)
 	channel_slot_retire(worker->slot, deadline_after(0));
 	worker->driver->abandon(worker->channel);
 	pthread_join(worker->thread, NULL);
+	pthread_mutex_lock(&worker->lock);
+	while (worker->holders)
+		pthread_cond_wait(&worker->changed, &worker->lock);
+	pthread_mutex_unlock(&worker->lock);
 
 	channel_slot_note_info(worker->slot, &(struct channel_info){ .state = CHANNEL_ABSENT });
 	worker->driver->close(worker->channel);
@@ -185,6 +200,21 @@ void worker_join(struct worker *worker)
 	worker_sending_close(worker);
 	free(worker->held_reports);
 	free(worker);
+}
+
+void worker_hold(struct worker *worker)
+{
+	pthread_mutex_lock(&worker->lock);
+	worker->holders++;
+	pthread_mutex_unlock(&worker->lock);
+}
+
+void worker_release(struct worker *worker)
+{
+	pthread_mutex_lock(&worker->lock);
+	worker->holders--;
+	pthread_cond_broadcast(&worker->changed);
+	pthread_mutex_unlock(&worker->lock);
 }
 
 void worker_reset(struct worker *worker)
@@ -206,7 +236,8 @@ static bool ask(struct worker *worker, struct request request)
 		wake(worker);
 	}
 	/* Once taken, it ends by the channel's own deadlines. */
-	while (queued && !request.done && (request.taken || !deadline_passed(by)))
+	while (queued && !request.done && !worker->stopped &&
+	       (request.taken || !deadline_passed(by)))
 		condition_wait(&worker->changed, &worker->lock, deadline_after(SECOND));
 	if (worker->request == &request)
 		worker->request = NULL;
@@ -226,6 +257,7 @@ static bool dial(const struct worker *worker, void *context, struct fault *why)
 {
 	const struct dialling *dialling = context;
 
+	dialling->reply->stopping = &worker->retiring;
 	return worker->driver->ussd(worker->channel, dialling->code, dialling->reply, why);
 }
 
@@ -234,7 +266,8 @@ bool worker_dial(struct worker *worker, const char *code, struct ussd_reply *rep
 {
 	if (!worker->driver->ussd)
 		return fault_set(why, "this kind of modem has no USSD");
-	return ask(worker, (struct request){ dial, &(struct dialling){ code, reply }, .why = why });
+	return ask(worker, (struct request){ dial, &(struct dialling){ code, reply }, why,
+	                                     .scheduled = reply->scheduled });
 }
 
 struct store_freeing {

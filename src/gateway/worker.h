@@ -15,6 +15,9 @@ const struct modem_config *worker_settings(const struct worker *worker);
 void worker_retire(struct worker *worker, msec grace);
 /* Waits for it and frees it. A part that is still in flight when the grace ends is in doubt. */
 void worker_join(struct worker *worker);
+/* Between these two, worker_join does not free it. */
+void worker_hold(struct worker *worker);
+void worker_release(struct worker *worker);
 
 void worker_reset(struct worker *worker);
 /* These wait for the modem to be free, and for the outcome. */

@@ -44,6 +44,7 @@ struct worker {
 	pthread_mutex_t lock;
 	pthread_cond_t changed;
 	struct request *request;
+	int holders;
 	bool stopped;
 };
 

@@ -126,6 +126,19 @@ def test_no_reply_is_a_problem(site):
     assert len(dialled(simulator)) == 1
 
 
+def test_an_unanswered_check_holds_up_neither_a_reload_nor_a_stop(site):
+    gateway, _, simulator = site
+    simulator.set(ussd_reply="")
+    gateway.set_modems(command_timeout="5m").start()
+    simulator.wait_for_events("ussd")
+    gateway.set("sending", max_attempts=7).command("reload")
+    gateway.stop()
+
+    simulator.set(ussd_reply="Your balance is 7")
+    wait_credit(gateway.start(), 7)
+    assert "cannot be checked" not in gateway.log()
+
+
 def test_a_campaign_brings_the_next_check_forward(site):
     gateway, database, simulator = site
     wait_credit(gateway.set_modems(credit_after_parts=20).start(), 12.34)
