@@ -137,6 +137,8 @@ static void read_and_serve(struct smpp_connection *connection)
 
 	smpp_session_serve(session, clock_now());
 	note_discarded(connection);
+	if (!open)
+		smpp_session_save(session);
 	if (!open && session->phase == SMPP_BINDING)
 		fault_format(&why,
 		             "the centre closed the connection without answering the bind; check "
@@ -161,6 +163,14 @@ void smpp_connection_write(struct smpp_connection *connection)
 	smpp_transport_listen(connection->transport, smpp_session_may_read(session));
 	if (session->phase == SMPP_ENDED)
 		fail(connection, session->trouble);
+}
+
+void smpp_connection_save(struct smpp_connection *connection)
+{
+	if (!connection->session || !connection->session->arrivals.answers.length)
+		return;
+	smpp_session_save(connection->session);
+	smpp_connection_write(connection);
 }
 
 void smpp_connection_serve(struct smpp_connection *connection)

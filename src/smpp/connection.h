@@ -32,6 +32,8 @@ void smpp_connection_init(struct smpp_connection *connection, struct smpp_role r
 /* Connects, reads, does what is due and writes, without waiting. */
 void smpp_connection_serve(struct smpp_connection *connection);
 void smpp_connection_write(struct smpp_connection *connection);
+/* Does smpp_session_save, and writes. */
+void smpp_connection_save(struct smpp_connection *connection);
 msec smpp_connection_due(const struct smpp_connection *connection);
 
 bool smpp_connection_is_bound(const struct smpp_connection *connection);

@@ -206,7 +206,11 @@ static void link_poll(void *channel, struct deadline until)
 	int64_t finished = link->window.finished;
 
 	for (;;) {
+		bool refills = link->window.queued_count;
+
 		serve(link);
+		if (refills || link->window.finished == finished)
+			smpp_connection_save(&link->connections[0]);
 
 		struct deadline next = next_due(link, until);
 		bool room_opened = link->known_room <= 0 && link_room(link) > 0;

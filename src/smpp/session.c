@@ -92,6 +92,14 @@ void smpp_session_drain(struct smpp_session *session, enum channel_state state, 
 		session->phase = SMPP_DRAINING;
 }
 
+void smpp_session_save(struct smpp_session *session)
+{
+	/* A centre may drop what gets an error, but it sends again what gets no answer. */
+	if (!smpp_arrivals_save(&session->arrivals, session->role.events, &session->output))
+		smpp_session_drain(session, CHANNEL_ABSENT,
+		                   "what the centre delivers cannot be saved in the journal");
+}
+
 static void put_enquiry(struct smpp_session *session, enum smpp_command command, msec now)
 {
 	session->enquiry = smpp_next_sequence(&session->sequence);
@@ -106,6 +114,7 @@ void smpp_session_unbind(struct smpp_session *session, struct deadline by)
 		smpp_session_end(session, CHANNEL_ABSENT, "the link was closed");
 		return;
 	}
+	smpp_session_save(session);
 	put_enquiry(session, SMPP_UNBIND, clock_now());
 	session->phase = SMPP_UNBINDING;
 	session->deadline = by.at;
@@ -163,9 +172,9 @@ static void take_answer(struct smpp_session *session, const struct smpp_pdu *ans
 	}
 }
 
-static bool has_flights(const struct smpp_session *session)
+static int flights(const struct smpp_session *session)
 {
-	return session->role.window && session->role.window->flying;
+	return session->role.window ? session->role.window->flying : 0;
 }
 
 static void take_unbind(struct smpp_session *session, const struct smpp_pdu *request, msec now)
@@ -197,6 +206,7 @@ static void take_input(struct smpp_session *session, msec now)
 	struct smpp_bytes in = { .at = (const uint8_t *)session->input.bytes,
 		                 .length = session->input.length };
 	enum smpp_framing framing = SMPP_INCOMPLETE;
+	int flying = flights(session);
 	struct smpp_pdu pdu;
 
 	while (session->phase != SMPP_ENDED && (framing = smpp_take_pdu(&in, &pdu)) == SMPP_WHOLE) {
@@ -206,10 +216,10 @@ static void take_input(struct smpp_session *session, msec now)
 		else
 			take_request(session, &pdu, now);
 	}
-	/* A centre may drop what gets an error, but it sends again what gets no answer. */
-	if (!smpp_arrivals_save(&session->arrivals, session->role.events, &session->output))
-		smpp_session_drain(session, CHANNEL_ABSENT,
-		                   "what the centre delivers cannot be saved in the journal");
+	/* A sync for receipts alone would keep the window empty, so that is filled first. */
+	if (flights(session) == flying || session->arrivals.message_count ||
+	    session->phase != SMPP_BOUND || framing == SMPP_GARBAGE)
+		smpp_session_save(session);
 	buffer_drop(&session->input, session->input.length - in.length);
 	if (framing == SMPP_GARBAGE)
 		smpp_session_end(
@@ -233,8 +243,7 @@ msec smpp_session_due(const struct smpp_session *session)
 {
 	const struct smpp_window *window = session->role.window;
 
-	if (session->phase == SMPP_ENDED ||
-	    (session->phase == SMPP_DRAINING && !has_flights(session)))
+	if (session->phase == SMPP_ENDED || (session->phase == SMPP_DRAINING && !flights(session)))
 		return 0;
 	if (session->phase == SMPP_BINDING || session->phase == SMPP_UNBINDING ||
 	    session->unbind_request.command)
@@ -251,7 +260,7 @@ static void keep_watch(struct smpp_session *session, msec now)
 		smpp_window_give_up(window, now, unanswered);
 		smpp_session_drain(session, CHANNEL_SILENT, unanswered);
 	}
-	if (session->phase == SMPP_DRAINING && !has_flights(session))
+	if (session->phase == SMPP_DRAINING && !flights(session))
 		smpp_session_unbind(session, (struct deadline){ now + SMPP_UNBIND_WAIT });
 	else if (now < enquiry_due(session))
 		return;
@@ -263,7 +272,7 @@ static void keep_watch(struct smpp_session *session, msec now)
 
 static void answer_unbind(struct smpp_session *session, msec now)
 {
-	if (has_flights(session) && now < session->deadline)
+	if (flights(session) && now < session->deadline)
 		return;
 	put_bare(session, SMPP_UNBIND | SMPP_RESPONSE, SMPP_OK, session->unbind_request.sequence);
 	smpp_session_end(session, CHANNEL_ABSENT, ended_by_centre);

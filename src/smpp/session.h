@@ -62,6 +62,8 @@ void smpp_session_free(struct smpp_session *session);
 bool smpp_session_may_read(const struct smpp_session *session);
 /* Takes the whole PDUs in `input`, and does what is due. */
 void smpp_session_serve(struct smpp_session *session, msec now);
+/* Saves and acknowledges the receipts that came together with answers to parts. */
+void smpp_session_save(struct smpp_session *session);
 /* When the next thing is due. */
 msec smpp_session_due(const struct smpp_session *session);
 
