@@ -1,19 +1,18 @@
 /*
  * Borrowing and returning. Newcomers may overtake waiters, because a strict queue would put every
  * thread to sleep in turn; but once the oldest has waited a millisecond, returns go to the queue.
- * If a waiter is woken and finds the connection taken again, the borrowers are using all there is.
- * Returns then wake nobody for a millisecond, or each would cost two switches of thread.
+ * If a waiter is woken before that and finds the connection taken again, returns wake nobody for
+ * the rest of that millisecond, or each would cost two switches of thread.
  *
  * A return publishes its slot and then looks for sleepers, with no fence between, which would cost
  * a quarter of the cycle. So it can miss a waiter that is just falling asleep, and be missed by it.
- * That is why a waiter's first sleep is short, and so is its first after a wake, which also ends
- * the quiet millisecond if no return does.
+ * That is why a waiter's first sleep is short, after which it looks at the slots again. It then
+ * also finds what was returned while returns woke nobody.
  */
 #include "pool/internal.h"
 
 enum {
 	OVERTAKE_MICROS = 1000,
-	QUIET_MICROS = 1000,
 	FIRST_SLEEP_MS = 2
 };
 
@@ -118,8 +117,7 @@ void waiters_give_up(struct pool *pool)
 	}
 }
 
-/* A connection has come back. A waiter that has only just come competes for it with new borrowers.
- */
+/* A waiter that has only just come competes with new borrowers for what was returned. */
 static void wake_waiters(struct pool *pool)
 {
 	struct waiter *waiter = pool->waiters;
@@ -178,7 +176,7 @@ static void wait_in_queue(struct pool *pool, struct waiter *waiter, struct deadl
 			break;
 		}
 		if (was_woken)
-			pool->quiet_until = clock_micros() + QUIET_MICROS;
+			pool->quiet_until = pool->waiters->since_micros + OVERTAKE_MICROS;
 		condition_wait(&waiter->wake, &pool->lock, until);
 		slept = true;
 	}

@@ -16,8 +16,7 @@ enum span {
 };
 
 enum {
-	METER_STEPS = 61 /* the 60 that have passed, and the one in progress */
-		,
+	METER_STEPS = 61, /* the 60 that have passed, and the one in progress */
 	METER_HOURS = 32 * 24
 };
 
