@@ -39,6 +39,7 @@ struct exchange {
 	const struct route *route;
 	bool admitted;
 	struct body body;
+	bool named_in_query;
 	bool large; /* it is counted in large_bodies */
 	bool worked_long;
 };
@@ -97,6 +98,19 @@ static bool make_room_for_body(struct MHD_Connection *connection, struct exchang
 	return true;
 }
 
+/* Browsers drop "." and ".." from a path. So a "-" there may stand for the parameter `name`. */
+static void take_name_from_query(struct exchange *exchange)
+{
+	struct request *request = &exchange->request;
+	const char *name = json_text_at(request->query, "name");
+
+	if (!text_equal(request->name, "-") || !name || strlen(name) >= sizeof request->name)
+		return;
+	TEXT_COPY(request->name, name);
+	json_object_del(request->query, "name");
+	exchange->named_in_query = true;
+}
+
 static bool check_headers(struct exchange *exchange)
 {
 	struct MHD_Connection *connection = exchange->connection.handle;
@@ -129,6 +143,8 @@ static bool check_headers(struct exchange *exchange)
 	if (!is_raw)
 		MHD_get_connection_values(connection, MHD_GET_ARGUMENT_KIND, take_parameter,
 		                          request);
+	if (route)
+		take_name_from_query(exchange);
 	if (request->reply.status ||
 	    !admit(request, &headers, route, path_known, exchange->reception->control_token) ||
 	    request->wants_thread)
@@ -178,9 +194,11 @@ static void conclude(struct request *request)
 		refuse(request, REFUSE_INTERNAL, "the answer could not be made");
 	}
 	if (exchange->route->audited)
-		audit(request->api->state_dir, "%s %s from %s: %s %s%s%s: %u%s%s",
+		audit(request->api->state_dir, "%s %s from %s: %s %s%s%s%s%s: %u%s%s",
 		      account_kind_name(request->caller.kind), request->caller.name,
 		      request->address, exchange->route->method, exchange->path,
+		      exchange->named_in_query ? "?name=" : "",
+		      exchange->named_in_query ? request->name : "",
 		      request->database ? " in " : "",
 		      request->database ? request->database->name : "", reply->status,
 		      reply->note[0] ? ", " : "", reply->note);
