@@ -185,7 +185,7 @@ class Gateway:
 
     def modem(self, name):
         """That modem's entry in the status."""
-        return next(modem for modem in self.service_status()["modems"] if modem["name"] == name)
+        return next(modem for modem in self.status()["modems"] if modem["name"] == name)
 
     def wait_status(self, condition, what="a status", timeout=PATIENCE):
         """Returns the first service_status() for which condition(status) holds."""

@@ -32,11 +32,3 @@ def wait_total(api, **expected):
 
 def parts_by_sim(api):
     return Counter({sim: row["parts"] for sim, row in usage(api, "sim").items() if "parts" in row})
-
-
-def problem(gateway, code):
-    """Waits until the status has it."""
-    def find(status):
-        return next((each for each in status["attention"] if each["code"] == code), None)
-
-    return find(gateway.wait_status(find, code))

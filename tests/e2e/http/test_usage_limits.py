@@ -6,8 +6,9 @@ import pytest
 from harness import wait_until
 from harness.api import PASSWORD, Api, api_of, port_of
 from harness.backlog import assert_sent_once, queue
+from harness.hooks import wait_problem
 from harness.scheduling import TO, long_text, send, set_local_time, texts
-from harness.usage import problem, wait_total
+from harness.usage import wait_total
 
 on_sqlite = pytest.mark.engines("sqlite")
 
@@ -113,9 +114,9 @@ def test_plain_inserts_stop_at_the_limit_on_two_nodes(make_gateway, make_simulat
     queue(database, 98)
     wait_until(lambda: database.counts() == {"delivered": 70, "queued": 30}, database.counts)
     for node in nodes:
-        assert problem(node, "monthly_limit_reached")["count"] == 70
+        assert wait_problem(node, "monthly_limit_reached")["count"] == 70
     nodes[0].kill().start()
-    problem(nodes[0], "monthly_limit_reached")
+    wait_problem(nodes[0], "monthly_limit_reached")
     assert len(simulator.air()) == 70
 
     for node in nodes:
@@ -133,7 +134,7 @@ def test_rows_keep_their_order_and_a_refused_part_costs_nothing(gateway, databas
     assert "more than its database may send in a day" in too_long["error_text"]
     send(database, body=long_text(2))
     database.insert_many([(TO, long_text(3)), (TO, "short")])
-    problem(gateway, "daily_limit_reached")
+    wait_problem(gateway, "daily_limit_reached")
     database.wait_status(database.insert(TO, "late", expires_at=database.now(1)), "expired")
     assert len(simulator.air()) == 2 == database.value("SELECT sum(parts) FROM sms_usage")
 
@@ -152,7 +153,7 @@ def test_midnight_frees_both_kinds_of_limit(gateway, database, simulator):
     assert 3000 < try_send(shop)["retry_after"] <= 3600
     queue(database, 2)
     wait_until(lambda: database.counts() == {"delivered": 2, "queued": 1}, database.counts)
-    problem(gateway, "daily_limit_reached")
+    wait_problem(gateway, "daily_limit_reached")
     today = shop.get("usage")["today"]
 
     set_local_time(gateway.stop(), 23, 59, 57)

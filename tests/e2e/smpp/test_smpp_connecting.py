@@ -83,7 +83,7 @@ def test_the_next_host_takes_over(make_link, make_centre):
     first.cut(stay_down=True)
     second.cut(stay_down=True)
     gateway.wait_modems(state="absent")
-    assert gateway.modem("carrier")["reason"].count("takes no connection") == 3
+    gateway.wait_status(lambda now: now["modems"][0]["reason"].count("takes no connection") == 3)
     first.mend()
     send_one(database)
 
