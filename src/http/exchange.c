@@ -147,7 +147,7 @@ static bool check_headers(struct exchange *exchange)
 		take_name_from_query(exchange);
 	if (request->reply.status ||
 	    !admit(request, &headers, route, path_known, exchange->reception->control_token) ||
-	    request->wants_thread)
+	    !route || request->wants_thread)
 		return false;
 	exchange->route = route;
 	return make_room_for_body(connection, exchange);
