@@ -22,6 +22,7 @@ struct subscriber_set {
 	struct config *config;
 	struct subscriber **subscribers;
 	size_t count;
+	size_t first_hook; /* the hooks come last */
 	bool hears_trouble;
 };
 
@@ -60,45 +61,69 @@ static struct subscriber_set swap_set(struct events *events, struct subscriber_s
 	return old;
 }
 
-static void stop_set(struct events *events)
+static void retire_all(const struct subscriber_set *set)
 {
-	struct subscriber_set set = swap_set(events, (struct subscriber_set){ 0 });
-
-	for (size_t i = 0; i < set.count; i++)
-		subscriber_retire(set.subscribers[i]);
-	for (size_t i = 0; i < set.count; i++)
-		subscriber_join(set.subscribers[i]);
-	free((void *)set.subscribers);
-	config_release(set.config);
+	for (size_t i = 0; i < set->count; i++)
+		subscriber_retire(set->subscribers[i]);
 }
 
-static void start_set(struct events *events, struct config *config)
+static void join_some(const struct subscriber_set *set, size_t first, size_t end)
 {
-	struct subscriptions all = subscriptions_of(config);
-	struct subscriber_set set = { config_hold(config),
-		                      .subscribers = (struct subscriber **)memory_new(
-					      all.count, sizeof(struct subscriber *)) };
+	for (size_t i = first; i < end; i++)
+		subscriber_join(set->subscribers[i]);
+}
 
-	for (const struct subscription *each = all.items; each < all.items + all.count; each++) {
+static void free_set(const struct subscriber_set *set)
+{
+	free((void *)set->subscribers);
+	config_release(set->config);
+}
+
+/* Starts either the hooks, or all the others. */
+static void start_some(struct events *events, const struct subscriptions *all, bool hooks)
+{
+	struct subscriber_set *set = &events->running;
+
+	for (const struct subscription *each = all->items; each < all->items + all->count; each++) {
 		const struct subscriber_kind *kind = *kind_named(each->kind);
 
-		set.hears_trouble |= each->types & EVENT_TROUBLE;
-		if (kind)
-			set.subscribers[set.count++] =
-				subscriber_start(events->gateway, config, each, kind);
+		set->hears_trouble |= each->types & EVENT_TROUBLE;
+		if (!kind || (kind == &hook_kind) != hooks)
+			continue;
+
+		struct subscriber *started =
+			subscriber_start(events->gateway, set->config, each, kind);
+		pthread_mutex_lock(&events->lock);
+		set->subscribers[set->count++] = started;
+		pthread_mutex_unlock(&events->lock);
 	}
+}
+
+/* A hook's program may take all of stop_timeout, which must hold up no spool and no reply. */
+static void replace_set(struct events *events, struct config *config)
+{
+	struct subscriptions all = subscriptions_of(config);
+	struct subscriber **room =
+		(struct subscriber **)memory_new(all.count, sizeof(struct subscriber *));
+	struct subscriber_set old = swap_set(
+		events, (struct subscriber_set){ config_hold(config), .subscribers = room });
+
+	retire_all(&old);
+	join_some(&old, 0, old.first_hook);
+	start_some(events, &all, false);
+	events->running.first_hook = events->running.count;
+	join_some(&old, old.first_hook, old.count);
+	start_some(events, &all, true);
+	free_set(&old);
 	free(all.items);
-	swap_set(events, set);
 }
 
 static void follow_config(struct events *events)
 {
 	struct config *config = gateway_config(events->gateway);
 
-	if (config != events->running.config) {
-		stop_set(events);
-		start_set(events, config);
-	}
+	if (config != events->running.config)
+		replace_set(events, config);
 	config_release(config);
 }
 
@@ -162,7 +187,11 @@ void events_stop(struct events *events)
 	waker_wake(events->stop);
 	pthread_join(events->thread, NULL);
 	problem_source_remove(describe_problems, events);
-	stop_set(events);
+
+	struct subscriber_set last = swap_set(events, (struct subscriber_set){ 0 });
+	retire_all(&last);
+	join_some(&last, 0, last.count);
+	free_set(&last);
 	waker_free(events->stop);
 	pthread_mutex_destroy(&events->lock);
 	free(events);

@@ -177,6 +177,20 @@ def test_a_reload_lets_a_run_finish(gateway, simulator, script):
     assert (script.folder / "done").read_text().split() == ["one", "two"]
 
 
+def test_after_a_reload_no_reply_waits_for_a_run(gateway, simulator, script):
+    script.write('until test -e "$HERE/go"; do sleep 0.1; done')
+    gateway.set("service", stop_timeout="1h").start()
+    try:
+        simulator.receive("one")
+        script.wait()
+        gateway.set("rule all", reply="Thanks").command("reload")
+        simulator.receive("two", sender=PHONE)
+        assert simulator.wait_for_air(1)[0]["text"] == "Thanks" and len(script.runs()) == 1
+    finally:
+        (script.folder / "go").touch()
+    script.wait(2)
+
+
 @pytest.mark.engines("sqlite", "postgres", "mysql")
 @pytest.mark.parametrize("schema", [17, 18])
 @pytest.mark.slow_with(engine=["postgres", "mysql"])
