@@ -5,8 +5,10 @@
 #include "base/utf16.h"
 #include "sms/fields.h"
 #include "sms/header.h"
+#include "store/browse/browse.h"
 
 #include <sodium.h>
+#include <stdio.h>
 #include <string.h>
 #include <unistr.h>
 
@@ -162,11 +164,19 @@ int event_number(const json_t *message, const char *key)
 	return json_is_integer(number) ? (int)json_integer_value(number) : -1;
 }
 
-int event_reference(const json_t *message)
+struct row_key event_message_id(const json_t *message)
 {
 	const json_t *parts = json_object_get(message, "sent_parts");
+	int reference =
+		event_number(json_array_get(parts, json_array_size(parts) - 1), "reference");
+	const json_t *row = json_object_get(message, "id");
+	struct row_key id = { "" };
 
-	return event_number(json_array_get(parts, json_array_size(parts) - 1), "reference");
+	if (reference >= 0)
+		snprintf(id.text, sizeof id.text, "%d", reference);
+	else if (json_array_size(parts) && !browse_key(row, &id))
+		id.text[0] = '\0';
+	return id;
 }
 
 uint8_t event_report_status(const json_t *message)

@@ -79,7 +79,10 @@ struct tm event_local_time(const json_t *message, const char *key);
 struct tm event_centre_time(const json_t *message);
 /* Adds the bytes of a message that is not text. False for text. */
 bool event_add_data(const json_t *message, struct buffer *bytes);
-/* The reference of its last part; -1 if that is not known. */
-int event_reference(const json_t *message);
+/*
+ * What pairs a sent file with its report: the last part's reference, or over a link, which has
+ * none, the row's id. Empty if this node did not send it.
+ */
+struct row_key event_message_id(const json_t *message);
 /* The TP-Status that decided a delivered or undelivered message. */
 uint8_t event_report_status(const json_t *message);

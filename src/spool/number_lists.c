@@ -48,31 +48,35 @@ static bool entry_fits(const char *entry, const char *number)
 }
 
 /* `*queue` is the heading above the entry, past its bracket. */
-static bool list_has(const struct buffer *list, const char *number, const char **queue)
+static bool list_has(const struct buffer *list, const struct sms_number *number,
+                     const char *country, const char **queue)
 {
 	const char *line = past_byte_order_mark(buffer_text(list));
+	struct sms_number international = number_international(number, country);
+	bool has_two_forms = !text_equal(international.text, number->text);
 
 	for (*queue = ""; *(line += strspn(line, " \t\r\n")); line += strcspn(line, "\r\n"))
 		if (*line == '[')
 			*queue = line + 1;
-		else if (entry_fits(line, number))
+		else if (entry_fits(line, number->text) ||
+		         (has_two_forms && entry_fits(line, international.text)))
 			return true;
 	return false;
 }
 
-bool number_lists_admit(const struct number_lists *lists, struct spool_message *message,
-                        struct fault *why)
+bool number_lists_admit(const struct number_lists *lists, const char *country,
+                        struct spool_message *message, struct fault *why)
 {
 	struct sms_number number;
 	const char *queue = NULL;
 
 	if (!number_parse(message->recipient, strlen(message->recipient), &number, why))
 		return fault_within(why, "bad recipient");
-	if (list_has(&lists->blacklist, number.text, &queue))
+	if (list_has(&lists->blacklist, &number, country, &queue))
 		return fault_set(why, "the recipient is on the blacklist");
 	if (!lists->spool->whitelist)
 		return true;
-	if (!list_has(&lists->whitelist, number.text, &queue))
+	if (!list_has(&lists->whitelist, &number, country, &queue))
 		return fault_set(why, "the recipient is not on the whitelist");
 	if (!*message->route) {
 		char *name = syntax_trim(queue, strcspn(queue, "]\r\n"));

@@ -15,5 +15,5 @@ MUST_USE bool number_lists_read(const struct spool_config *spool, struct number_
 void number_lists_free(struct number_lists *lists);
 
 /* Gives a message without a route the queue under which the whitelist has its recipient. */
-MUST_USE bool number_lists_admit(const struct number_lists *lists, struct spool_message *message,
-                                 struct fault *why);
+MUST_USE bool number_lists_admit(const struct number_lists *lists, const char *country,
+                                 struct spool_message *message, struct fault *why);

@@ -66,7 +66,8 @@ static void add_file(struct batch *batch, const char *id, const char *name,
 	bool read = content->length ? spool->format->read(spool->settings, name, content, file,
 	                                                  &check.error.why)
 	                            : fault_set(&check.error.why, "the file is empty");
-	read = read && number_lists_admit(&batch->lists, file, &check.error.why);
+	read = read && number_lists_admit(&batch->lists, spool->config->sending.country_code, file,
+	                                  &check.error.why);
 	if (!*file->route)
 		TEXT_COPY(file->route, spool->settings->route);
 	batch->messages[batch->count] = message_of(spool, id, file);

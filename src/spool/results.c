@@ -154,9 +154,10 @@ static bool plan_outcome(struct writing *writing, const json_t *event, const jso
 	if (!plan)
 		return false;
 	json_object_set(plan, "taken", json_object_get(message, "client_ref"));
-	if (sent && event_reference(message) >= 0)
-		json_object_set_new(plan, "message_id",
-		                    json_sprintf("%d", event_reference(message)));
+
+	struct row_key id = event_message_id(message);
+	if (sent && id.text[0])
+		json_object_set_new(plan, "message_id", json_word(id.text));
 	if (!sent)
 		log_warning("spool %s: the file of %s failed: %s", spool->settings->name,
 		            event_text(message, "client_ref"), reason.text);

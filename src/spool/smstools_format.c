@@ -73,9 +73,8 @@ static void add_outcome(const struct spool_config *spool, const struct buffer *c
 		add_header(result, "Fail_reason", failure);
 	add_time(result, failure ? "Failed" : "Sent",
 	         event_local_time(failure ? NULL : message, "sent_at"));
-	if (!failure && event_reference(message) >= 0 &&
-	    smstools_says_yes(&file, "Report", spool->request_reports))
-		buffer_format(result, "Message_id: %d\n", event_reference(message));
+	if (!failure && smstools_says_yes(&file, "Report", spool->request_reports))
+		add_header(result, "Message_id", event_message_id(message).text);
 	buffer_add_text(result, "\n");
 	buffer_add(result, file.text, (size_t)(file.end - file.text));
 	json_decref(file.values);
@@ -183,8 +182,7 @@ static void write_report(const struct spool_config *spool, const json_t *message
 	struct buffer text = { 0 };
 
 	buffer_add_text(&text, "SMS STATUS REPORT\n");
-	if (event_reference(message) >= 0)
-		buffer_format(&text, "Message_id: %d\n", event_reference(message));
+	add_header(&text, "Message_id", event_message_id(message).text);
 	add_time(&text, "Discharge_timestamp", event_local_time(message, "delivered_at"));
 	buffer_format(&text, "Status: %u,%s,%s", status,
 	              report_outcome(status) == REPORT_DELIVERED ? "Ok" : "Error",

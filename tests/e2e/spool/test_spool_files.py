@@ -176,6 +176,17 @@ def test_smstools_received_files_reports_and_eventhandler(gateway, simulator, fo
          *(f"RECEIVED {folders.incoming}/{name}" for name in received)])
 
 
+def test_over_a_link_a_sent_file_and_its_report_share_the_rows_id(make_link, folders):
+    gateway, database, _ = make_link()
+    folders.serve(gateway, "smstools", reports=folders.incoming)
+    gateway.start()
+    folders.drop("a", "To: 15555550101\nReport: yes\n\nhello")
+    [report] = folders.wait("incoming", 1).values()
+    [row] = database.rows()
+    assert split_smstools(folders.wait("sent", 1)["a"])[0]["Message_id"] == str(row["id"])
+    assert f"\nMessage_id: {row['id']}\n".encode() in report
+
+
 @pytest.mark.parametrize("form", ["utf8", "utf16", "backup"])
 def test_gammu_received_files(gateway, simulator, folders, form):
     def read(name):

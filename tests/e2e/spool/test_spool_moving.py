@@ -109,6 +109,17 @@ def test_lists_are_read_for_each_file(make_gateway, make_simulator, database, tm
     assert reasons(folders, 6)["later"] == black_reason and len(simulator.air()) == 3
 
 
+def test_a_national_spelling_does_not_pass_the_blacklist(gateway, simulator, folders):
+    (folders.root / "black").write_text("447700900123\n")
+    gateway.set("spool old", blacklist=folders.root / "black").set("sending", country_code=44)
+    gateway.start()
+    for to in ("07700900123", "07700900124"):
+        folders.drop(to, f"To: {to}\n\n{to}")
+    folders.wait("sent", 1)
+    assert reasons(folders, 1) == {"07700900123": "the recipient is on the blacklist"}
+    assert texts(simulator) == ["07700900124"]
+
+
 def test_a_spool_that_is_renamed_loses_no_outcome_or_report(gateway, simulator, folders):
     gateway.set("spool old", reports=folders.incoming).start().command("pause")
     folders.drop("a", "To: 15555550101\nReport: yes\n\nhello")
