@@ -117,7 +117,7 @@ static enum exit_status await(const struct row_key *key, const struct order *ord
 	if (is_under_way(&state, want_report))
 		return command_fail("message %s is still %s after %s, and stays in the outbox%s%s",
 		                    key->text, status, duration_format(order->timeout).text,
-		                    seen ? "" : "; the database fails: ", seen ? "" : why.text);
+		                    seen ? "" : "; it cannot be looked up: ", seen ? "" : why.text);
 	if (state.status == ROW_DELIVERED || state.status == ROW_SENT)
 		return EXIT_DONE;
 	if (!state.error_code[0])

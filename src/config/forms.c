@@ -224,6 +224,9 @@ static bool read_name(const char *text, const char *folder, struct buffer *kept,
 		if ((uint8_t)*at < 0x80 && !strchr(LETTERS DIGITS "_-.", *at))
 			return fault_set(why, "a name is one word of letters, digits, '_', '-' and "
 			                      "'.', such as office-1");
+	/* It could not stand in a URL's path, or name a folder. */
+	if (*text && made_of(text, "."))
+		return fault_set(why, "a name needs more than dots");
 	return read_text(text, folder, kept, why);
 }
 

@@ -92,13 +92,12 @@ static void describe_unsent(const char *database, json_t *alerts, json_t *proble
 		count++;
 	}
 	if (count)
-		problem_add(
-			problems,
-			(struct problem){ "alerts_unsent", true, "database", database, latest,
-		                          count },
-			"%lld alert(s) from Alertmanager did not go to all of their recipients; "
-			"the last was %s",
-			(long long)count, latest);
+		problem_add(problems,
+		            (struct problem){ "alerts_unsent", true, "database", database, latest,
+		                              count },
+		            "%lld alert(s) did not go to all of their recipients; "
+		            "the last was %s",
+		            (long long)count, latest);
 }
 
 void alert_history_describe(struct alert_history *history, json_t *problems)

@@ -1,4 +1,4 @@
-/* What is remembered between Alertmanager's notifications. Any thread may call. */
+/* What is remembered between the notifications of monitoring tools. Any thread may call. */
 #pragma once
 
 #include "base/json.h"

@@ -59,14 +59,16 @@ def test_what_a_rule_matches(gateway, database, simulator, tmp_path):
     script = Script(tmp_path / "script")
     gateway.set("hook note", command=script.path).set("sending", country_code=44)
     for name, conditions in dict(
-            words=dict(keywords='help, 查询, on call, "#1", strasse'), code=dict(pattern=r"code (\d{4})\b"),
+            words=dict(keywords='help, 查询, on call, "#1", strasse'),
+            code=dict(pattern=r"code (\d{4})\b"),
             staff=dict(senders="07700 900999, Bank, +1555*", except_senders="001555 000*"),
             centre=dict(centres="+999*")).items():
         gateway.set(f"rule {name}", hook="note", **conditions)
     gateway.start()
     cases = [(" Help! me", PHONE, "words"), ("ＨＥＬＰ", PHONE, "words"), ("helpful", PHONE, None),
              ("查询余额", PHONE, "words"), ("On call: Ann", PHONE, "words"), ("#1", PHONE, "words"),
-             ("#12", PHONE, None), ("«STRAßE» 5", PHONE, "words"), ("no help", PHONE, None), ("CODE 4711.", PHONE, "code"),
+             ("#12", PHONE, None), ("«STRAßE» 5", PHONE, "words"),
+             ("no help", PHONE, None), ("CODE 4711.", PHONE, "code"),
              ("code 47110", PHONE, None), ("a", BOSS, "staff"), ("b", "BANK", "staff"),
              ("c", "+15550001111", None), ("help twice", "+15551112222", "words"),
              ("d", "+15551112222", "staff")]

@@ -22,6 +22,7 @@ static const struct mistake {
 	{ "[modem:m]", 1, "did you mean [modem NAME]?" },
 	{ "[modem]", 1, "needs a name" },
 	{ "[modem my office]", 1, "one word" },
+	{ "[modem ..]", 1, "more than dots" },
 	{ "[service main]", 1, "takes no name" },
 	{ "[service", 1, "closing ]" },
 	{ "[service] log_level = info", 1, "stands alone" },
