@@ -35,9 +35,10 @@ static bool are_of_one_message(const struct deletion *a, const struct deletion *
 }
 
 /* A sender may use one reference for several messages, so each number must come equally often. */
-static void note_if_whole(struct storage *storage, const struct deletion *part)
+static void note_other_parts(struct storage *storage, const struct deletion *part)
 {
 	unsigned counts[SMS_MAX_PARTS + 1] = { 0 };
+	unsigned first = 1;
 	bool whole = true;
 
 	for (size_t i = 0; i < storage->deletion_count; i++)
@@ -45,9 +46,16 @@ static void note_if_whole(struct storage *storage, const struct deletion *part)
 			counts[storage->deletions[i].piece.number]++;
 	for (unsigned number = 2; number <= part->piece.total; number++)
 		whole = whole && counts[number] == counts[1];
-	for (size_t i = 0; i < storage->deletion_count; i++)
-		if (are_of_one_message(&storage->deletions[i], part))
-			storage->deletions[i].whole = whole;
+	while (!counts[first])
+		first++;
+	for (size_t i = 0; i < storage->deletion_count; i++) {
+		struct deletion *other = &storage->deletions[i];
+
+		if (are_of_one_message(other, part)) {
+			other->whole = whole;
+			other->first = other->piece.number == first;
+		}
+	}
 }
 
 static bool add(struct storage *storage, struct deletion slot)
@@ -71,7 +79,7 @@ void deletion_queue_saved(struct storage *storage, int index, const struct sms_t
 
 	slot.must_verify = slot.piece.total && storage->sweep.pieces++;
 	if (add(storage, slot) && slot.piece.total)
-		note_if_whole(storage, &slot);
+		note_other_parts(storage, &slot);
 }
 
 void deletion_queue_unsaved(struct storage *storage, int index)
@@ -107,7 +115,7 @@ static bool put_off(struct storage *storage, const struct deletion *slot)
 	struct kept_parts *kept = &storage->kept;
 
 	if (!storage->deletes_parts_together || !slot->piece.total || slot->whole ||
-	    nothing_can_have_come(storage))
+	    (slot->first && nothing_can_have_come(storage)))
 		return false;
 	if (!find_kept(kept, slot->fingerprint)) {
 		kept->fingerprints[kept->count++ % STORE_MAX_KEPT] = slot->fingerprint;

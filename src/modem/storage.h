@@ -77,6 +77,7 @@ struct deletion {
 	/* The rest is 0 unless it holds a part of a long message. */
 	bool must_verify; /* it has to be read again first */
 	bool whole;       /* the sweep has found all the other parts too */
+	bool first;       /* of those that it has found; a SIM600 deletes no other */
 	struct sms_piece piece;
 	uint64_t sender; /* a hash */
 	uint64_t fingerprint;
