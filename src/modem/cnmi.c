@@ -41,16 +41,26 @@ static bool try_setting(struct at *at, const char *setting)
 	return at_tell(at, command);
 }
 
+/* NULL if the modem takes none. */
+static const char *choose_stored_reports(struct at *at)
+{
+	for (size_t i = 0; i < COUNT_OF(candidates); i++)
+		if (at_number(candidates[i], FIELD_REPORTS) == REPORTS_STORED &&
+		    try_setting(at, candidates[i]))
+			return candidates[i];
+	return NULL;
+}
+
 static const char *choose(const struct cnmi *cnmi, struct at *at, const char *configured)
 {
 	if (configured && try_setting(at, configured))
 		return configured;
 	if (configured && !at->was_busy)
 		log_warning("modem %s refuses cnmi = %s; choosing a setting", at->name, configured);
-	for (size_t i = 0; i < COUNT_OF(candidates) && cnmi->prefer_stored; i++)
-		if (at_number(candidates[i], FIELD_REPORTS) == REPORTS_STORED &&
-		    try_setting(at, candidates[i]))
-			return candidates[i];
+
+	const char *storing = cnmi->prefer_stored ? choose_stored_reports(at) : NULL;
+	if (storing)
+		return storing;
 	for (size_t i = 0; i < COUNT_OF(candidates) && !at->was_busy; i++) {
 		bool routes_reports = at_number(candidates[i], FIELD_REPORTS) == REPORTS_ROUTED;
 
@@ -72,11 +82,18 @@ void cnmi_set_up(struct cnmi *cnmi, struct at *at, const struct modem_config *co
 	cnmi->accepted = chosen != NULL;
 	cnmi->announces_messages = chosen && at_number(chosen, FIELD_MESSAGES) > 0;
 	cnmi->routes_messages = chosen && at_number(chosen, FIELD_MESSAGES) == MESSAGES_ROUTED;
+	cnmi->routes_reports = chosen && at_number(chosen, FIELD_REPORTS) == REPORTS_ROUTED;
 	if (!chosen || !read_back(at, cnmi->setting, sizeof cnmi->setting))
 		cnmi->setting[0] = '\0';
 	if (at->in_sync && !at->was_busy && (!chosen || at_number(chosen, FIELD_REPORTS) <= 0))
 		log_warning("modem %s does not announce delivery reports; messages may stay `sent`",
 		            at->name);
+}
+
+void cnmi_store_reports(const struct cnmi *cnmi, struct at *at)
+{
+	if (cnmi->routes_reports)
+		choose_stored_reports(at);
 }
 
 static void stop_routing_reports(struct cnmi *cnmi, const struct at *at)

@@ -9,6 +9,7 @@ struct cnmi {
 	bool accepted;    /* the modem accepted one of the settings */
 	bool announces_messages;
 	bool routes_messages;
+	bool routes_reports;
 	bool needs_ack;
 	bool needs_ack_unreported; /* it needs acknowledgements although AT+CSMS? does not say so */
 	bool unacknowledged;
@@ -19,6 +20,9 @@ struct cnmi {
 };
 
 void cnmi_set_up(struct cnmi *cnmi, struct at *at, const struct modem_config *config);
+
+/* For a time in which nobody reads the port, when routed reports would be lost. */
+void cnmi_store_reports(const struct cnmi *cnmi, struct at *at);
 
 /* False if the modem has dropped the setting, as it does on a restart or a missed AT+CNMA. */
 MUST_USE bool cnmi_is_unchanged(struct cnmi *cnmi, struct at *at);

@@ -155,6 +155,17 @@ static void channel_reset(void *channel)
 	modem_review(modem);
 }
 
+static void channel_stop(void *channel)
+{
+	struct modem *modem = channel;
+
+	if (!modem->running || modem->config->cnmi ||
+	    modem->profile->quirks & QUIRK_LOSES_STORED_REPORTS)
+		return;
+	modem_save_and_ack(modem);
+	cnmi_store_reports(&modem->cnmi, &modem->at);
+}
+
 static void channel_wake(void *channel)
 {
 	struct modem *modem = channel;
@@ -185,6 +196,7 @@ const struct channel_driver modem_channel = {
 	.ussd = channel_ussd,
 	.free_store = channel_free_store,
 	.reset = channel_reset,
+	.stop = channel_stop,
 	.wake = channel_wake,
 	.abandon = channel_abandon,
 	.close = channel_close,

@@ -117,3 +117,17 @@ def test_reported_ussd_replies(gateway, simulator):
         simulator.answer("AT+CUSD=1", lines, count=1)
         shown = gateway.command("ussd", "m0", "*100#").stdout
         assert shown.splitlines() == text.splitlines(), name
+
+
+@pytest.mark.parametrize("report_slots", [10, 0])
+def test_a_report_that_comes_during_a_stop_is_kept(gateway, database, simulator, report_slots):
+    simulator.set(sr_slots=report_slots, hold_reports=True)
+    gateway.start()
+    row = database.insert(PHONE, "Before the upgrade")
+    database.wait_status(row, "sent")
+    gateway.stop()
+    simulator.release_reports()
+    assert simulator.wait_for_events("report")[0]["route"] == "stored"
+    gateway.start()
+    database.wait_status(row, "delivered")
+    assert simulator.state()["cnmi"][3] == 1
