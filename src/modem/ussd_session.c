@@ -224,7 +224,7 @@ static void request_in_some_spelling(struct modem *modem, bool answers, struct a
  * The stores wait meanwhile, since their names depend on the character set. So do the messages, and
  * for their sake a scheduled request waits less, and fetches a late reply afterwards.
  */
-static void await_reply(struct modem *modem)
+static void await_reply(struct modem *modem, const struct ussd_reply *reply)
 {
 	const struct ussd_session *session = &modem->ussd;
 	struct deadline by =
@@ -237,6 +237,8 @@ static void await_reply(struct modem *modem)
 		if (session->status == ENDED_BY_NETWORK)
 			by = deadline_sooner(by, deadline_after(modem->at.timeout / 2));
 		else if (session->status != NOTHING_YET)
+			return;
+		if (session->scheduled && *reply->stopping)
 			return;
 		if (session->scheduled && modem->woken)
 			by = deadline_sooner(by, if_wanted);
@@ -299,7 +301,7 @@ static bool converse(struct modem *modem, const char *code, bool answers, struct
 	TEXT_COPY(session->request, code);
 	request_in_some_spelling(modem, answers, &result);
 	if (result.status == AT_DONE)
-		await_reply(modem);
+		await_reply(modem, reply);
 	if (modem->at.in_sync)
 		setup_plain_charset(&modem->at);
 	session->charset = CHARSET_NARROW;
