@@ -78,11 +78,14 @@ export function queryText(query) {
 export const address = (path, query = {}) => `api/v1/${path}${queryText(query)}`;
 
 /**
- * The address of one campaign, message, modem or account.
+ * The address of one campaign, message, modem or account. A browser would drop the name . or ..
+ * from a path, so those go in the query.
  * @param {string} kind @param {string | number} name @param {string} [action] @param {Query} [query]
  */
 export function addressOf(kind, name, action, query) {
-  return address([kind, encodeURIComponent(name), action].filter(Boolean).join('/'), query);
+  const inQuery = name === '.' || name === '..';
+  const steps = [kind, inQuery ? '-' : encodeURIComponent(name), action].filter(Boolean);
+  return address(steps.join('/'), { ...query, name: inQuery ? name : null });
 }
 
 /** @param {{ id: string | number, database: string }} message @param {string} [action] */

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { PHONE, Rig, dialogOf, press, quoted, see, testsOn, until } from './rig.js';
+import { PHONE, Rig, dialogOf, go, press, quoted, see, testsOn, until } from './rig.js';
 
 const rig = new Rig();
 const check = await testsOn(rig, ['admin', 'watcher']);
@@ -62,4 +62,19 @@ check('a watcher on a phone sees no text and no action', async () => {
   assert.equal(await page.getByRole('button', { name: 'Reopen' }).count(), 0);
   assert.equal(await page.evaluate('document.documentElement.scrollWidth'), PHONE.width);
   await see(await rig.open('campaigns/none'), 'There is no campaign named “none”');
+});
+
+check('a campaign of any name has its page, its pause and its messages', async () => {
+  const names = ['a/pause', '%2F', '../x', 'a\\b', '?#&+', ' Sale', 'Sale', '-', '.', '..'];
+  for (const [i, name] of names.entries())
+    rig.insert(`+1555556${i}`, 1, { campaign: quoted(name), send_at: "'2037-01-01 00:00:00'" });
+  const page = await rig.open('campaigns');
+  for (const [i, name] of names.entries()) {
+    await go(page, 'campaigns');
+    await page.locator(`tbody a[href="#/campaigns/${encodeURIComponent(name)}"]`).click();
+    await confirm(page, 'Pause', 'Paused at');
+    await page.locator('.campaign-counts a').click();
+    await see(page, `+1555556${i}000`);
+    await see(page, '1 in all');
+  }
 });

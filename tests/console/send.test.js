@@ -198,6 +198,19 @@ check('a block names its database, and a reply to a blocked phone is held back',
   ]);
 });
 
+check('messages in doubt are counted and opened in their own database', async () => {
+  const add =
+    "INSERT INTO sms_outbox (recipient, body, status) VALUES ('+15555557000', 'x', 'unknown')";
+  rig.sql(add, 'shop');
+  const page = await rig.open('overview');
+  await page.locator('li', { hasText: '1 message in database shop may' }).getByRole('link').click();
+  await see(page, '+15555557000');
+  await see(page.locator('.tabs .count'), '1');
+  await page.getByLabel('Database').selectOption('main');
+  await see(page, 'No message is in doubt');
+  assert.equal(await page.locator('.tabs .count').count(), 0);
+});
+
 check('a database that fails does not keep a block from the others', async () => {
   const page = await rig.open('blocklist');
   await page.route('**/blocklist?database=main', (route) => route.abort(), { times: 1 });

@@ -128,6 +128,8 @@ export const en = {
   'advice.webhook_failing':
     'Check the receiving server. Events are tried again, and sending is not affected.',
   'problem.unknown': '{n} message may or may not have left|{n} messages may or may not have left',
+  'problem.unknownIn':
+    '{n} message in database {name} may or may not have left|{n} messages in database {name} may or may not have left',
   'advice.unknown': 'Such messages are not sent again unless you ask.',
   'problem.spool_failing': 'Spool {name} cannot take files',
   'advice.spool_failing':
@@ -237,6 +239,7 @@ export const zh = {
   'problem.webhook_failing': 'Webhook {name} 推送失败',
   'advice.webhook_failing': '请检查接收端服务。事件会自动重试，不影响短信发送。',
   'problem.unknown': '{n} 条短信无法确认是否已发出',
+  'problem.unknownIn': '数据库 {name} 中有 {n} 条短信无法确认是否已发出',
   'advice.unknown': '这类短信不会自动重发，需由您决定。',
   'problem.spool_failing': '文件队列 {name} 无法读取待发文件',
   'advice.spool_failing':

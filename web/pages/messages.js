@@ -46,7 +46,7 @@ const ACTIONS = /** @type {const} */ (['resend', 'dismiss', 'cancel']);
 
 /** @param {Listing<Message>} list */
 function statusTabs({ filters: { typed } }) {
-  const { unknown } = known.overview.queue;
+  const unknown = known.overview.databases.find(({ name }) => name === known.database)?.unknown;
   return tabs(
     t('state'),
     [...new Set([...STATUSES, typed.status])].map((status) => [

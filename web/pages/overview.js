@@ -1,6 +1,6 @@
 /** @import { Page } from '../components/ui.js' */
 /** @import { Concern } from '../components/verdict.js' */
-import { address, known, may, post, refreshOverview } from '../api.js';
+import { address, choosesDatabase, known, link, may, post, refreshOverview } from '../api.js';
 import { Chart, sum } from '../components/chart.js';
 import { ask, report } from '../components/dialogs.js';
 import { h } from '../components/dom.js';
@@ -45,13 +45,15 @@ const concernView = (concern) =>
 
 /** They are for somebody to decide on, and say nothing of whether messages flow.
  * @returns {Concern[]} */
-function unknownMessages() {
-  const { unknown: n } = known.overview.queue;
-  const href = '#/messages?status=unknown';
-  return n
-    ? [{ tone: 'info', title: t('problem.unknown', { n }), advice: t('advice.unknown'), href }]
-    : [];
-}
+const unknownMessages = () =>
+  known.overview.databases
+    .filter(({ unknown }) => unknown)
+    .map(({ name, unknown: n }) => ({
+      tone: 'info',
+      title: t(choosesDatabase() ? 'problem.unknownIn' : 'problem.unknown', { n, name }),
+      advice: t('advice.unknown'),
+      href: link('messages', { database: name, status: 'unknown' }),
+    }));
 
 /** @param {number} concernCount */
 function summary(concernCount) {
