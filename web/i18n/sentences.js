@@ -35,6 +35,7 @@ export const SENTENCES = {
     '名称只能包含文字、数字和“_”“-”“.”，不能有空格',
   "'%.30s' is not a prefix; write the first digits, with commas between prefixes, as in +1, +447, 07":
     '“{1}”不是号码前缀。请填写号码的前几位，用逗号分隔，例如 +86, 138',
+  'a name needs more than dots': '名称不能只由点号组成',
   'write what you would type in the menu, as in 1, 2': '请填写在菜单中依次输入的内容，例如 1, 2',
   'the number has letters in it': '号码中含有字母',
   'the number has a sign in it that no phone number has': '号码中含有电话号码不该有的符号',
