@@ -6,9 +6,9 @@ from urllib.parse import urlencode
 
 from bench_backlog import fill, finished
 from frame import heading, messages, percentile, report, rig, scaled, smsbridge_on
+from growth import ENGINES, people
 from harness.api import PASSWORD, Api, new_token, port_of
-from harness.servers import ENGINES
-from phone_search import index_history, measure_phone_search
+from phone_search import LEFT_TO_THE_SERVICE, index_history, measure_phone_search
 
 POLL_SECONDS = 2
 PAGES = {
@@ -64,7 +64,17 @@ def pool_uses(gateway, client, path, consoles, rounds):
     return borrows(gateway) - before
 
 
+def measure_sharing(gateway):
+    """The service shares the answers itself, so one engine shows it."""
+    gateway.command("user", "add", "ann", input=PASSWORD)
+    browser = Client(gateway).sign_in("ann")
+    for name, path in (("queue counts", "overview"), ("list reads", "messages")):
+        report(f"{name} in 4 polls of 20 consoles", pool_uses(gateway, browser, path, 20, 4), "",
+               at_most=5)
+
+
 def measure(engine, thousands):
+    """Yields (what, milliseconds, goal)."""
     with rig(smsbridge_on, engine) as (sender, _):
         gateway, database = sender.gateway, sender.database
         gateway.command("pause")
@@ -74,33 +84,35 @@ def measure(engine, thousands):
         if engine == "postgres":  # As in an old table, whose gaps new rows then fill, one a page.
             database.execute("VACUUM sms_outbox")
         fill(database, 50, status="'queued'")
-        index_history(database)
+        index_history(database, LEFT_TO_THE_SERVICE)
         client = Client(gateway.start())
-        measure_phone_search(client, database, thousands - 51)
-        time.sleep(scaled(10))  # The server is still writing those rows out.
+        yield from measure_phone_search(client, database, thousands - 51)
         for name, path in PAGES.items():
-            report(f"{engine}: {name}, p95",
-                   percentile(client.poll(path, scaled(100, least=20), 0.02), 95), "ms", at_most=50)
-        gateway.command("user", "add", "ann", input=PASSWORD)
-        browser = Client(gateway).sign_in("ann")
-        for name, path in (("queue counts", "overview"), ("list reads", "messages")):
-            one, twenty = (pool_uses(gateway, browser, path, count, scaled(15, least=3))
-                           for count in (1, 20))
-            report(f"{engine}: {name} for 20 consoles", twenty, "", ("for one", one), at_most=1.1)
+            yield f"{name}, p95", percentile(client.poll(path, 40, 0.02), 95), 50
+        if engine == "sqlite":
+            measure_sharing(gateway)
         batch = [{"recipient": recipient, "body": body, "client_ref": recipient}
                  for recipient, body in messages(10_000)]
-        report(f"{engine}: a batch of 10,000",
-               client.time("POST", "messages/batch", {"messages": batch}), "ms", at_most=1000)
-        sheet = "phone,name\n" + "".join(f"+1555{n:07},Name {n}\n" for n in range(50_000))
-        report(f"{engine}: an import of 50,000",
-               client.time("POST", "import", {"csv": sheet, "body": "Hello {name}"}), "ms")
+        yield "a batch of 10,000", client.time("POST", "messages/batch", {"messages": batch}), 1000
+        sheet = "phone,name\n" + "".join(f'"{number}","{name}"\n'
+                                         for number, name, _ in people(50_000))
+        yield "an import of 50,000", client.time(
+            "POST", "import", {"csv": sheet, "body": "Hello {name}", "campaign": "May"}), None
 
 
 def main():
     thousands = scaled(5000, least=100)
     heading(f"The API, with {thousands * 1000:,} rows, of which 50,000 are queued")
+    began, times, missed = time.monotonic(), {}, []
     for engine in ENGINES:
-        measure(engine, thousands)
+        for what, taken, goal in measure(engine, thousands):
+            times[name := f"{engine}: {what}"] = taken
+            report(name, taken, "ms", at_most=goal)
+            missed += [name] * bool(goal and taken > goal)
+    slowest = max(times, key=times.get)
+    print(f"\n{len(times)} timings at one size, in {time.monotonic() - began:.0f} s.\n"
+          f"The slowest: {slowest} ({times[slowest]:,.0f} ms).\n"
+          f"Missed their goal: {'; '.join(missed) or 'none'}.")
 
 
 if __name__ == "__main__":

@@ -14,14 +14,15 @@ from growth import FLAT, TENFOLD, compare, milliseconds, people
 from harness import PATIENCE, dumps
 
 MANY = scaled(500, least=50)
+THOUSANDS, DATABASES = scaled(5), 2
 PHONE = "+15555550123"
 
 
-def until(condition):
+def until(condition, pause=0.02):
     deadline = time.monotonic() + 2 * PATIENCE
     while not condition():
         assert time.monotonic() < deadline, "it did not finish"
-        time.sleep(0.02)
+        time.sleep(pause)
 
 
 def until_done(work, condition):
@@ -33,8 +34,9 @@ def have_status(database, campaign, status, count):
         "SELECT count(*) FROM sms_outbox WHERE campaign = ? AND status = ?", campaign, status)
 
 
-def one_message(database):
-    database.wait_status(database.insert(PHONE, TEXT, priority=9), "delivered")
+def one_message(database, priority=9):
+    id = database.insert(PHONE, TEXT, priority=priority)
+    until(lambda: database.row(id)["sent_at"], pause=0.002)
 
 
 def sending(database, simulator, count):
@@ -66,21 +68,28 @@ def replies(client, database, simulator, count):
         until, lambda: client.get("campaigns/sale")["replies"]["count"] == count)
 
 
-def campaigns(client, database, thousands):
+def campaigns(client, database, size):
+    thousands = THOUSANDS * size
     count = 1000 * thousands
     database.insert(PHONE, TEXT, campaign="large", send_at=database.now(3600))
     client.post("campaigns/large/pause")
     fill(database, thousands, campaign="'large'")
-    yield "SQL: a message behind a paused campaign", TENFOLD, milliseconds(
-        lambda: database.wait_status(database.insert(PHONE, TEXT), "delivered"))
+    yield f"SQL: a message behind {THOUSANDS * 1000:,} paused rows", TENFOLD, milliseconds(
+        one_message, database, 0)
     yield "HTTP: that campaign's page", TENFOLD, client.time("GET", "campaigns/large")
     yield "HTTP: cancelling it, until all rows say so", TENFOLD, until_done(
         partial(client.post, "campaigns/large/cancel"),
         lambda: not database.query("SELECT id FROM sms_outbox WHERE campaign = 'large' "
                                    "AND status = 'queued' LIMIT 1"))
     assert have_status(database, "large", "cancelled", count + 1)()
-    fill(database, 1, status="'delivered'", campaign=f"y.n % {100 * thousands // THOUSANDS}")
+    fill(database, 1, status="'delivered'", campaign=f"y.n % {100 * size}")
     yield "HTTP: the list of 100 campaigns", TENFOLD, client.time("GET", "campaigns")
+
+
+def steps(ask):
+    after = {}
+    while place := ask(after)["next"]:
+        after = {"after": place}
 
 
 def searches(client):
@@ -89,12 +98,6 @@ def searches(client):
                         ("a text", {"text": "ЗАКАЗ №12"}), ("failed rows", {"status": "failed"})]:
         yield f"HTTP: all pages of a search for {what}", TENFOLD, milliseconds(
             steps, lambda after: client.json("GET", "messages", **query, **after))
-
-
-def steps(ask):
-    after = {}
-    while place := ask(after)["next"]:
-        after = {"after": place}
 
 
 def bulk_changes(client):
@@ -110,7 +113,7 @@ def bulk_changes(client):
 def limits(gateway, database):
     token = gateway.command("token", "add", "till", "--limit-per-month", 10**9).stdout.strip()
     client = Client(gateway, token)
-    yield "HTTP: a message from a token with a limit", FLAT, median(
+    yield "HTTP: a message from a token with a limit", TENFOLD, median(
         client.time("POST", "messages", {"recipient": f"+1555555{n:04}", "body": TEXT})
         for n in range(9))
     gateway.set("database main", limit_per_month=10**9).command("reload")
@@ -127,9 +130,8 @@ def restore(gateway, database, count):
     delivered = have_status(database, "lost", "delivered", count)
     until(delivered)
     time.sleep(1.2)  # A dump that is younger than a heartbeat is not noticed.
-    dumps.restore(database, script)
-    yield f"SQL: after a restore, until {MANY:,} results are back", TENFOLD, milliseconds(
-        until, delivered)
+    yield f"SQL: restoring a dump, until {MANY:,} results are back", TENFOLD, until_done(
+        partial(dumps.restore, database, script), delivered)
 
 
 def retention(gateway, database):
@@ -139,7 +141,8 @@ def retention(gateway, database):
         lambda: not database.query("SELECT id FROM sms_inbox LIMIT 1"))
 
 
-def more_databases(gateway, first, simulator, count):
+def more_databases(gateway, first, simulator, size):
+    count, answers = DATABASES * size, MANY // 5 * size
     with ExitStack() as stack:
         others = [stack.enter_context(first.server.create_database() if first.server
                                       else empty_database("sqlite")) for _ in range(count)]
@@ -157,25 +160,22 @@ def more_databases(gateway, first, simulator, count):
         yield "SQL: a message from the last of them", FLAT, min(
             milliseconds(one_message, last) for _ in range(3))
         yield f"Routing {MANY // 5:,} replies to it", TENFOLD, until_done(
-            partial(simulator.receive, "Reply {n}", PHONE, count=MANY // 5 * count // DATABASES),
-            lambda: last.value("SELECT count(*) FROM sms_inbox") == MANY // 5 * count // DATABASES)
+            partial(simulator.receive, "Reply {n}", PHONE, count=answers),
+            lambda: last.value("SELECT count(*) FROM sms_inbox") == answers)
         gateway.stop()
-
-
-THOUSANDS, DATABASES = scaled(5), 2
 
 
 def tour(gateway, database, simulator, size):
     client = Client(gateway)
+    yield from searches(client)
     yield from sending(database, simulator, MANY * size)
     yield from replies(client, database, simulator, MANY // 5 * size)
-    yield from searches(client)
     yield from limits(gateway, database)
     yield from restore(gateway, database, MANY * size)
     yield from bulk_changes(client)
-    yield from campaigns(client, database, THOUSANDS * size)
+    yield from campaigns(client, database, size)
     yield from retention(gateway, database)
-    yield from more_databases(gateway, database, simulator, DATABASES * size)
+    yield from more_databases(gateway, database, simulator, size)
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ from bench_backlog import THOUSAND, fill, finished, scheduled
 from frame import rig, scaled, smsbridge_on
 from harness import wait_until
 from harness.servers import ENGINES as ALL_ENGINES
+from phone_search import index_history
 
 ENGINES = os.environ.get("ENGINES", "").split() or ALL_ENGINES
 NOISE_MS = 3
@@ -37,9 +38,13 @@ def people(count):
 
 
 def fill_usage(database, size):
-    """A year up to today, each day with two accounts, five campaigns and `2 * size` SIMs."""
-    day = {"sqlite": "date('now', -x.n || ' days')", "mysql": "CURRENT_DATE - INTERVAL x.n DAY",
-           "postgres": "CAST(CURRENT_DATE - x.n AS text)"}[database.engine]
+    """
+    A year of days, each with two accounts, five campaigns and `2 * size` SIMs. It ends a month from
+    now, so that a limit meets a whole month on any date.
+    """
+    day = {"sqlite": "date('now', (31 - x.n) || ' days')",
+           "mysql": "CURRENT_DATE + INTERVAL 31 - x.n DAY",
+           "postgres": "CAST(CURRENT_DATE + 31 - x.n AS text)"}[database.engine]
     database.execute(
         "INSERT INTO sms_usage (run, line, revision, outbox, node, day, account, campaign, modem, "
         "sim, parts, sent, delivered, undelivered, failed, expired, unknown) "
@@ -56,7 +61,7 @@ def installation(engine, size):
     with rig(smsbridge_on, engine, modems=MODEMS * size) as (sender, simulator):
         gateway, database = sender.gateway, sender.database
         tenth = THOUSANDS * size // 10
-        gateway.command("send", "--wait", "+15555550123", "Hello")
+        gateway.command("send", "--wait", "+155555501234", "Hello")  # As long as the rest.
         gateway.stop()
         fill(database, tenth, status="'unknown'")
         database.execute("INSERT INTO sms_inbox (sender, body, modem) "
@@ -66,6 +71,7 @@ def installation(engine, size):
         scheduled(database, tenth)
         finished(database, 8 * tenth)
         fill_usage(database, size)
+        index_history(database, 0)
         for number in range(TOKENS * size):
             gateway.command("token", "add", f"shop{number}")
         gateway.set("modem m0", credit_ussd="*100#", credit_pattern=r"is (\S+)",

@@ -1,6 +1,7 @@
-"""Finding a phone in a large outbox that bench_backlog.fill has made. bench_api.py runs this."""
+"""Finding a phone in a large outbox that bench_backlog.fill has made."""
 import random
 import time
+from typing import Iterator
 
 from frame import percentile, report, scaled
 from harness import wait_until
@@ -9,12 +10,14 @@ LEFT_TO_THE_SERVICE = 100_000
 LIST_ID = 1434623211  # What src/store/browse/phone_index.c calls sms_outbox.
 
 
-def index_history(database) -> None:
-    """Has the server index all but the newest rows, which is quicker than the service's pace."""
+def index_history(database, newest: int) -> None:
+    """Has the server index all but the `newest` rows, which is quicker than the service's pace."""
     number = "SIGNED" if database.engine == "mysql" else "INTEGER"
     ending = " + ".join(f"(CAST(substr(recipient, {13 - n}, 1) AS {number}) + 1) * {11 ** (6 - n)}"
                         for n in range(7))
-    top = max(database.value("SELECT max(id) FROM sms_outbox") - LEFT_TO_THE_SERVICE, 0)
+    top = max(database.value("SELECT max(id) FROM sms_outbox") - newest, 0)
+    for table in ("sms_phones", "sms_phone_ranges"):
+        database.execute(f"DELETE FROM {table}")
     database.execute("DROP INDEX sms_phones_ending"
                      + (" ON sms_phones" if database.engine == "mysql" else ""))
     for above in range(0, top, 500_000):
@@ -26,7 +29,9 @@ def index_history(database) -> None:
                      f"{top} {2 ** 63 - 1} 0 0")
 
 
-def measure_phone_search(client, database, thousands: int) -> None:
+def measure_phone_search(client, database, thousands: int) -> Iterator[tuple]:
+    """Yields (what, milliseconds, goal)."""
+
     def is_indexed() -> bool:
         time.sleep(0.2)
         row = database.query("SELECT version, ranges FROM sms_phone_ranges")[0]
@@ -42,7 +47,7 @@ def measure_phone_search(client, database, thousands: int) -> None:
     for number in numbers:
         page = client.get("messages", recipient=f"00{number}")
         assert page["complete"] and str(number) in [row["recipient"] for row in page["messages"]]
-    report(f"{engine}: a whole number, median", percentile(times, 50), "ms")
-    report(f"{engine}: a whole number, p95", percentile(times, 95), "ms", at_most=20)
+    yield "a whole number, median", percentile(times, 50), None
+    yield "a whole number, p95", percentile(times, 95), 20
     times = [client.time("GET", f"messages?q={str(number)[-4:]}") for number in numbers]
-    report(f"{engine}: its last four digits, p95", percentile(times, 95), "ms")
+    yield "its last four digits, p95", percentile(times, 95), None
