@@ -283,3 +283,15 @@ def test_the_overview_counts_unknown_rows_of_each_database(gateway, database, ma
     database.insert_many(messages(2), status="unknown")
     api = api_of(gateway)
     wait_until(lambda: [each["unknown"] for each in api.get("overview")["databases"]] == [2, 0])
+
+
+@sqlite_only
+def test_a_name_that_a_browser_drops_from_a_path_can_go_in_the_query(gateway, database):
+    api = api_of(gateway)
+    for name in "..", "-":
+        database.insert(OTHER, "x", campaign=name, send_at=database.now(3600))
+    api.post("campaigns/-/pause", name="..")
+    assert api.get("campaigns/-", name="..")["state"] == "paused"
+    assert api.get("campaigns/-")["state"] == "scheduled"
+    assert api.get("campaigns/x", name="..", expect=400)["field"] == "name"
+    assert "/campaigns/-/pause?name=.." in str(api.get("audit-log"))
