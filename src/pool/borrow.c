@@ -1,19 +1,19 @@
 /*
  * Borrowing and returning. Newcomers may overtake waiters, because a strict queue would put every
- * thread to sleep in turn; but once the oldest has waited a millisecond, returns go to the queue.
- * If a waiter is woken before that and finds the connection taken again, returns wake nobody for
- * the rest of that millisecond, or each would cost two switches of thread.
+ * thread to sleep in turn; but once the oldest has waited 10 ms, returns go to the queue. If a
+ * waiter is woken before that and finds the connection taken again, returns wake nobody for the
+ * rest of that time, or each would cost two switches of thread.
  *
  * A return publishes its slot and then looks for sleepers, with no fence between, which would cost
  * a quarter of the cycle. So it can miss a waiter that is just falling asleep, and be missed by it.
- * That is why a waiter's first sleep is short, after which it looks at the slots again. It then
- * also finds what was returned while returns woke nobody.
+ *
+ * For both reasons, a waiter that may still be overtaken looks at the slots every 2 ms.
  */
 #include "pool/internal.h"
 
 enum {
-	OVERTAKE_MICROS = 1000,
-	FIRST_SLEEP_MS = 2
+	OVERTAKE_MICROS = 10000,
+	SHORT_SLEEP_MS = 2
 };
 
 #define LOAD_RELAXED(field) atomic_load_explicit(&(field), memory_order_relaxed)
@@ -117,12 +117,17 @@ void waiters_give_up(struct pool *pool)
 	}
 }
 
+static bool may_be_overtaken(const struct waiter *waiter)
+{
+	return clock_micros() - waiter->since_micros < OVERTAKE_MICROS;
+}
+
 /* A waiter that has only just come competes with new borrowers for what was returned. */
 static void wake_waiters(struct pool *pool)
 {
 	struct waiter *waiter = pool->waiters;
 
-	if (waiter && clock_micros() - waiter->since_micros >= OVERTAKE_MICROS) {
+	if (waiter && !may_be_overtaken(waiter)) {
 		pool_maintain(pool);
 		return;
 	}
@@ -164,7 +169,9 @@ static void wait_in_queue(struct pool *pool, struct waiter *waiter, struct deadl
 	*find_link(pool, NULL) = waiter;
 	while (!waiter->slot && !waiter->failed) {
 		struct deadline until =
-			waiter->asleep ? by : deadline_sooner(by, deadline_after(FIRST_SLEEP_MS));
+			waiter->asleep && !may_be_overtaken(waiter)
+				? by
+				: deadline_sooner(by, deadline_after(SHORT_SLEEP_MS));
 		bool was_woken = slept && !waiter->asleep;
 
 		set_asleep(pool, waiter, true);
