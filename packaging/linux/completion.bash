@@ -4,7 +4,7 @@
 _smsbridge() {
 	local word=${COMP_WORDS[COMP_CWORD]} choices=
 	if [[ $COMP_CWORD == 1 ]]; then
-		choices="--help --version $("$1" --help | sed -n 's/^  \([a-z]*\) .*/\1/p')"
+		choices="--help --version $("$1" --help | sed -n 's/^  \([a-z][a-z-]*\) .*/\1/p')"
 	elif [[ $word == -* ]]; then
 		choices=$("$1" "${COMP_WORDS[1]}" --help 2>/dev/null | sed -n 's/^  \(--[a-z-]*\).*/\1/p')
 	fi
