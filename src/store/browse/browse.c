@@ -8,8 +8,9 @@
 #include <stdio.h>
 #include <string.h>
 
-/* With a plain comparison, the planner may scan that status's whole index for a few keys. */
+/* With a plain comparison, the planner may scan a whole status or campaign for a few keys. */
 #define STATUS " [[AND COALESCE(status, '') IN (:status, :other_status)]]"
+#define CAMPAIGN " [[AND COALESCE(campaign, '') = :campaign]]"
 /* Only a first sieve; see match.h. */
 #define TEXT " [[AND lower(body) LIKE :text]]"
 #define BETWEEN(column) " [[AND " column " >= :since]] [[AND " column " < :until]]"
@@ -19,10 +20,9 @@ const struct listing outbox_listing = {
 	"recipient, body, status, priority, route, want_report, flash, client_ref, created_ms, "
 	"send_ms, expires_ms, sent_ms, delivered_ms, node, modem, parts, attempts, error_code, "
 	"error_text, campaign, created_by, replaced, sender",
-	STATUS
-	" [[AND COALESCE(replaced, 0) <> :left_out]]"
-	" [[AND modem = :modem]] [[AND client_ref = :client_ref]]"
-	" [[AND campaign = :campaign]] [[AND created_by = :created_by]]" TEXT BETWEEN("created_ms"),
+	STATUS " [[AND COALESCE(replaced, 0) <> :left_out]]"
+	       " [[AND modem = :modem]] [[AND client_ref = :client_ref]]" CAMPAIGN
+	       " [[AND created_by = :created_by]]" TEXT BETWEEN("created_ms"),
 	{ "t recipient",   "t body",     "t status",       "n priority",   "t route",
 	  "b want_report", "b flash",    "t client_ref",   "m created_at", "m send_at",
 	  "m expires_at",  "m sent_at",  "m delivered_at", "t node",       "t modem",
