@@ -19,13 +19,19 @@ ROUNDS = 5
 SEND_MS = 100
 FEWEST = 9000  # rows a round, so that the writers outlast a modem's first part
 
-PLAIN_TABLE = {
-    "postgres": ["CREATE TABLE plain (LIKE sms_outbox INCLUDING DEFAULTS INCLUDING IDENTITY, "
-                 "PRIMARY KEY (id))"],
-    "mysql": ["CREATE TABLE plain LIKE sms_outbox",
-              "ALTER TABLE plain DROP KEY sms_outbox_queued, DROP KEY sms_outbox_client_ref, "
-              "DROP COLUMN client_key"],
-}
+
+def create_plain_table(database):
+    """The outbox's columns, with no index but its key and no column that the server computes."""
+    if database.engine == "postgres":
+        database.execute("CREATE TABLE plain (LIKE sms_outbox INCLUDING DEFAULTS "
+                         "INCLUDING IDENTITY, PRIMARY KEY (id))")
+        return
+    database.execute("CREATE TABLE plain LIKE sms_outbox")
+    drops = {f"DROP KEY {row['Key_name']}" for row in database.query("SHOW INDEX FROM plain")
+             if row["Key_name"] != "PRIMARY"}
+    drops |= {f"DROP COLUMN {row['Field']}" for row in database.query("SHOW COLUMNS FROM plain")
+              if "STORED" in row["Extra"] or "VIRTUAL" in row["Extra"]}
+    database.execute(f"ALTER TABLE plain {', '.join(drops)}")
 
 
 def writers(database, sql, count, folder):
@@ -60,8 +66,7 @@ def writers_rates(engine):
     attached, alone, plain = [], [], []
     with rig(smsbridge_on, engine, modems=8, send_ms=SEND_MS) as (sender, simulator):
         database = sender.database
-        for sql in PLAIN_TABLE[engine]:
-            database.execute(sql)
+        create_plain_table(database)
         for _ in range(ROUNDS):
             before = parts_sent(simulator)
             attached.append(insert_rate(database, "sms_outbox"))
