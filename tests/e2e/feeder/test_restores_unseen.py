@@ -117,3 +117,14 @@ def test_a_failover_that_a_node_sleeps_through(nodes, database, simulator, how):
         sender.signal(signal.SIGCONT)
     send(database)
     assert_sent_once(database, simulator)
+
+
+@pytest.mark.slow
+def test_a_rebuilt_outbox_only_pauses_the_sending(nodes, database, simulator):
+    send_all(nodes[1], database)
+    database.execute("VACUUM FULL sms_outbox" if database.engine == "postgres"
+                     else "ALTER TABLE sms_outbox FORCE")
+    for node in nodes:
+        node.wait_log("has gone back in time")
+    send(database)
+    assert_sent_once(database, simulator)
