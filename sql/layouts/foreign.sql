@@ -99,6 +99,15 @@ ORDER BY {by_priority} {limit 1}
 -- statement: next_priority_in_tail
 {next_priority}
 
+-- statement: next_due_priority
+{next_priority}
+
+-- statement: newest
+SELECT {text {key_column}} row_key, {priority} row_priority, {flag {is_queued}} row_due
+FROM {table} {passing}
+WHERE {key_fits} [[AND {key_column} > :after_key]] [[AND {key_column} < :before_key]]
+ORDER BY {key_column} DESC {limit :limit}
+
 -- The highest and the lowest priority of 32 bits also stand for all that lie beyond them.
 -- statement: unscheduled
 SELECT {row} FROM {table} {passing}
@@ -191,6 +200,11 @@ ORDER BY {key_column} {content_order}
 SELECT row_key, token, status FROM {own}claims
 WHERE status IN ('sending', 'unknown') AND node = :node AND outbox = {table_name}
     AND (status = 'sending' OR error_code = 'node_lost')
+
+-- As in native.sql.
+-- statement: has_upkeep
+SELECT {flag EXISTS ({held}) OR EXISTS (SELECT 1 FROM {own}blocklist WHERE unkeyed = 1)}
+FROM {own}schema WHERE version = 1
 
 -- Writing results ----------------------------------------------------------------------------
 

@@ -71,11 +71,17 @@ ORDER BY priority DESC {limit 1}
 
 -- statement: next_priority_in_tail
 SELECT priority FROM {own}outbox {passing}
-WHERE id >= :first_key AND {unindexed_status} = 'queued' [[AND priority < :below]] AND {has_fallen_due}
+WHERE {unindexed_status} = 'queued' [[AND id >= :first_key]] [[AND priority < :below]]
+    AND {has_fallen_due}
 ORDER BY priority DESC {limit 1}
 
 -- statement: last_key
 SELECT id FROM {own}outbox {passing} ORDER BY id DESC {limit 1}
+
+-- statement: newest
+SELECT id, priority, {flag status = 'queued' AND {is_unchanged} AND {has_fallen_due}} row_due
+FROM {own}outbox {passing} WHERE 1 = 1 [[AND id > :after_key]] [[AND id < :before_key]]
+ORDER BY id DESC {limit :limit}
 
 -- statement: unscheduled
 SELECT {row} FROM {queued_rows} AND priority = :priority {and_not_skipped} AND {is_unchanged}
@@ -121,14 +127,24 @@ SELECT {whole_row} FROM {own}outbox
 WHERE id IN ({list}) AND {unindexed_status} = 'sending'
     AND COALESCE(node, {name ''}) = :node AND {claim_is_current}
 
+-- Without the hint, MySQL reads the whole table once a tenth of its rows are held or unknown.
 -- statement: held
-SELECT id, claim_token, status FROM {own}outbox
+SELECT id, claim_token, status FROM {own}outbox {index {own}outbox_queued}
 WHERE {is_held} AND node = :node
     AND (status = 'sending' OR error_code = 'node_lost') AND {claim_is_current}
 
 -- statement: held_elsewhere
 SELECT id, {substr recipient, 1, 255}, priority, node FROM {own}outbox
 WHERE {is_held} AND status = 'sending' AND node <> :node AND {campaign_runs}
+
+-- Whether a node that holds no row has a reason to read the rows that it might hold, the changed
+-- rows or the blocklist. It saves an idle node two queries a second.
+-- statement: has_upkeep
+SELECT {flag EXISTS ({held})
+    OR EXISTS (SELECT 1 FROM {own}outbox {index {own}outbox_changed} {passing}
+        WHERE {changed {is_changed}})
+    OR EXISTS (SELECT 1 FROM {own}blocklist WHERE unkeyed = 1)}
+FROM {own}schema WHERE version = 1
 
 -- Writing results ----------------------------------------------------------------------------
 

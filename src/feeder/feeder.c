@@ -72,7 +72,8 @@ static const struct {
 	[TASK_WRITE_BACK] = { "writing results", SECOND, 50, SIGNAL_RESULTS },
 	[TASK_GIVE_BACK] = { "giving rows back", NEVER, 50, SIGNAL_SURPLUS },
 	[TASK_USAGE] = { "writing the usage", SECOND, 0, 0 },
-	[TASK_BLOCKLIST] = { "reading the blocklist", SECOND, 0, 0 },
+	[TASK_IDLE_CHECK] = { "looking for work", NEVER, 0, 0 },
+	[TASK_BLOCKLIST] = { "reading the blocklist", NEVER, 0, 0 },
 	[TASK_REVIEW] = { "reviewing changed rows", NEVER, 0, 0 },
 	[TASK_RECONCILE] = { "checking held rows", NEVER, 0, SIGNAL_ROW_CHECK },
 	[TASK_CANCEL] = { "cancelling a campaign's rows", NEVER, 0, 0 },
@@ -81,10 +82,24 @@ static const struct {
 	[TASK_PHONES] = { "indexing phone numbers", NEVER, 0, 0 },
 };
 
+/* Any failure but a lost connection is left to the task that it concerns, which can name it. */
+static bool check_for_idleness(struct task_env *env, struct task_error *error)
+{
+	bool has_upkeep = true;
+
+	task_schedule(env, TASK_BLOCKLIST, 0);
+	if (env->reconciled && !source_held(env->source) &&
+	    !task_check(env, outbox_has_upkeep(&env->outbox, &has_upkeep), error))
+		return !task_lost_connection(error);
+	env->idle = !has_upkeep;
+	return true;
+}
+
 static bool run(struct feeder *feeder, enum task task, struct task_error *error)
 {
 	switch (task) {
 	case TASK_HEARTBEAT:
+		task_schedule(&feeder->env, TASK_IDLE_CHECK, 0);
 		return heartbeat_send(&feeder->heartbeat, error);
 	case TASK_SURVEY:
 		return surveyor_step(&feeder->surveyor, error);
@@ -98,10 +113,12 @@ static bool run(struct feeder *feeder, enum task task, struct task_error *error)
 		return give_back(&feeder->writer, error);
 	case TASK_USAGE:
 		return database_limit_step(&feeder->limit, error);
+	case TASK_IDLE_CHECK:
+		return check_for_idleness(&feeder->env, error);
 	case TASK_BLOCKLIST:
-		return blocklist_review(&feeder->blocklist, error);
+		return feeder->env.idle || blocklist_review(&feeder->blocklist, error);
 	case TASK_REVIEW:
-		return review_changes(&feeder->reviewer, error);
+		return feeder->env.idle || review_changes(&feeder->reviewer, error);
 	case TASK_RECONCILE:
 		return reconcile_step(&feeder->reconciler, error);
 	case TASK_CANCEL:
@@ -245,6 +262,7 @@ static void perform_due(struct feeder *feeder)
 		for (enum task task = 0; connected && task < TASK_COUNT; task++)
 			if (time_of(feeder, task) <= clock_now())
 				connected = perform(feeder, task, &error);
+		feeder->env.idle = false;
 		session_return(&feeder->env.session);
 	}
 	note_connection(feeder, connected ? NULL : &error.why);
@@ -338,7 +356,7 @@ static void connect_tasks(struct feeder *feeder)
 	feeder->receiver = (struct receiver){ .env = env, .heartbeat = heartbeat };
 	feeder->blocklist = (struct blocklist_review){ .env = env };
 	feeder->retention = (struct retention_walks){ env, .heartbeat = heartbeat };
-	feeder->phones = (struct phone_indexing){ env, .task = TASK_PHONES };
+	feeder->phones = (struct phone_indexing){ .env = env };
 	env->phones = &feeder->phones;
 	feeder->foreign = (struct foreign_tasks){ env, .scheduler = feeder->scheduler };
 }

@@ -6,8 +6,13 @@
 
 struct phone_indexing {
 	struct task_env *env;
-	enum task task; /* the one that runs phone_indexing_step */
 	msec new_rows_due[PHONE_LIST_COUNT];
+	msec new_rows_pause; /* it grows while nothing happens */
+
+	/* Once the rows of the start are done, the outbox's new rows are indexed as this allows. */
+	bool caught_up;
+	int64_t allowance; /* in rows */
+	msec allowed_at;
 
 	/* What tells a burst. */
 	msec looked_at;
@@ -20,9 +25,9 @@ struct phone_indexing {
 	size_t claimed_count;
 
 	/* Once a day everything is compared, which also forgets the rows that were deleted. */
-	struct id_range laps[PHONE_LIST_COUNT];
-	msec lap_due;
-	msec lap_step_due;
+	struct id_range passes[PHONE_LIST_COUNT];
+	msec pass_due;
+	msec pass_step_due;
 };
 
 void phone_indexing_note_claim(struct phone_indexing *indexing, const struct row_key *key);

@@ -60,9 +60,17 @@ static bool read_own_rows(struct reconciler *reconciler, struct held_rows *witho
 		error);
 }
 
+static bool check_and_skip_row(void *source, const struct row_claim *claim)
+{
+	source_check_row(source, claim);
+	return true;
+}
+
 static bool reconcile_own(struct reconciler *reconciler, struct task_error *error)
 {
-	struct held_rows rows = { .is_known = source_check_row,
+	/* Most rows without a job then only wait for their results, and are not worth reading. */
+	bool put_off = reconciler->env->reconciled && reconciler->writer->results_behind;
+	struct held_rows rows = { .is_known = put_off ? check_and_skip_row : source_check_row,
 		                  .context = reconciler->env->source };
 	size_t retaken = 0;
 	bool read = read_own_rows(reconciler, &rows, error) &&
@@ -85,9 +93,6 @@ static bool reconcile_own(struct reconciler *reconciler, struct task_error *erro
 		rows.count = sending;
 		source_end_row_check(reconciler->env->source);
 	}
-	/* Most of these rows then only wait for their results, and would be read whole each second.
-	 */
-	bool put_off = reconciler->env->reconciled && reconciler->writer->results_behind;
 	bool done = read && (put_off || adopt(reconciler, &rows, error));
 	free(rows.items);
 	return done;
@@ -165,7 +170,8 @@ static bool check_and_confirm(struct reconciler *reconciler, struct task_error *
 	int64_t beats = own ? own->beats : 0;
 	int64_t began = clock_micros();
 
-	if (!campaigns_follow(reconciler->campaigns, error) || !reconcile_own(reconciler, error))
+	if (!campaigns_follow(reconciler->campaigns, error) ||
+	    !(reconciler->env->idle || reconcile_own(reconciler, error)))
 		return false;
 	heartbeat->self.checked_beat = beats;
 	pthread_mutex_lock(&status->lock);

@@ -35,7 +35,7 @@ static msec apparent_age(const struct retention_walks *walks, msec keep)
 	return now - cutoff;
 }
 
-static msec lap_pause(msec keep)
+static msec pass_pause(msec keep)
 {
 	return keep ? least(keep / 10, HOUR) : HOUR;
 }
@@ -52,8 +52,8 @@ static bool trim_outbox(struct retention_walks *walks, msec *pause, struct task_
 		return false;
 	walks->outbox_after = retention.after;
 	*pause = retention.after.text[0] ? STEP_PAUSE
-	                                 : least(lap_pause(settings->delete_after),
-	                                         lap_pause(settings->blank_after));
+	                                 : least(pass_pause(settings->delete_after),
+	                                         pass_pause(settings->blank_after));
 	return true;
 }
 
@@ -73,7 +73,7 @@ static bool trim_inbox(struct retention_walks *walks, msec *pause, struct task_e
 			       "deleting old received messages needs SELECT, UPDATE and DELETE "
 			       "on %sinbox",
 			       sql_own_prefix(walks->env->settings));
-	*pause = walks->inbox_after ? STEP_PAUSE : lap_pause(keep);
+	*pause = walks->inbox_after ? STEP_PAUSE : pass_pause(keep);
 	return true;
 }
 

@@ -9,7 +9,7 @@ enum {
 	LOCKED_PLACES = 4093
 };
 
-static const msec LAP_PAUSE = 3 * SECOND;
+static const msec PASS_PAUSE = 3 * SECOND;
 /* A row that has been due for less than this is not counted. */
 static const msec PATIENCE = 5 * SECOND;
 static const msec FLOOD_PATIENCE = 15 * SECOND;
@@ -29,10 +29,10 @@ struct stall_scan {
 
 	struct config *config; /* held, as the lists have its lanes */
 	struct waiting_list shown;
-	struct waiting_list counted; /* so far in this lap */
+	struct waiting_list counted; /* so far in this pass */
 	int64_t next_micros;
 
-	bool in_lap;
+	bool in_pass;
 	int64_t priority;
 	enum outbox_stream stream;
 	struct outbox_position after;
@@ -211,23 +211,23 @@ static bool walk_on(struct stall_scan *scan, struct task_error *error)
 		return false;
 	scan->priority = priority;
 	scan->stream = 0;
-	scan->in_lap = priority != -NEVER;
+	scan->in_pass = priority != -NEVER;
 	return true;
 }
 
-static void begin_lap(struct stall_scan *scan)
+static void begin_pass(struct stall_scan *scan)
 {
-	scan->in_lap = true;
+	scan->in_pass = true;
 	scan->priority = NEVER;
 	scan->stream = STREAM_COUNT;
 	scan->after = (struct outbox_position){ 0 };
 	scan->counted.count = 0;
 }
 
-/* A long lap shows what it has found so far, where that is more than the last one found. */
+/* A long pass shows what it has found so far, where that is more than the last one found. */
 static void show(struct stall_scan *scan)
 {
-	if (!scan->in_lap)
+	if (!scan->in_pass)
 		scan->shown.count = 0;
 	for (size_t i = 0; i < scan->counted.count; i++) {
 		const struct waiting *counted = &scan->counted.items[i];
@@ -246,23 +246,23 @@ bool stall_scan_step(struct stall_scan *scan, bool backlog, struct task_error *e
 		config_release(scan->config);
 		scan->config = config_hold(scan->env->config);
 		scan->shown.count = 0;
-		scan->in_lap = false;
+		scan->in_pass = false;
 	}
-	if (now < scan->next_micros || !(scan->in_lap || backlog || scan->shown.count))
+	if (now < scan->next_micros || !(scan->in_pass || backlog || scan->shown.count))
 		return true;
-	if (!scan->in_lap)
-		begin_lap(scan);
+	if (!scan->in_pass)
+		begin_pass(scan);
 	/* Calls may be rare, so each can make up for a second's rest. */
 	scan->next_micros = greatest(scan->next_micros, now - SECOND * 1000);
-	while (scan->in_lap && scan->next_micros <= now) {
+	while (scan->in_pass && scan->next_micros <= now) {
 		int64_t began = clock_micros();
 
 		if (!walk_on(scan, error))
 			return false;
 		scan->next_micros += REST_FACTOR * (clock_micros() - began);
 	}
-	if (!scan->in_lap)
-		scan->next_micros = greatest(scan->next_micros, now + LAP_PAUSE * 1000);
+	if (!scan->in_pass)
+		scan->next_micros = greatest(scan->next_micros, now + PASS_PAUSE * 1000);
 	show(scan);
 	return true;
 }

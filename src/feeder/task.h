@@ -21,6 +21,7 @@ enum task {
 	TASK_WRITE_BACK,
 	TASK_GIVE_BACK,
 	TASK_USAGE,
+	TASK_IDLE_CHECK,
 	TASK_BLOCKLIST,
 	TASK_REVIEW,
 	TASK_RECONCILE,
@@ -51,6 +52,7 @@ struct task_env {
 	msec due[TASK_COUNT];
 	msec not_before[TASK_COUNT];
 	bool reconciled; /* while false, claiming waits for TASK_RECONCILE */
+	bool idle; /* TASK_IDLE_CHECK has just found that the next three have nothing to read */
 };
 
 struct task_error {

@@ -4,6 +4,8 @@
 #include "database/database.h"
 #include "store/row.h"
 
-/* Deletes some labels from before `cutoff`, but not of rows that may still be sent. `after` is ""
- * at a lap's end. */
+/*
+ * Deletes some labels from before `cutoff`, but not of rows that may still be sent. `after` is ""
+ * after the last.
+ */
 MUST_USE bool labels_prune(struct session *session, msec cutoff, struct row_key *after);

@@ -82,6 +82,18 @@ MUST_USE bool outbox_scan(const struct outbox *outbox, int priority, enum outbox
                           const struct outbox_position *after, size_t limit,
                           struct outbox_reader reader);
 
+struct newest_row {
+	struct row_key key;
+	int priority;
+	bool due; /* and queued */
+};
+
+/* Up to `limit` rows of any status, from the highest key down. Neither end of `between` counts. */
+MUST_USE bool outbox_newest(const struct outbox *outbox, const struct key_range *between,
+                            size_t limit,
+                            void (*on_row)(void *context, const struct newest_row *row),
+                            void *context);
+
 /* The rest takes at most OUTBOX_BATCH rows a call. */
 
 /* Reads the rows that it got. They count only if this returns true. */
@@ -114,6 +126,9 @@ MUST_USE bool outbox_states(const struct outbox *outbox, const struct row_key *k
 /* What `node` is sending, and as ROW_UNKNOWN what it lost by being called dead. Sorted by key. */
 MUST_USE bool outbox_held(const struct outbox *outbox, const char *node, struct held_rows *rows);
 
+/* Whether this node has held rows, a row was changed, or a blocked number is new. One query. */
+MUST_USE bool outbox_has_upkeep(const struct outbox *outbox, bool *has_upkeep);
+
 struct foreign_reader {
 	void (*on_row)(void *context, const char *node, const struct outbox_row *row);
 	void *context;
@@ -139,7 +154,7 @@ struct review {
 	/* Is it certain that nothing has left under this claim? */
 	bool (*is_unused)(void *context, const struct row_claim *claim);
 	void *context;
-	struct row_key after; /* in and out: where the next batch begins; "" at a lap's end */
+	struct row_key after; /* in and out: where the next batch begins; "" after the last */
 	struct row_key keys[OUTBOX_BATCH];
 	size_t count;
 };
@@ -162,5 +177,5 @@ struct retention {
 	struct row_key after; /* how far the walk through the table has come */
 };
 
-/* Deletes or blanks the old finished rows among the next few. `after` is "" at a lap's end. */
+/* Deletes or blanks the old finished rows among the next few. `after` is "" after the last. */
 MUST_USE bool outbox_retire(const struct outbox *outbox, struct retention *retention);

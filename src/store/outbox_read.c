@@ -193,7 +193,9 @@ bool outbox_next_priority(const struct outbox *outbox, int64_t *priority)
 	const struct layout *layout = outbox->session->layout;
 	struct db_value below = *priority == NEVER ? db_text(NULL) : db_number(*priority);
 	bool listed = ranges_next_priority(ranges, *priority, priority);
-	const char *text = listed ? layout->next_priority_in_tail : layout->next_priority;
+	const char *text = listed                     ? layout->next_priority_in_tail
+	                   : ranges->lists_priorities ? layout->next_due_priority
+	                                              : layout->next_priority;
 
 	if (!listed)
 		*priority = -NEVER;
@@ -281,6 +283,44 @@ bool outbox_scan(const struct outbox *outbox, int priority, enum outbox_stream s
 	 */
 	return (!after->key.text[0] || scan_with(layout->scheduled_same_time, scan)) &&
 	       scan_with(layout->scheduled_later, scan);
+}
+
+struct newest_reader {
+	void (*on_row)(void *context, const struct newest_row *row);
+	void *context;
+};
+
+static void read_newest(void *context, const struct db_value *cells)
+{
+	const struct newest_reader *reader = context;
+	struct newest_row row = { .priority = priority_of(&cells[1]), db_to_number(&cells[2]) };
+
+	row_key_read(&row.key, cells);
+	reader->on_row(reader->context, &row);
+}
+
+bool outbox_newest(const struct outbox *outbox, const struct key_range *between, size_t limit,
+                   void (*on_row)(void *context, const struct newest_row *row), void *context)
+{
+	const struct sql_argument *arguments =
+		SQL_ARGUMENTS({ "after_key", sql_text_or_null(between->first.text) },
+	                      { "before_key", sql_text_or_null(between->last.text) },
+	                      { "limit", db_number((int64_t)limit) });
+
+	return sql_run(outbox->session,
+	               &(struct sql_call){ outbox->session->layout->newest, arguments,
+	                                   .on_row = read_newest,
+	                                   .context = &(struct newest_reader){ on_row, context } });
+}
+
+bool outbox_has_upkeep(const struct outbox *outbox, bool *has_upkeep)
+{
+	int64_t found = 1;
+	bool asked = sql_number(outbox->session, outbox->session->layout->has_upkeep,
+	                        SQL_ARGUMENTS({ "node", db_text(outbox->node) }), &found);
+
+	*has_upkeep = found;
+	return asked;
 }
 
 bool outbox_read_whole(const struct outbox *outbox, const char *text, const struct key_list *keys,

@@ -38,7 +38,7 @@ static bool run_for_each(const struct outbox *outbox, const char *text, const st
 	return true;
 }
 
-/* Locks first, so that a row which the application has locked is left for the next lap. */
+/* Locks first, so that a row which the application has locked is left for the next pass. */
 static bool retire_with(const struct outbox *outbox, const char *text, const struct key_list *keys)
 {
 	struct found_keys locked = { .list.count = 0 };

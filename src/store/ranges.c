@@ -24,59 +24,65 @@ int priority_of(const struct db_value *cell)
 }
 
 /* The place of the first listed priority that is below `below`. */
-static size_t place_below(const struct key_ranges *ranges, int64_t below)
+static size_t place_below(const struct due_priorities *list, int64_t below)
 {
 	size_t place = 0;
 
-	while (place < ranges->due_count && ranges->due[place].priority >= below)
+	while (place < list->count && list->items[place].priority >= below)
 		place++;
 	return place;
 }
 
-void ranges_note_due(struct key_ranges *ranges, int priority, const struct key_range *keys,
+void ranges_note_due(struct due_priorities *list, int priority, const struct key_range *keys,
                      size_t index)
 {
-	size_t place = place_below(ranges, (int64_t)priority + 1);
+	size_t place = place_below(list, (int64_t)priority + 1);
+	struct due_priority *due = &list->items[place];
 
-	if (place == PRIORITIES_MOST)
-		return;
-	struct due_priority *due = &ranges->due[place];
-
-	if (place == ranges->due_count || due->priority != priority) {
-		ranges->due_count += ranges->due_count < PRIORITIES_MOST;
-		memmove(due + 1, due, (ranges->due_count - place - 1) * sizeof *due);
-		*due = (struct due_priority){ priority, .keys.first = keys->first,
-			                      .first_range = index };
+	if (place == list->count || due->priority != priority) {
+		list->lacks_lowest |= list->count == PRIORITIES_MOST;
+		if (place == PRIORITIES_MOST)
+			return;
+		list->count += list->count < PRIORITIES_MOST;
+		memmove(due + 1, due, (list->count - place - 1) * sizeof *due);
+		*due = (struct due_priority){ priority, (uint8_t)index, .first_key = INT64_MIN };
+		if (keys->first.text[0])
+			due->first_key = row_key_number(&keys->first);
 	}
-	due->keys.last = keys->last;
-	due->last_range = index;
+	due->last_key = row_key_number(&keys->last);
+	due->last_range = (uint8_t)index;
+}
+
+static bool is_listed(const struct key_ranges *ranges, size_t place)
+{
+	return ranges->lists_priorities && (place < ranges->due.count || !ranges->due.lacks_lowest);
 }
 
 bool ranges_next_priority(const struct key_ranges *ranges, int64_t below, int64_t *priority)
 {
-	size_t place = place_below(ranges, below);
+	size_t place = place_below(&ranges->due, below);
 
-	*priority = place < ranges->due_count ? ranges->due[place].priority : -NEVER;
-	return ranges->lists_priorities && place < PRIORITIES_MOST;
+	*priority = place < ranges->due.count ? ranges->due.items[place].priority : -NEVER;
+	return is_listed(ranges, place);
 }
 
 bool ranges_narrow(const struct key_ranges *ranges, size_t index, int priority,
                    struct key_range *range)
 {
-	size_t place = place_below(ranges, (int64_t)priority + 1);
+	size_t place = place_below(&ranges->due, (int64_t)priority + 1);
 
 	*range = ranges->items[index];
-	if (!ranges->lists_priorities || index + 1 == ranges->count || place == PRIORITIES_MOST)
+	if (index + 1 == ranges->count || !is_listed(ranges, place))
 		return true;
-	const struct due_priority *due = &ranges->due[place];
+	const struct due_priority *due = &ranges->due.items[place];
 
-	if (place == ranges->due_count || due->priority != priority || index < due->first_range ||
+	if (place == ranges->due.count || due->priority != priority || index < due->first_range ||
 	    index > due->last_range)
 		return false;
-	if (index == due->first_range)
-		range->first = due->keys.first;
+	if (index == due->first_range && due->first_key != INT64_MIN)
+		range->first = row_key_of(due->first_key);
 	if (index == due->last_range)
-		range->last = due->keys.last;
+		range->last = row_key_of(due->last_key);
 	return true;
 }
 

@@ -8,7 +8,7 @@
 
 enum {
 	RANGES_MOST = 32,
-	PRIORITIES_MOST = 64
+	PRIORITIES_MOST = 1024
 };
 
 /* Both ends count. An empty key is no bound. */
@@ -20,9 +20,16 @@ struct key_range {
 /* Before the tail, this priority has due rows only between these keys, in these ranges. */
 struct due_priority {
 	int priority;
-	struct key_range keys;
-	size_t first_range;
-	size_t last_range;
+	uint8_t first_range;
+	uint8_t last_range;
+	int64_t first_key; /* INT64_MIN is no bound */
+	int64_t last_key;
+};
+
+struct due_priorities {
+	struct due_priority items[PRIORITIES_MOST]; /* in falling order */
+	size_t count;
+	bool lacks_lowest;
 };
 
 struct key_ranges {
@@ -31,20 +38,18 @@ struct key_ranges {
 
 	/* So many rows wait that only the tail is asked which priorities are due. */
 	bool lists_priorities;
-	struct due_priority due[PRIORITIES_MOST]; /* the highest, in falling order */
-	size_t due_count;
+	struct due_priorities due;
 };
 
 /* For keys that are whole numbers, as they are wherever priorities are listed. */
 int64_t row_key_number(const struct row_key *key);
 struct row_key row_key_of(int64_t number);
 
-/* Someone else's column may hold more than an int. Such a priority counts as the nearest that fits.
- */
+/* A priority that does not fit in an int counts as the nearest that does. */
 int priority_of(const struct db_value *cell);
 
 /* Notes due rows in `keys`, which lie in the range with that index and after all noted so far. */
-void ranges_note_due(struct key_ranges *ranges, int priority, const struct key_range *keys,
+void ranges_note_due(struct due_priorities *list, int priority, const struct key_range *keys,
                      size_t index);
 
 /* The highest listed priority below `below`, or -NEVER. False if the list cannot say. */

@@ -2,12 +2,12 @@
 
 #include "database/sql.h"
 
-#include <string.h>
-
 enum {
 	STRETCH = 1000,
 	/* The tail is never shorter, so that inserts which commit out of order still land in it. */
-	TAIL = 200
+	TAIL = 200,
+	/* Not even old rows leave it all, or one key far above the others would hide new rows. */
+	SHORTEST_TAIL = 16
 };
 
 /* As long as a pass over a million waiting rows. */
@@ -63,7 +63,8 @@ static void read_priority(void *context, const struct db_value *cells)
 
 	surveyed->live_rows += db_to_number(&cells[1]);
 	if (due)
-		ranges_note_due(&surveyed->ranges, priority_of(cells), &live->keys, live->index);
+		ranges_note_due(&surveyed->ranges.due, priority_of(cells), &live->keys,
+		                live->index);
 	if (due || soon)
 		ranges_note_due(&surveyed->soon, priority_of(cells), &live->keys, live->index);
 	if (soon)
@@ -77,8 +78,7 @@ bool survey_note_time(struct survey *survey)
 
 	if (!known->soon_at || clock_now() < known->soon_at)
 		return false;
-	memcpy(known->ranges.due, known->soon.due, sizeof known->ranges.due);
-	known->ranges.due_count = known->soon.due_count;
+	known->ranges.due = known->soon;
 	known->soon_at = 0;
 	return true;
 }
@@ -128,8 +128,8 @@ static bool take_stretch(struct session *session, struct surveyed *surveyed, str
 	if (!ask(session, layout->unindexed ? layout->keys_from : layout->waiting_keys, keys,
 	         read_key, &stretch))
 		return false;
-	if (stretch.count)
-		surveyed->newest = stretch.latest[(stretch.count - 1) % (TAIL + 1)];
+	if (stretch.count > SHORTEST_TAIL)
+		surveyed->newest = stretch.latest[(stretch.count - 1 - SHORTEST_TAIL) % (TAIL + 1)];
 	if (stretch.count < 2 * (size_t)TAIL)
 		return true;
 	struct row_key next = stretch.latest[(stretch.count + 1) % (TAIL + 1)];
@@ -207,24 +207,29 @@ bool survey_priorities(struct session *session, struct key_ranges *ranges)
 	const struct layout *layout = session->layout;
 	struct key_ranges found = { .count = 1 };
 	int64_t priority = NEVER;
-	int64_t last_key = 0;
 
 	for (int count = 0; count <= FEW_PRIORITIES && priority != -NEVER; count++)
 		if (!next_priority(session, layout->next_priority, &priority))
 			return false;
 	found.lists_priorities = priority != -NEVER;
 	if (found.lists_priorities) {
-		if (!sql_number(session, layout->last_key, NULL, &last_key))
+		const struct sql_argument *arguments = SQL_ARGUMENTS(
+			{ "after_key", db_text(NULL) }, { "before_key", db_text(NULL) },
+			{ "limit", db_number(TAIL) });
+
+		if (!sql_run(session,
+		             &(struct sql_call){ layout->newest, arguments, .on_row = row_key_read,
+		                                 .context = &found.items[0].first }))
 			return false;
-		found.items[0].first = row_key_of(greatest(last_key, TAIL) - TAIL);
 		priority = NEVER;
 	}
-	for (int count = 0; count < PRIORITIES_MOST && priority != -NEVER; count++) {
+	for (int count = 0; count <= FEW_PRIORITIES && priority != -NEVER; count++) {
 		if (!next_priority(session, layout->next_due_priority, &priority))
 			return false;
 		if (priority != -NEVER)
-			ranges_note_due(&found, (int)priority, &found.items[0], 0);
+			ranges_note_due(&found.due, (int)priority, &found.items[0], 0);
 	}
+	found.due.lacks_lowest = priority != -NEVER;
 	*ranges = found;
 	return true;
 }

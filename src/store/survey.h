@@ -19,12 +19,11 @@ struct surveyed {
 	struct key_ranges ranges;
 	int64_t live_rows;     /* those that wait, or that we hold */
 	int64_t abandoned;     /* those that another gateway left in flight */
-	struct row_key newest; /* the highest key seen */
+	struct row_key newest; /* of the rows that may leave the tail when they are old */
 	bool ends_live;        /* the last stretch had live rows */
 
-	/* Its list of priorities, which also has those that fall due soon, takes over at `soon_at`.
-	 */
-	struct key_ranges soon;
+	/* This list also has the priorities that fall due soon. It takes over at `soon_at`. */
+	struct due_priorities soon;
 	msec soon_at; /* 0 for never */
 };
 

@@ -164,12 +164,20 @@ static bool is_busy(void *context, const char *node, const struct row_claim *cla
 
 static const struct row_key key = { "1" };
 
+static void pass_newest(void *context, const struct newest_row *row)
+{
+	(void)context;
+	(void)row;
+}
+
 static void search(const struct outbox *outbox, bool from_the_start)
 {
 	struct outbox_position after = { key, 1, "1" };
 	int64_t priority = from_the_start ? NEVER : 1;
 
 	ignore(outbox_next_priority(outbox, &priority));
+	ignore(outbox_newest(outbox, &(struct key_range){ key, key }, 9, pass_newest, NULL));
+	ignore(outbox_has_upkeep(outbox, &(bool){ false }));
 	for (enum outbox_stream stream = 0; stream < STREAM_COUNT; stream++)
 		ignore(outbox_scan(outbox, 1, stream,
 		                   from_the_start ? &(struct outbox_position){ 0 } : &after, 9,

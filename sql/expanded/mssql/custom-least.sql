@@ -27,6 +27,34 @@ AND (DATALENGTH(CAST("texts"."id" AS nvarchar(100)) COLLATE Latin1_General_100_B
 [[AND 0 < :below]]
 ORDER BY "texts"."id" OFFSET 0 ROWS FETCH NEXT 1 ROWS ONLY;
 
+-- next_due_priority
+SELECT 0
+FROM "texts" WITH (READPAST, READCOMMITTEDLOCK)
+WHERE ("texts"."state" = 'queued')
+AND 1 = 1
+AND (DATALENGTH(CAST("texts"."id" AS nvarchar(100)) COLLATE Latin1_General_100_BIN2) / 2 * CASE WHEN
+      CAST("texts"."id" AS nvarchar(100)) COLLATE Latin1_General_100_BIN2 LIKE '%[^ -~]%' THEN 3
+      ELSE 1 END) < 80
+[[AND "texts"."id" >= :first_key]]
+[[AND "texts"."id" <= :last_key]]
+[[AND 0 < :below]]
+ORDER BY "texts"."id" OFFSET 0 ROWS FETCH NEXT 1 ROWS ONLY;
+
+-- newest
+SELECT CAST("texts"."id" AS nvarchar(max)) row_key, 0 row_priority, CASE WHEN ("texts"."state" =
+      'queued')
+AND 1 = 1
+AND (DATALENGTH(CAST("texts"."id" AS nvarchar(100)) COLLATE Latin1_General_100_BIN2) / 2 * CASE WHEN
+      CAST("texts"."id" AS nvarchar(100)) COLLATE Latin1_General_100_BIN2 LIKE '%[^ -~]%' THEN 3
+      ELSE 1 END) < 80 THEN 1 ELSE 0 END row_due
+FROM "texts" WITH (READPAST, READCOMMITTEDLOCK)
+WHERE (DATALENGTH(CAST("texts"."id" AS nvarchar(100)) COLLATE Latin1_General_100_BIN2) / 2 * CASE
+      WHEN CAST("texts"."id" AS nvarchar(100)) COLLATE Latin1_General_100_BIN2 LIKE '%[^ -~]%' THEN
+      3 ELSE 1 END) < 80
+[[AND "texts"."id" > :after_key]]
+[[AND "texts"."id" < :before_key]]
+ORDER BY "texts"."id" DESC OFFSET 0 ROWS FETCH NEXT :limit ROWS ONLY;
+
 -- unscheduled
 SELECT CAST("texts"."id" AS nvarchar(max)) row_key, (SELECT c.token FROM smsbridge_claims c WHERE
       c.row_key = CAST("texts"."id" AS nvarchar(100)) COLLATE Latin1_General_100_BIN2 AND c.outbox =
@@ -133,6 +161,14 @@ WHERE status IN ('sending', 'unknown')
 AND node = :node
 AND outbox = 'texts'
 AND (status = 'sending' OR error_code = 'node_lost');
+
+-- has_upkeep
+SELECT CASE WHEN EXISTS (SELECT row_key, token, status FROM smsbridge_claims WHERE status IN
+      ('sending', 'unknown') AND node = :node AND outbox = 'texts' AND (status = 'sending' OR
+        error_code = 'node_lost')) OR EXISTS (SELECT 1 FROM smsbridge_blocklist WHERE unkeyed = 1)
+    THEN 1 ELSE 0 END
+FROM smsbridge_schema
+WHERE version = 1;
 
 -- lock_for_result
 SELECT CAST("texts"."id" AS nvarchar(max)), (SELECT c.token FROM smsbridge_claims c WHERE c.row_key

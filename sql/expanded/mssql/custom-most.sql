@@ -63,6 +63,70 @@ AND (DATALENGTH(CAST("app"."Outgoing Texts"."id" AS nvarchar(100)) COLLATE Latin
 ORDER BY COALESCE(CAST("app"."Outgoing Texts"."rank" AS bigint), 0) DESC OFFSET 0 ROWS FETCH NEXT 1
     ROWS ONLY;
 
+-- next_due_priority
+SELECT COALESCE(CAST("app"."Outgoing Texts"."rank" AS bigint), 0)
+FROM "app"."Outgoing Texts" WITH (READPAST, READCOMMITTEDLOCK)
+WHERE ("app"."Outgoing Texts"."state" IS NULL OR "app"."Outgoing Texts"."state" = '' OR
+      "app"."Outgoing Texts"."state" = N'待发')
+AND ("app"."Outgoing Texts"."not_before" IS NULL OR CASE WHEN
+      SQL_VARIANT_PROPERTY("app"."Outgoing Texts"."not_before", 'BaseType') = 'datetimeoffset' THEN
+      CAST("app"."Outgoing Texts"."not_before" AS datetimeoffset) ELSE
+      TODATETIMEOFFSET(CAST("app"."Outgoing Texts"."not_before" AS datetime2), DATEPART(tzoffset,
+          SYSDATETIMEOFFSET())) END <= SYSDATETIMEOFFSET() OR (CASE WHEN
+        SQL_VARIANT_PROPERTY("app"."Outgoing Texts"."not_before", 'BaseType') = 'datetimeoffset'
+        THEN CAST("app"."Outgoing Texts"."not_before" AS datetimeoffset) ELSE
+        TODATETIMEOFFSET(CAST("app"."Outgoing Texts"."not_before" AS datetime2), DATEPART(tzoffset,
+            SYSDATETIMEOFFSET())) END = CASE WHEN
+        SQL_VARIANT_PROPERTY("app"."Outgoing Texts"."made", 'BaseType') = 'datetimeoffset' THEN
+        CAST("app"."Outgoing Texts"."made" AS datetimeoffset) ELSE
+        TODATETIMEOFFSET(CAST("app"."Outgoing Texts"."made" AS datetime2), DATEPART(tzoffset,
+            SYSDATETIMEOFFSET())) END AND CASE WHEN
+        SQL_VARIANT_PROPERTY("app"."Outgoing Texts"."not_before", 'BaseType') = 'datetimeoffset'
+        THEN CAST("app"."Outgoing Texts"."not_before" AS datetimeoffset) ELSE
+        TODATETIMEOFFSET(CAST("app"."Outgoing Texts"."not_before" AS datetime2), DATEPART(tzoffset,
+            SYSDATETIMEOFFSET())) END <= CAST(SYSDATETIMEOFFSET() AS datetimeoffset(0))))
+AND (DATALENGTH(CAST("app"."Outgoing Texts"."id" AS nvarchar(100)) COLLATE Latin1_General_100_BIN2)
+      / 2 * CASE WHEN CAST("app"."Outgoing Texts"."id" AS nvarchar(100)) COLLATE
+      Latin1_General_100_BIN2 LIKE '%[^ -~]%' THEN 3 ELSE 1 END) < 80
+[[AND "app"."Outgoing Texts"."id" >= :first_key]]
+[[AND "app"."Outgoing Texts"."id" <= :last_key]]
+[[AND COALESCE(CAST("app"."Outgoing Texts"."rank" AS bigint), 0) < :below]]
+ORDER BY COALESCE(CAST("app"."Outgoing Texts"."rank" AS bigint), 0) DESC OFFSET 0 ROWS FETCH NEXT 1
+    ROWS ONLY;
+
+-- newest
+SELECT CAST("app"."Outgoing Texts"."id" AS nvarchar(max)) row_key,
+    COALESCE(CAST("app"."Outgoing Texts"."rank" AS bigint), 0) row_priority, CASE WHEN
+    ("app"."Outgoing Texts"."state" IS NULL OR "app"."Outgoing Texts"."state" = '' OR
+      "app"."Outgoing Texts"."state" = N'待发')
+AND ("app"."Outgoing Texts"."not_before" IS NULL OR CASE WHEN
+      SQL_VARIANT_PROPERTY("app"."Outgoing Texts"."not_before", 'BaseType') = 'datetimeoffset' THEN
+      CAST("app"."Outgoing Texts"."not_before" AS datetimeoffset) ELSE
+      TODATETIMEOFFSET(CAST("app"."Outgoing Texts"."not_before" AS datetime2), DATEPART(tzoffset,
+          SYSDATETIMEOFFSET())) END <= SYSDATETIMEOFFSET() OR (CASE WHEN
+        SQL_VARIANT_PROPERTY("app"."Outgoing Texts"."not_before", 'BaseType') = 'datetimeoffset'
+        THEN CAST("app"."Outgoing Texts"."not_before" AS datetimeoffset) ELSE
+        TODATETIMEOFFSET(CAST("app"."Outgoing Texts"."not_before" AS datetime2), DATEPART(tzoffset,
+            SYSDATETIMEOFFSET())) END = CASE WHEN
+        SQL_VARIANT_PROPERTY("app"."Outgoing Texts"."made", 'BaseType') = 'datetimeoffset' THEN
+        CAST("app"."Outgoing Texts"."made" AS datetimeoffset) ELSE
+        TODATETIMEOFFSET(CAST("app"."Outgoing Texts"."made" AS datetime2), DATEPART(tzoffset,
+            SYSDATETIMEOFFSET())) END AND CASE WHEN
+        SQL_VARIANT_PROPERTY("app"."Outgoing Texts"."not_before", 'BaseType') = 'datetimeoffset'
+        THEN CAST("app"."Outgoing Texts"."not_before" AS datetimeoffset) ELSE
+        TODATETIMEOFFSET(CAST("app"."Outgoing Texts"."not_before" AS datetime2), DATEPART(tzoffset,
+            SYSDATETIMEOFFSET())) END <= CAST(SYSDATETIMEOFFSET() AS datetimeoffset(0))))
+AND (DATALENGTH(CAST("app"."Outgoing Texts"."id" AS nvarchar(100)) COLLATE Latin1_General_100_BIN2)
+      / 2 * CASE WHEN CAST("app"."Outgoing Texts"."id" AS nvarchar(100)) COLLATE
+      Latin1_General_100_BIN2 LIKE '%[^ -~]%' THEN 3 ELSE 1 END) < 80 THEN 1 ELSE 0 END row_due
+FROM "app"."Outgoing Texts" WITH (READPAST, READCOMMITTEDLOCK)
+WHERE (DATALENGTH(CAST("app"."Outgoing Texts"."id" AS nvarchar(100)) COLLATE
+        Latin1_General_100_BIN2) / 2 * CASE WHEN CAST("app"."Outgoing Texts"."id" AS nvarchar(100))
+      COLLATE Latin1_General_100_BIN2 LIKE '%[^ -~]%' THEN 3 ELSE 1 END) < 80
+[[AND "app"."Outgoing Texts"."id" > :after_key]]
+[[AND "app"."Outgoing Texts"."id" < :before_key]]
+ORDER BY "app"."Outgoing Texts"."id" DESC OFFSET 0 ROWS FETCH NEXT :limit ROWS ONLY;
+
 -- unscheduled
 SELECT CAST("app"."Outgoing Texts"."id" AS nvarchar(max)) row_key, (SELECT c.token FROM
       smsbridge_claims c WHERE c.row_key = CAST("app"."Outgoing Texts"."id" AS nvarchar(100))
@@ -255,6 +319,14 @@ WHERE status IN ('sending', 'unknown')
 AND node = :node
 AND outbox = 'app.Outgoing Texts'
 AND (status = 'sending' OR error_code = 'node_lost');
+
+-- has_upkeep
+SELECT CASE WHEN EXISTS (SELECT row_key, token, status FROM smsbridge_claims WHERE status IN
+      ('sending', 'unknown') AND node = :node AND outbox = 'app.Outgoing Texts' AND (status =
+        'sending' OR error_code = 'node_lost')) OR EXISTS (SELECT 1 FROM smsbridge_blocklist WHERE
+      unkeyed = 1) THEN 1 ELSE 0 END
+FROM smsbridge_schema
+WHERE version = 1;
 
 -- lock_for_result
 SELECT CAST("app"."Outgoing Texts"."id" AS nvarchar(max)), (SELECT c.token FROM smsbridge_claims c

@@ -11,8 +11,8 @@ ORDER BY priority DESC OFFSET 0 ROWS FETCH NEXT 1 ROWS ONLY;
 -- next_priority_in_tail
 SELECT priority
 FROM sms_outbox WITH (READPAST, READCOMMITTEDLOCK)
-WHERE id >= :first_key
-AND COALESCE(status, '') = 'queued'
+WHERE COALESCE(status, '') = 'queued'
+[[AND id >= :first_key]]
 [[AND priority < :below]]
 AND (send_at IS NULL OR send_at <= SYSDATETIMEOFFSET())
 ORDER BY priority DESC OFFSET 0 ROWS FETCH NEXT 1 ROWS ONLY;
@@ -29,6 +29,20 @@ ORDER BY priority DESC OFFSET 0 ROWS FETCH NEXT 1 ROWS ONLY;
 SELECT id
 FROM sms_outbox WITH (READPAST, READCOMMITTEDLOCK)
 ORDER BY id DESC OFFSET 0 ROWS FETCH NEXT 1 ROWS ONLY;
+
+-- newest
+SELECT id, priority, CASE WHEN status = 'queued'
+AND CASE WHEN (status <> COALESCE(NULLIF(kept_seen, ''), 'queued') OR COALESCE(NULLIF(claim_token,
+          ''), '-') <> COALESCE(NULLIF(kept_token, ''), '-') OR (kept_seen = 'queued' AND
+        requeued_at IS NULL))
+AND (kept_version > 0 OR status NOT IN ('sent', 'delivered', 'undelivered', 'failed', 'expired',
+        'cancelled')) THEN 1 ELSE 0 END <> 1
+AND (send_at IS NULL OR send_at <= SYSDATETIMEOFFSET()) THEN 1 ELSE 0 END row_due
+FROM sms_outbox WITH (READPAST, READCOMMITTEDLOCK)
+WHERE 1 = 1
+[[AND id > :after_key]]
+[[AND id < :before_key]]
+ORDER BY id DESC OFFSET 0 ROWS FETCH NEXT :limit ROWS ONLY;
 
 -- unscheduled
 SELECT id, claim_token, SUBSTRING(recipient, 1, 255) row_recipient, SUBSTRING(route, 1, 255)
@@ -284,6 +298,26 @@ AND status = 'sending'
 AND node <> :node
 AND (campaign IS NULL OR campaign NOT IN (SELECT name FROM sms_campaigns WHERE outbox = 'sms_outbox'
         AND state <> 'running'));
+
+-- has_upkeep
+SELECT CASE WHEN EXISTS (SELECT id, claim_token, status FROM sms_outbox WHERE status IN ('sending',
+        'unknown') AND node = :node AND (status = 'sending' OR error_code = 'node_lost') AND
+      (COALESCE(kept_version, 0) = 0 OR (status = kept_seen AND claim_token = kept_token))) OR
+    EXISTS (SELECT 1 FROM sms_outbox WITH (READPAST, READCOMMITTEDLOCK) WHERE id IN (SELECT id FROM
+        sms_outbox WITH (INDEX (sms_outbox_changed), READPAST, READCOMMITTEDLOCK) WHERE (status NOT
+          IN ('queued', 'sent', 'delivered', 'undelivered', 'failed', 'expired', 'cancelled') OR
+          (status = 'queued' AND kept_seen IS NOT NULL) OR (status = 'queued' AND kept_seen IS NULL
+            AND claim_token IS NOT NULL) OR (status = 'sent' AND kept_seen <> 'sent') OR (status =
+            'delivered' AND kept_seen <> 'delivered') OR (status = 'undelivered' AND kept_seen <>
+            'undelivered') OR (status = 'failed' AND kept_seen <> 'failed') OR (status = 'expired'
+            AND kept_seen <> 'expired') OR (status = 'cancelled' AND kept_seen <> 'cancelled')) AND
+        (status <> COALESCE(NULLIF(kept_seen, ''), 'queued') OR COALESCE(NULLIF(claim_token, ''),
+            '-') <> COALESCE(NULLIF(kept_token, ''), '-') OR (kept_seen = 'queued' AND requeued_at
+            IS NULL)) AND (kept_version > 0 OR status NOT IN ('sent', 'delivered', 'undelivered',
+            'failed', 'expired', 'cancelled')))) OR EXISTS (SELECT 1 FROM sms_blocklist WHERE
+      unkeyed = 1) THEN 1 ELSE 0 END
+FROM sms_schema
+WHERE version = 1;
 
 -- lock_for_result
 SELECT id, claim_token, status

@@ -29,6 +29,35 @@ AND (DATALENGTH(CAST("smsserver_out"."id" AS nvarchar(100)) COLLATE Latin1_Gener
 ORDER BY COALESCE(CAST("smsserver_out"."priority" AS bigint), 0) DESC OFFSET 0 ROWS FETCH NEXT 1
     ROWS ONLY;
 
+-- next_due_priority
+SELECT COALESCE(CAST("smsserver_out"."priority" AS bigint), 0)
+FROM "smsserver_out" WITH (READPAST, READCOMMITTEDLOCK)
+WHERE ("smsserver_out"."status" = 'U')
+AND 1 = 1
+AND (DATALENGTH(CAST("smsserver_out"."id" AS nvarchar(100)) COLLATE Latin1_General_100_BIN2) / 2 *
+      CASE WHEN CAST("smsserver_out"."id" AS nvarchar(100)) COLLATE Latin1_General_100_BIN2 LIKE
+      '%[^ -~]%' THEN 3 ELSE 1 END) < 80
+[[AND "smsserver_out"."id" >= :first_key]]
+[[AND "smsserver_out"."id" <= :last_key]]
+[[AND COALESCE(CAST("smsserver_out"."priority" AS bigint), 0) < :below]]
+ORDER BY COALESCE(CAST("smsserver_out"."priority" AS bigint), 0) DESC OFFSET 0 ROWS FETCH NEXT 1
+    ROWS ONLY;
+
+-- newest
+SELECT CAST("smsserver_out"."id" AS nvarchar(max)) row_key, COALESCE(CAST("smsserver_out"."priority"
+        AS bigint), 0) row_priority, CASE WHEN ("smsserver_out"."status" = 'U')
+AND 1 = 1
+AND (DATALENGTH(CAST("smsserver_out"."id" AS nvarchar(100)) COLLATE Latin1_General_100_BIN2) / 2 *
+      CASE WHEN CAST("smsserver_out"."id" AS nvarchar(100)) COLLATE Latin1_General_100_BIN2 LIKE
+      '%[^ -~]%' THEN 3 ELSE 1 END) < 80 THEN 1 ELSE 0 END row_due
+FROM "smsserver_out" WITH (READPAST, READCOMMITTEDLOCK)
+WHERE (DATALENGTH(CAST("smsserver_out"."id" AS nvarchar(100)) COLLATE Latin1_General_100_BIN2) / 2 *
+      CASE WHEN CAST("smsserver_out"."id" AS nvarchar(100)) COLLATE Latin1_General_100_BIN2 LIKE
+      '%[^ -~]%' THEN 3 ELSE 1 END) < 80
+[[AND "smsserver_out"."id" > :after_key]]
+[[AND "smsserver_out"."id" < :before_key]]
+ORDER BY "smsserver_out"."id" DESC OFFSET 0 ROWS FETCH NEXT :limit ROWS ONLY;
+
 -- unscheduled
 SELECT CAST("smsserver_out"."id" AS nvarchar(max)) row_key, (SELECT c.token FROM smsbridge_claims c
       WHERE c.row_key = CAST("smsserver_out"."id" AS nvarchar(100)) COLLATE Latin1_General_100_BIN2
@@ -173,6 +202,14 @@ WHERE status IN ('sending', 'unknown')
 AND node = :node
 AND outbox = 'smsserver_out'
 AND (status = 'sending' OR error_code = 'node_lost');
+
+-- has_upkeep
+SELECT CASE WHEN EXISTS (SELECT row_key, token, status FROM smsbridge_claims WHERE status IN
+      ('sending', 'unknown') AND node = :node AND outbox = 'smsserver_out' AND (status = 'sending'
+        OR error_code = 'node_lost')) OR EXISTS (SELECT 1 FROM smsbridge_blocklist WHERE unkeyed =
+      1) THEN 1 ELSE 0 END
+FROM smsbridge_schema
+WHERE version = 1;
 
 -- lock_for_result
 SELECT CAST("smsserver_out"."id" AS nvarchar(max)), (SELECT c.token FROM smsbridge_claims c WHERE

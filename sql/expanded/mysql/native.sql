@@ -11,8 +11,8 @@ ORDER BY priority DESC LIMIT 1;
 -- next_priority_in_tail
 SELECT priority
 FROM sms_outbox
-WHERE id >= :first_key
-AND COALESCE(status, '') = 'queued'
+WHERE COALESCE(status, '') = 'queued'
+[[AND id >= :first_key]]
 [[AND priority < :below]]
 AND (send_at IS NULL OR send_at <= NOW(3))
 ORDER BY priority DESC LIMIT 1;
@@ -29,6 +29,20 @@ ORDER BY priority DESC LIMIT 1;
 SELECT id
 FROM sms_outbox
 ORDER BY id DESC LIMIT 1;
+
+-- newest
+SELECT id, priority, CASE WHEN status = 'queued'
+AND CASE WHEN (status <> COALESCE(NULLIF(kept_seen, ''), 'queued') OR COALESCE(NULLIF(claim_token,
+          ''), '-') <> COALESCE(NULLIF(kept_token, ''), '-') OR (kept_seen = 'queued' AND
+        requeued_at IS NULL))
+AND (kept_version > 0 OR status NOT IN ('sent', 'delivered', 'undelivered', 'failed', 'expired',
+        'cancelled')) THEN 1 ELSE 0 END <> 1
+AND (send_at IS NULL OR send_at <= NOW(3)) THEN 1 ELSE 0 END row_due
+FROM sms_outbox
+WHERE 1 = 1
+[[AND id > :after_key]]
+[[AND id < :before_key]]
+ORDER BY id DESC LIMIT :limit;
 
 -- unscheduled
 SELECT id, claim_token, substr(recipient, 1, 255) row_recipient, substr(route, 1, 255) row_route,
@@ -154,7 +168,7 @@ AND (COALESCE(kept_version, 0) = 0 OR (status = kept_seen AND claim_token = kept
 
 -- held
 SELECT id, claim_token, status
-FROM sms_outbox
+FROM sms_outbox FORCE INDEX (sms_outbox_queued)
 WHERE status IN ('sending', 'unknown')
 AND node = :node
 AND (status = 'sending' OR error_code = 'node_lost')
@@ -168,6 +182,16 @@ AND status = 'sending'
 AND node <> :node
 AND (campaign IS NULL OR campaign NOT IN (SELECT name FROM sms_campaigns WHERE outbox = 'sms_outbox'
         AND state <> 'running'));
+
+-- has_upkeep
+SELECT CASE WHEN EXISTS (SELECT id, claim_token, status FROM sms_outbox FORCE INDEX
+      (sms_outbox_queued) WHERE status IN ('sending', 'unknown') AND node = :node AND (status =
+        'sending' OR error_code = 'node_lost') AND (COALESCE(kept_version, 0) = 0 OR (status =
+          kept_seen AND claim_token = kept_token))) OR EXISTS (SELECT 1 FROM sms_outbox FORCE INDEX
+      (sms_outbox_changed) WHERE kept_differs = 1) OR EXISTS (SELECT 1 FROM sms_blocklist WHERE
+      unkeyed = 1) THEN 1 ELSE 0 END
+FROM sms_schema
+WHERE version = 1;
 
 -- lock_for_result
 SELECT id, claim_token, status

@@ -23,6 +23,28 @@ AND LENGTH(CAST(`smsserver_out`.`id` AS CHAR)) < 80
 [[AND COALESCE(CAST(`smsserver_out`.`priority` AS SIGNED), 0) < :below]]
 ORDER BY COALESCE(CAST(`smsserver_out`.`priority` AS SIGNED), 0) DESC LIMIT 1;
 
+-- next_due_priority
+SELECT COALESCE(CAST(`smsserver_out`.`priority` AS SIGNED), 0)
+FROM `smsserver_out`
+WHERE (`smsserver_out`.`status` = 'U')
+AND 1 = 1
+AND LENGTH(CAST(`smsserver_out`.`id` AS CHAR)) < 80
+[[AND `smsserver_out`.`id` >= :first_key]]
+[[AND `smsserver_out`.`id` <= :last_key]]
+[[AND COALESCE(CAST(`smsserver_out`.`priority` AS SIGNED), 0) < :below]]
+ORDER BY COALESCE(CAST(`smsserver_out`.`priority` AS SIGNED), 0) DESC LIMIT 1;
+
+-- newest
+SELECT CAST(`smsserver_out`.`id` AS CHAR) row_key, COALESCE(CAST(`smsserver_out`.`priority` AS
+        SIGNED), 0) row_priority, CASE WHEN (`smsserver_out`.`status` = 'U')
+AND 1 = 1
+AND LENGTH(CAST(`smsserver_out`.`id` AS CHAR)) < 80 THEN 1 ELSE 0 END row_due
+FROM `smsserver_out`
+WHERE LENGTH(CAST(`smsserver_out`.`id` AS CHAR)) < 80
+[[AND `smsserver_out`.`id` > :after_key]]
+[[AND `smsserver_out`.`id` < :before_key]]
+ORDER BY `smsserver_out`.`id` DESC LIMIT :limit;
+
 -- unscheduled
 SELECT CAST(`smsserver_out`.`id` AS CHAR) row_key, (SELECT c.token FROM smsbridge_claims c WHERE
       c.row_key = CAST(`smsserver_out`.`id` AS CHAR) AND c.outbox = 'smsserver_out') row_token,
@@ -139,6 +161,14 @@ WHERE status IN ('sending', 'unknown')
 AND node = :node
 AND outbox = 'smsserver_out'
 AND (status = 'sending' OR error_code = 'node_lost');
+
+-- has_upkeep
+SELECT CASE WHEN EXISTS (SELECT row_key, token, status FROM smsbridge_claims WHERE status IN
+      ('sending', 'unknown') AND node = :node AND outbox = 'smsserver_out' AND (status = 'sending'
+        OR error_code = 'node_lost')) OR EXISTS (SELECT 1 FROM smsbridge_blocklist WHERE unkeyed =
+      1) THEN 1 ELSE 0 END
+FROM smsbridge_schema
+WHERE version = 1;
 
 -- lock_for_result
 SELECT CAST(`smsserver_out`.`id` AS CHAR), (SELECT c.token FROM smsbridge_claims c WHERE c.row_key =

@@ -25,6 +25,30 @@ AND (LENGTH(("TEXTS"."ID" || '')) * CASE WHEN LENGTH(ASCIISTR(("TEXTS"."ID" || '
 [[AND 0 < :below]]
 ORDER BY "TEXTS"."ID" FETCH FIRST 1 ROWS ONLY;
 
+-- next_due_priority
+SELECT 0
+FROM "TEXTS"
+WHERE ("TEXTS"."STATE" = 'queued')
+AND 1 = 1
+AND (LENGTH(("TEXTS"."ID" || '')) * CASE WHEN LENGTH(ASCIISTR(("TEXTS"."ID" || ''))) >
+      LENGTH(("TEXTS"."ID" || '')) THEN 4 ELSE 1 END) < 80
+[[AND "TEXTS"."ID" >= :first_key]]
+[[AND "TEXTS"."ID" <= :last_key]]
+[[AND 0 < :below]]
+ORDER BY "TEXTS"."ID" FETCH FIRST 1 ROWS ONLY;
+
+-- newest
+SELECT ("TEXTS"."ID" || '') row_key, 0 row_priority, CASE WHEN ("TEXTS"."STATE" = 'queued')
+AND 1 = 1
+AND (LENGTH(("TEXTS"."ID" || '')) * CASE WHEN LENGTH(ASCIISTR(("TEXTS"."ID" || ''))) >
+      LENGTH(("TEXTS"."ID" || '')) THEN 4 ELSE 1 END) < 80 THEN 1 ELSE 0 END row_due
+FROM "TEXTS"
+WHERE (LENGTH(("TEXTS"."ID" || '')) * CASE WHEN LENGTH(ASCIISTR(("TEXTS"."ID" || ''))) >
+      LENGTH(("TEXTS"."ID" || '')) THEN 4 ELSE 1 END) < 80
+[[AND "TEXTS"."ID" > :after_key]]
+[[AND "TEXTS"."ID" < :before_key]]
+ORDER BY "TEXTS"."ID" DESC FETCH FIRST :limit ROWS ONLY;
+
 -- unscheduled
 SELECT ("TEXTS"."ID" || '') row_key, (SELECT c.token FROM smsbridge_claims c WHERE c.row_key =
       ("TEXTS"."ID" || '') AND c.outbox = 'texts') row_token, substr(("TEXTS"."PHONE" || ''), 1,
@@ -123,6 +147,14 @@ WHERE status IN ('sending', 'unknown')
 AND node = :node
 AND outbox = 'texts'
 AND (status = 'sending' OR error_code = 'node_lost');
+
+-- has_upkeep
+SELECT CASE WHEN EXISTS (SELECT row_key, token, status FROM smsbridge_claims WHERE status IN
+      ('sending', 'unknown') AND node = :node AND outbox = 'texts' AND (status = 'sending' OR
+        error_code = 'node_lost')) OR EXISTS (SELECT 1 FROM smsbridge_blocklist WHERE unkeyed = 1)
+    THEN 1 ELSE 0 END
+FROM smsbridge_schema
+WHERE version = 1;
 
 -- lock_for_result
 SELECT ("TEXTS"."ID" || ''), (SELECT c.token FROM smsbridge_claims c WHERE c.row_key = ("TEXTS"."ID"

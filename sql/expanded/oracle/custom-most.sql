@@ -37,6 +37,44 @@ AND (LENGTH(("APP"."Outgoing Texts"."ID" || '')) * CASE WHEN
 [[AND COALESCE(CAST("APP"."Outgoing Texts"."RANK" AS NUMBER(19)), 0) < :below]]
 ORDER BY COALESCE(CAST("APP"."Outgoing Texts"."RANK" AS NUMBER(19)), 0) DESC FETCH FIRST 1 ROWS ONLY;
 
+-- next_due_priority
+SELECT COALESCE(CAST("APP"."Outgoing Texts"."RANK" AS NUMBER(19)), 0)
+FROM "APP"."Outgoing Texts"
+WHERE ("APP"."Outgoing Texts"."STATE" IS NULL OR "APP"."Outgoing Texts"."STATE" IS NULL OR
+      "APP"."Outgoing Texts"."STATE" = '待发')
+AND ("APP"."Outgoing Texts"."NOT_BEFORE" IS NULL OR CAST("APP"."Outgoing Texts"."NOT_BEFORE" AS
+        TIMESTAMP WITH TIME ZONE) <= SYSTIMESTAMP OR (CAST("APP"."Outgoing Texts"."NOT_BEFORE" AS
+          TIMESTAMP WITH TIME ZONE) = CAST("APP"."Outgoing Texts"."MADE" AS TIMESTAMP WITH TIME
+          ZONE) AND CAST("APP"."Outgoing Texts"."NOT_BEFORE" AS TIMESTAMP WITH TIME ZONE) <=
+        CAST(SYSTIMESTAMP AS TIMESTAMP(0) WITH TIME ZONE)))
+AND (LENGTH(("APP"."Outgoing Texts"."ID" || '')) * CASE WHEN
+      LENGTH(ASCIISTR(("APP"."Outgoing Texts"."ID" || ''))) > LENGTH(("APP"."Outgoing Texts"."ID" ||
+          '')) THEN 4 ELSE 1 END) < 80
+[[AND "APP"."Outgoing Texts"."ID" >= :first_key]]
+[[AND "APP"."Outgoing Texts"."ID" <= :last_key]]
+[[AND COALESCE(CAST("APP"."Outgoing Texts"."RANK" AS NUMBER(19)), 0) < :below]]
+ORDER BY COALESCE(CAST("APP"."Outgoing Texts"."RANK" AS NUMBER(19)), 0) DESC FETCH FIRST 1 ROWS ONLY;
+
+-- newest
+SELECT ("APP"."Outgoing Texts"."ID" || '') row_key, COALESCE(CAST("APP"."Outgoing Texts"."RANK" AS
+        NUMBER(19)), 0) row_priority, CASE WHEN ("APP"."Outgoing Texts"."STATE" IS NULL OR
+      "APP"."Outgoing Texts"."STATE" IS NULL OR "APP"."Outgoing Texts"."STATE" = '待发')
+AND ("APP"."Outgoing Texts"."NOT_BEFORE" IS NULL OR CAST("APP"."Outgoing Texts"."NOT_BEFORE" AS
+        TIMESTAMP WITH TIME ZONE) <= SYSTIMESTAMP OR (CAST("APP"."Outgoing Texts"."NOT_BEFORE" AS
+          TIMESTAMP WITH TIME ZONE) = CAST("APP"."Outgoing Texts"."MADE" AS TIMESTAMP WITH TIME
+          ZONE) AND CAST("APP"."Outgoing Texts"."NOT_BEFORE" AS TIMESTAMP WITH TIME ZONE) <=
+        CAST(SYSTIMESTAMP AS TIMESTAMP(0) WITH TIME ZONE)))
+AND (LENGTH(("APP"."Outgoing Texts"."ID" || '')) * CASE WHEN
+      LENGTH(ASCIISTR(("APP"."Outgoing Texts"."ID" || ''))) > LENGTH(("APP"."Outgoing Texts"."ID" ||
+          '')) THEN 4 ELSE 1 END) < 80 THEN 1 ELSE 0 END row_due
+FROM "APP"."Outgoing Texts"
+WHERE (LENGTH(("APP"."Outgoing Texts"."ID" || '')) * CASE WHEN
+      LENGTH(ASCIISTR(("APP"."Outgoing Texts"."ID" || ''))) > LENGTH(("APP"."Outgoing Texts"."ID" ||
+          '')) THEN 4 ELSE 1 END) < 80
+[[AND "APP"."Outgoing Texts"."ID" > :after_key]]
+[[AND "APP"."Outgoing Texts"."ID" < :before_key]]
+ORDER BY "APP"."Outgoing Texts"."ID" DESC FETCH FIRST :limit ROWS ONLY;
+
 -- unscheduled
 SELECT ("APP"."Outgoing Texts"."ID" || '') row_key, (SELECT c.token FROM smsbridge_claims c WHERE
       c.row_key = ("APP"."Outgoing Texts"."ID" || '') AND c.outbox = 'app.Outgoing Texts')
@@ -189,6 +227,14 @@ WHERE status IN ('sending', 'unknown')
 AND node = :node
 AND outbox = 'app.Outgoing Texts'
 AND (status = 'sending' OR error_code = 'node_lost');
+
+-- has_upkeep
+SELECT CASE WHEN EXISTS (SELECT row_key, token, status FROM smsbridge_claims WHERE status IN
+      ('sending', 'unknown') AND node = :node AND outbox = 'app.Outgoing Texts' AND (status =
+        'sending' OR error_code = 'node_lost')) OR EXISTS (SELECT 1 FROM smsbridge_blocklist WHERE
+      unkeyed = 1) THEN 1 ELSE 0 END
+FROM smsbridge_schema
+WHERE version = 1;
 
 -- lock_for_result
 SELECT ("APP"."Outgoing Texts"."ID" || ''), (SELECT c.token FROM smsbridge_claims c WHERE c.row_key

@@ -25,6 +25,31 @@ AND (LENGTH(("SMSSERVER_OUT"."ID" || '')) * CASE WHEN LENGTH(ASCIISTR(("SMSSERVE
 [[AND COALESCE(CAST("SMSSERVER_OUT"."PRIORITY" AS NUMBER(19)), 0) < :below]]
 ORDER BY COALESCE(CAST("SMSSERVER_OUT"."PRIORITY" AS NUMBER(19)), 0) DESC FETCH FIRST 1 ROWS ONLY;
 
+-- next_due_priority
+SELECT COALESCE(CAST("SMSSERVER_OUT"."PRIORITY" AS NUMBER(19)), 0)
+FROM "SMSSERVER_OUT"
+WHERE ("SMSSERVER_OUT"."STATUS" = 'U')
+AND 1 = 1
+AND (LENGTH(("SMSSERVER_OUT"."ID" || '')) * CASE WHEN LENGTH(ASCIISTR(("SMSSERVER_OUT"."ID" || '')))
+      > LENGTH(("SMSSERVER_OUT"."ID" || '')) THEN 4 ELSE 1 END) < 80
+[[AND "SMSSERVER_OUT"."ID" >= :first_key]]
+[[AND "SMSSERVER_OUT"."ID" <= :last_key]]
+[[AND COALESCE(CAST("SMSSERVER_OUT"."PRIORITY" AS NUMBER(19)), 0) < :below]]
+ORDER BY COALESCE(CAST("SMSSERVER_OUT"."PRIORITY" AS NUMBER(19)), 0) DESC FETCH FIRST 1 ROWS ONLY;
+
+-- newest
+SELECT ("SMSSERVER_OUT"."ID" || '') row_key, COALESCE(CAST("SMSSERVER_OUT"."PRIORITY" AS
+        NUMBER(19)), 0) row_priority, CASE WHEN ("SMSSERVER_OUT"."STATUS" = 'U')
+AND 1 = 1
+AND (LENGTH(("SMSSERVER_OUT"."ID" || '')) * CASE WHEN LENGTH(ASCIISTR(("SMSSERVER_OUT"."ID" || '')))
+      > LENGTH(("SMSSERVER_OUT"."ID" || '')) THEN 4 ELSE 1 END) < 80 THEN 1 ELSE 0 END row_due
+FROM "SMSSERVER_OUT"
+WHERE (LENGTH(("SMSSERVER_OUT"."ID" || '')) * CASE WHEN LENGTH(ASCIISTR(("SMSSERVER_OUT"."ID" ||
+            ''))) > LENGTH(("SMSSERVER_OUT"."ID" || '')) THEN 4 ELSE 1 END) < 80
+[[AND "SMSSERVER_OUT"."ID" > :after_key]]
+[[AND "SMSSERVER_OUT"."ID" < :before_key]]
+ORDER BY "SMSSERVER_OUT"."ID" DESC FETCH FIRST :limit ROWS ONLY;
+
 -- unscheduled
 SELECT ("SMSSERVER_OUT"."ID" || '') row_key, (SELECT c.token FROM smsbridge_claims c WHERE c.row_key
       = ("SMSSERVER_OUT"."ID" || '') AND c.outbox = 'smsserver_out') row_token,
@@ -152,6 +177,14 @@ WHERE status IN ('sending', 'unknown')
 AND node = :node
 AND outbox = 'smsserver_out'
 AND (status = 'sending' OR error_code = 'node_lost');
+
+-- has_upkeep
+SELECT CASE WHEN EXISTS (SELECT row_key, token, status FROM smsbridge_claims WHERE status IN
+      ('sending', 'unknown') AND node = :node AND outbox = 'smsserver_out' AND (status = 'sending'
+        OR error_code = 'node_lost')) OR EXISTS (SELECT 1 FROM smsbridge_blocklist WHERE unkeyed =
+      1) THEN 1 ELSE 0 END
+FROM smsbridge_schema
+WHERE version = 1;
 
 -- lock_for_result
 SELECT ("SMSSERVER_OUT"."ID" || ''), (SELECT c.token FROM smsbridge_claims c WHERE c.row_key =

@@ -23,6 +23,27 @@ AND octet_length(CAST("texts"."id" AS text)) < 80
 [[AND 0 < :below]]
 ORDER BY "texts"."id" LIMIT 1;
 
+-- next_due_priority
+SELECT 0
+FROM "texts"
+WHERE ("texts"."state" = 'queued')
+AND 1 = 1
+AND octet_length(CAST("texts"."id" AS text)) < 80
+[[AND "texts"."id" >= :first_key]]
+[[AND "texts"."id" <= :last_key]]
+[[AND 0 < :below]]
+ORDER BY "texts"."id" LIMIT 1;
+
+-- newest
+SELECT CAST("texts"."id" AS text) row_key, 0 row_priority, CASE WHEN ("texts"."state" = 'queued')
+AND 1 = 1
+AND octet_length(CAST("texts"."id" AS text)) < 80 THEN 1 ELSE 0 END row_due
+FROM "texts"
+WHERE octet_length(CAST("texts"."id" AS text)) < 80
+[[AND "texts"."id" > :after_key]]
+[[AND "texts"."id" < :before_key]]
+ORDER BY "texts"."id" DESC LIMIT :limit;
+
 -- unscheduled
 SELECT CAST("texts"."id" AS text) row_key, (SELECT c.token FROM smsbridge_claims c WHERE c.row_key =
       CAST("texts"."id" AS text) AND c.outbox = 'texts') row_token, substr(CAST("texts"."phone" AS
@@ -113,6 +134,14 @@ WHERE status IN ('sending', 'unknown')
 AND node = :node
 AND outbox = 'texts'
 AND (status = 'sending' OR error_code = 'node_lost');
+
+-- has_upkeep
+SELECT CASE WHEN EXISTS (SELECT row_key, token, status FROM smsbridge_claims WHERE status IN
+      ('sending', 'unknown') AND node = :node AND outbox = 'texts' AND (status = 'sending' OR
+        error_code = 'node_lost')) OR EXISTS (SELECT 1 FROM smsbridge_blocklist WHERE unkeyed = 1)
+    THEN 1 ELSE 0 END
+FROM smsbridge_schema
+WHERE version = 1;
 
 -- lock_for_result
 SELECT CAST("texts"."id" AS text), (SELECT c.token FROM smsbridge_claims c WHERE c.row_key =

@@ -31,6 +31,37 @@ AND octet_length(CAST("app"."Outgoing Texts"."id" AS text)) < 80
 [[AND COALESCE(CAST("app"."Outgoing Texts"."rank" AS bigint), 0) < :below]]
 ORDER BY COALESCE(CAST("app"."Outgoing Texts"."rank" AS bigint), 0) DESC LIMIT 1;
 
+-- next_due_priority
+SELECT COALESCE(CAST("app"."Outgoing Texts"."rank" AS bigint), 0)
+FROM "app"."Outgoing Texts"
+WHERE ("app"."Outgoing Texts"."state" IS NULL OR "app"."Outgoing Texts"."state" = '' OR
+      "app"."Outgoing Texts"."state" = '待发')
+AND ("app"."Outgoing Texts"."not_before" IS NULL OR CAST("app"."Outgoing Texts"."not_before" AS
+        timestamptz) <= statement_timestamp() OR (CAST("app"."Outgoing Texts"."not_before" AS
+          timestamptz) = CAST("app"."Outgoing Texts"."made" AS timestamptz) AND
+        CAST("app"."Outgoing Texts"."not_before" AS timestamptz) <= LOCALTIMESTAMP(0)))
+AND octet_length(CAST("app"."Outgoing Texts"."id" AS text)) < 80
+[[AND "app"."Outgoing Texts"."id" >= :first_key]]
+[[AND "app"."Outgoing Texts"."id" <= :last_key]]
+[[AND COALESCE(CAST("app"."Outgoing Texts"."rank" AS bigint), 0) < :below]]
+ORDER BY COALESCE(CAST("app"."Outgoing Texts"."rank" AS bigint), 0) DESC LIMIT 1;
+
+-- newest
+SELECT CAST("app"."Outgoing Texts"."id" AS text) row_key,
+    COALESCE(CAST("app"."Outgoing Texts"."rank" AS bigint), 0) row_priority, CASE WHEN
+    ("app"."Outgoing Texts"."state" IS NULL OR "app"."Outgoing Texts"."state" = '' OR
+      "app"."Outgoing Texts"."state" = '待发')
+AND ("app"."Outgoing Texts"."not_before" IS NULL OR CAST("app"."Outgoing Texts"."not_before" AS
+        timestamptz) <= statement_timestamp() OR (CAST("app"."Outgoing Texts"."not_before" AS
+          timestamptz) = CAST("app"."Outgoing Texts"."made" AS timestamptz) AND
+        CAST("app"."Outgoing Texts"."not_before" AS timestamptz) <= LOCALTIMESTAMP(0)))
+AND octet_length(CAST("app"."Outgoing Texts"."id" AS text)) < 80 THEN 1 ELSE 0 END row_due
+FROM "app"."Outgoing Texts"
+WHERE octet_length(CAST("app"."Outgoing Texts"."id" AS text)) < 80
+[[AND "app"."Outgoing Texts"."id" > :after_key]]
+[[AND "app"."Outgoing Texts"."id" < :before_key]]
+ORDER BY "app"."Outgoing Texts"."id" DESC LIMIT :limit;
+
 -- unscheduled
 SELECT CAST("app"."Outgoing Texts"."id" AS text) row_key, (SELECT c.token FROM smsbridge_claims c
       WHERE c.row_key = CAST("app"."Outgoing Texts"."id" AS text) AND c.outbox =
@@ -146,6 +177,14 @@ WHERE status IN ('sending', 'unknown')
 AND node = :node
 AND outbox = 'app.Outgoing Texts'
 AND (status = 'sending' OR error_code = 'node_lost');
+
+-- has_upkeep
+SELECT CASE WHEN EXISTS (SELECT row_key, token, status FROM smsbridge_claims WHERE status IN
+      ('sending', 'unknown') AND node = :node AND outbox = 'app.Outgoing Texts' AND (status =
+        'sending' OR error_code = 'node_lost')) OR EXISTS (SELECT 1 FROM smsbridge_blocklist WHERE
+      unkeyed = 1) THEN 1 ELSE 0 END
+FROM smsbridge_schema
+WHERE version = 1;
 
 -- lock_for_result
 SELECT CAST("app"."Outgoing Texts"."id" AS text), (SELECT c.token FROM smsbridge_claims c WHERE

@@ -12,10 +12,13 @@
  *
  * A recipient with a flood of rows gets a lane of its own here, with a cursor and little room, so
  * that the lane which it came from can pass on to other people's rows.
+ *
+ * priorities.h says which priorities a turn reads at all.
  */
 #pragma once
 
 #include "feeder/search.h"
+#include "feeder/search/priorities.h"
 
 enum {
 	SMALL_PAGE = 32,
@@ -23,7 +26,7 @@ enum {
 	LEVELS_REMEMBERED = 64,
 	REST_FACTOR = 60,   /* passing over rows takes at most a sixtieth of the time */
 	SWEEP_FACTOR = 120, /* sweeping half of that */
-	IDLE_FACTOR = 10    /* and looking in vain a tenth */
+	IDLE_FACTOR = 20    /* and slow turns that find nothing a twentieth */
 };
 
 struct cursor {
@@ -77,6 +80,9 @@ struct search {
 	struct fencing *fencing;
 	struct surveyor *surveyor;
 
+	struct priority_list priorities;
+	bool rewound;        /* since the last turn began */
+	int64_t vain_micros; /* the length of the last turn that found nothing */
 	struct level levels[LEVELS_REMEMBERED];
 	size_t level_count;
 	msec next_sweep; /* for expired and bad rows, which no modem asks for */
@@ -98,10 +104,12 @@ struct turn {
 	bool *closed; /* it had no room earlier in this turn, and so may have missed urgent rows */
 	size_t *stop; /* for each lane with room, how many of the merged rows it has judged */
 	int pages_left;
+	int priorities_read; /* to their end; after FEW_PRIORITIES the other tasks get their turn */
+	struct deadline pause_at;
 	size_t page_size;
 	bool sweeping;
 	int64_t sweep_micros; /* of the page at which the sweep paused */
-	bool claimed;
+	size_t claimed;
 	bool moved_on; /* past rows that later turns need not read again */
 	bool backlog;
 	bool cut_short;

@@ -9,6 +9,8 @@
 
 /* The least between the pages that are read only to find expired and bad rows. */
 static const msec SWEEP_PAUSE = 100;
+static const msec SLOW_TURN = 10;
+static const msec LONGEST_REST = 10 * SECOND;
 
 struct search *search_new(struct task_env *env, const struct heartbeat *heartbeat,
                           struct claimer *claimer, struct fencing *fencing,
@@ -21,12 +23,14 @@ struct search *search_new(struct task_env *env, const struct heartbeat *heartbea
 	search->claimer = claimer;
 	search->fencing = fencing;
 	search->surveyor = surveyor;
+	search->priorities = (struct priority_list){ .env = env };
 	search->stall_scan = stall_scan_new(env, heartbeat);
 	return search;
 }
 
 void search_rewind(struct search *search, int lane)
 {
+	search->rewound = true;
 	for (size_t i = search->level_count; i-- > 0;) {
 		struct level *level = &search->levels[i];
 
@@ -44,6 +48,8 @@ void search_rewind(struct search *search, int lane)
 void search_free(struct search *search)
 {
 	search_rewind(search, NO_LANE);
+	priorities_clear(&search->priorities);
+	free(search->priorities.items);
 	stall_scan_free(search->stall_scan);
 	free(search);
 }
@@ -174,7 +180,7 @@ static bool claim_from_page(struct turn *turn, struct level *level, bool *exhaus
 	/* Rows that another node took first leave room that the next page may fill. */
 	*exhausted &= got == choice.count;
 	level->unclaimable |= got < choice.count;
-	turn->claimed |= got > 0;
+	turn->claimed += got;
 	turn->moved_on |= passed > 0;
 	return true;
 }
@@ -227,55 +233,167 @@ static bool walk(struct turn *turn, struct level *level, bool *exhausted, struct
 	return claimed;
 }
 
-static bool claim_level(struct turn *turn, int priority, bool *exhausted, struct task_error *error)
+/* Notes what a later turn must know to skip this priority. */
+static void note_reading(const struct turn *turn, const struct level *level, bool exhausted,
+                         struct listed_priority *listed)
+{
+	listed->unread = !exhausted || level->ahead_until || level->floods->count;
+	listed->backlog = level_is_worth_remembering(level, exhausted);
+	if (!listed->left)
+		listed->left = memory_new((size_t)turn->sweep + 1, sizeof *listed->left);
+	for (int lane = 0; lane <= turn->sweep; lane++)
+		listed->left[lane] = level->cursors[lane].behind;
+}
+
+static bool claim_level(struct turn *turn, struct listed_priority *listed, bool *exhausted,
+                        struct task_error *error)
 {
 	struct search *search = turn->search;
-	struct level level = level_recall(search, priority, turn->lanes);
-	bool claimed = walk(turn, &level, exhausted, error);
-	bool worth = level_is_worth_remembering(&level, *exhausted);
+	struct level level = level_recall(search, listed->priority, turn->lanes);
 
+	/* A new level does not know this, and an occupied lane would then skip it. */
+	for (int lane = 0; listed->left && lane < turn->sweep; lane++)
+		level.cursors[lane].behind |= listed->left[lane];
+
+	bool claimed = walk(turn, &level, exhausted, error);
+
+	note_reading(turn, &level, claimed && *exhausted, listed);
 	if (*exhausted) {
 		free(level.shortcut);
 		level.shortcut = NULL;
 	} else if (claimed && level.shortcut && !turn->pages_left) {
 		turn->pages_left = PAGES_A_TURN;
 		claimed = walk(turn,
-		               &(struct level){ priority, level.lanes, level.shortcut,
+		               &(struct level){ level.priority, level.lanes, level.shortcut,
 		                                level.cursors, .floods = level.floods },
 		               exhausted, error);
 	}
 	level.visited = true;
-	turn->backlog |= worth;
-	if (worth && search->level_count == LEVELS_REMEMBERED && !*exhausted)
+	if (listed->backlog && search->level_count == LEVELS_REMEMBERED && !*exhausted)
 		level_forget(search, 0);
-	if (worth && search->level_count < LEVELS_REMEMBERED)
+	if (listed->backlog && search->level_count < LEVELS_REMEMBERED)
 		search->levels[search->level_count++] = level;
 	else
 		level_free(&level);
 	return claimed;
 }
 
+static bool has_rows_for_open_lane(const struct turn *turn, const struct listed_priority *listed)
+{
+	for (int lane = 0; lane < turn->sweep; lane++)
+		if (listed->left[lane] && !turn->closed[lane])
+			return true;
+	return false;
+}
+
+static bool is_wanted(struct turn *turn, const struct listed_priority *listed)
+{
+	const struct task_env *env = turn->search->env;
+
+	if (listed->unread || (turn->sweeping && listed->left[turn->sweep]))
+		return true;
+	if (!has_rows_for_open_lane(turn, listed))
+		return false;
+	source_room(env->source, env->config, listed->priority, turn->room, turn->occupied);
+	for (int lane = 0; lane < turn->sweep; lane++)
+		turn->closed[lane] |= !turn->room[lane];
+	return has_rows_for_open_lane(turn, listed);
+}
+
+/* `*exhausted` as for walk. */
+static bool read_priority(struct turn *turn, struct listed_priority *listed, bool *exhausted,
+                          struct task_error *error)
+{
+	int64_t began = clock_micros();
+	size_t claimed = turn->claimed;
+	bool was_unread = listed->unread;
+
+	if (!claim_level(turn, listed, exhausted, error))
+		return false;
+	/* A new row can get the key of one that was just sent and deleted, and not look new. */
+	listed->unread |= turn->claimed > claimed;
+	if (listed->rechecked && *exhausted && turn->claimed == claimed)
+		turn->search->priorities.recheck_micros += clock_micros() - began;
+	listed->rechecked = false;
+	turn->priorities_read += was_unread && (!listed->unread || turn->claimed > claimed);
+	return true;
+}
+
+/* Only a kept list lets the next turn go on from here. */
+static bool must_pause(const struct turn *turn)
+{
+	return turn->priorities_read > FEW_PRIORITIES ||
+	       (turn->priorities_read && turn->search->priorities.kept &&
+	        deadline_passed(turn->pause_at));
+}
+
 static bool claim_levels(struct turn *turn, struct task_error *error)
 {
-	int64_t priority = NEVER;
-	int64_t asking = 0;
-	int tried = 0;
+	struct priority_list *list = &turn->search->priorities;
+	size_t place = 0;
 
-	for (bool exhausted = true; exhausted; tried++) {
-		int64_t began = clock_micros();
-
-		if (!task_check(turn->search->env,
-		                outbox_next_priority(&turn->search->env->outbox, &priority), error))
+	if (turn->search->rewound)
+		priorities_clear(list);
+	turn->search->rewound = false;
+	if (!priorities_begin_turn(list, error))
+		return false;
+	for (bool exhausted = true; exhausted && !must_pause(turn);) {
+		if (!priorities_reach(list, place, error))
 			return false;
-		asking += clock_micros() - began;
-		turn->finished = priority == -NEVER;
+		turn->finished = place == list->count;
 		if (turn->finished)
 			break;
-		if (!claim_level(turn, (int)priority, &exhausted, error))
+		struct listed_priority *listed = &list->items[place];
+
+		if (is_wanted(turn, listed) && !read_priority(turn, listed, &exhausted, error))
 			return false;
+		turn->backlog |= listed->backlog;
+		if (listed->backlog || listed->unread)
+			place++;
+		else
+			priorities_remove(list, place);
 	}
-	surveyor_note_search(turn->search->surveyor, tried, asking);
+	turn->cut_short |= !turn->finished && must_pause(turn);
+	surveyor_note_search(turn->search->surveyor, list->asked + list->rechecks,
+	                     list->asking_micros);
 	return true;
+}
+
+/* One slow turn may be chance, so this is the shorter of the last two that found nothing. */
+static msec time_in_vain(const struct turn *turn, int64_t micros)
+{
+	int64_t before = turn->search->vain_micros;
+
+	if (turn->claimed || turn->moved_on || turn->cut_short)
+		return 0;
+	turn->search->vain_micros = micros;
+	return least(micros, before) / 1000;
+}
+
+/*
+ * Decides whether the next turn makes the list of priorities anew. A new row with a text key need
+ * not be among the newest, so there the list is kept only if that cannot be afforded.
+ */
+static void plan_next_turn(const struct turn *turn, int64_t micros)
+{
+	struct task_env *env = turn->search->env;
+	struct priority_list *list = &turn->search->priorities;
+	msec in_vain = list->kept ? 0 : time_in_vain(turn, micros);
+	bool round_ended = priorities_end_turn(list);
+	bool slow = greatest(in_vain, list->earlier_micros / 1000) >= SLOW_TURN;
+	bool text_keys = env->session.layout->view.text_keys;
+	bool costly = text_keys ? slow && env->outbox.ranges->count > 1
+	                        : slow || turn->backlog || env->outbox.ranges->count > 1;
+
+	if (turn->priorities_read > FEW_PRIORITIES || list->count > FEW_PRIORITIES)
+		priorities_keep(list, true);
+	else if (turn->claimed >= SMALL_PAGE)
+		priorities_keep(list, false);
+	else if (list->kept ? round_ended && turn->finished : turn->finished && !turn->claimed)
+		priorities_keep(list, costly);
+	if (slow && !list->kept)
+		env->not_before[TASK_CLAIM] =
+			clock_now() + least(IDLE_FACTOR * in_vain, LONGEST_REST);
 }
 
 bool search_and_claim(struct search *search, struct task_error *error)
@@ -292,16 +410,18 @@ bool search_and_claim(struct search *search, struct task_error *error)
 		             memory_new(lanes, sizeof *turn.closed),
 		             memory_new(lanes, sizeof *turn.stop),
 		             .pages_left = PAGES_A_TURN,
+		             .pause_at = deadline_after(SLOW_TURN),
 		             .sweeping = sweep_due };
 	int64_t began = clock_micros();
 
 	/* A modem that frees up during this turn must be able to ask for the next. */
 	source_note_backlog(search->env->source, true);
 	bool claimed = claim_levels(&turn, error) && fences_review(search->fencing, error);
-	msec rest = IDLE_FACTOR * (clock_micros() - began) / 1000;
 
+	turn.backlog |= turn.cut_short;
 	source_note_backlog(search->env->source, turn.backlog);
-	levels_forget_unvisited(search, turn.finished);
+	levels_forget_unvisited(search, turn.finished && !search->priorities.kept);
+	plan_next_turn(&turn, clock_micros() - began);
 	if (turn.rewinds != search->rewinds)
 		search_rewind(search, NO_LANE);
 	search->rewinds = turn.rewinds;
@@ -318,8 +438,6 @@ bool search_and_claim(struct search *search, struct task_error *error)
 	}
 	if (turn.cut_short)
 		task_schedule(search->env, TASK_CLAIM, 0);
-	else if (!turn.claimed && !turn.moved_on && rest > search->env->settings->poll_interval)
-		search->env->not_before[TASK_CLAIM] = clock_now() + least(rest, 10 * SECOND);
 	free(turn.room);
 	free(turn.occupied);
 	free(turn.closed);

@@ -9,7 +9,7 @@
 #include <string.h>
 
 enum {
-	STEP_ROWS = 500,
+	STEP_ROWS = PHONE_INDEX_STEP_ROWS,
 	/* Fewer new rows are quick to search as they are, and not worth a write. */
 	FEWEST_NEW_ROWS = 200,
 	ROWS_PER_INSERT = 250
@@ -45,10 +45,10 @@ static void read_ranges(void *context, const struct db_value *cells)
 /* If the highest rows have gone, as after a TRUNCATE, their ids may be given out again. */
 static bool follow_highest_id(struct phone_index *index)
 {
-	struct key_window top = { .size = 1 };
+	struct key_window top = { .size = 1, .numbers = true };
 	int64_t highest = BELOW_ALL_IDS;
 
-	if (!windows_find(index->session, index->sources, "", &top))
+	if (!windows_find(index->session, index->sources, row_key_of(ABOVE_ALL_IDS).text, &top))
 		return false;
 	if (top.seen && !key_is_number(top.top, &highest))
 		return true;
@@ -84,17 +84,15 @@ void phone_index_close(struct phone_index *index)
 static bool count_rows(const struct phone_index *index, const struct id_range *range, int64_t most,
                        int64_t *rows)
 {
-	struct row_key above = id_as_key(range->above);
-	struct row_key below = id_as_key(range->below);
 	struct buffer sql = { 0 };
 
 	buffer_add_text(&sql, "SELECT count(*) FROM (SELECT v.id FROM ");
-	sources_add(&sql, index->sources, "[[AND @ > :above]] [[AND @ < :below]]");
+	sources_add(&sql, index->sources, "AND @ > {number :above} AND @ < {number :below}");
 	buffer_add_text(&sql, " WHERE 1 = 1 {some :limit}) counted");
 
 	bool counted = sql_number(index->session, buffer_text(&sql),
-	                          SQL_ARGUMENTS({ "above", sql_text_or_null(above.text) },
-	                                        { "below", sql_text_or_null(below.text) },
+	                          SQL_ARGUMENTS({ "above", db_number(range->above) },
+	                                        { "below", db_number(range->below) },
 	                                        { "limit", db_number(most) }),
 	                          rows);
 	buffer_free(&sql);
@@ -112,32 +110,43 @@ bool phone_index_is_current(const struct phone_index *index, const struct id_ran
 	return counted;
 }
 
-bool phone_index_read_rows(const struct phone_index *index, struct id_range *range, size_t most,
-                           struct sql_call call)
+static bool read_phones(const struct phone_index *index, const char *condition,
+                        struct sql_call call)
 {
-	struct row_key above = id_as_key(range->above);
-	struct key_window window = { .size = most, .above = above.text };
 	struct buffer sql = { 0 };
-	int64_t floor = 0;
 
-	if (!windows_find(index->session, index->sources, id_as_key(range->below).text, &window))
-		return false;
-	if (key_is_number(window.floor, &floor))
-		range->above = floor - 1;
-	if (!window.seen)
-		return true;
 	buffer_format(&sql, "SELECT v.id, {substr v.%s, 1, 255} row_phone FROM ",
 	              index->listing->phone);
-	sources_add(&sql, index->sources, "AND @ <= :top [[AND @ > :above]]");
+	sources_add(&sql, index->sources, condition);
 	buffer_add_text(&sql, " ORDER BY v.id DESC");
-	above = id_as_key(range->above);
 	call.text = buffer_text(&sql);
-	call.arguments = SQL_ARGUMENTS({ "top", db_text(window.top) },
-	                               { "above", sql_text_or_null(above.text) });
 
 	bool read = sql_run(index->session, &call);
 	buffer_free(&sql);
 	return read;
+}
+
+bool phone_index_read_rows(const struct phone_index *index, struct id_range *range, size_t most,
+                           struct sql_call call)
+{
+	struct row_key above = row_key_of(range->above);
+	struct key_window window = { .size = most, .above = above.text, .numbers = true };
+	int64_t floor = 0;
+
+	if (!windows_find(index->session, index->sources, row_key_of(range->below).text, &window))
+		return false;
+	if (key_is_number(window.floor, &floor))
+		range->above = floor - 1;
+	call.arguments =
+		SQL_ARGUMENTS({ "top", db_text(window.top) }, { "above", db_number(range->above) });
+	return !window.seen || read_phones(index, "AND @ <= :top AND @ > {number :above}", call);
+}
+
+bool phone_index_read_extremes(const struct phone_index *index, struct sql_call call)
+{
+	call.arguments = SQL_ARGUMENTS({ "lowest", db_number(BELOW_ALL_IDS) },
+	                               { "highest", db_number(ABOVE_ALL_IDS) });
+	return read_phones(index, "AND @ IN ({number :lowest}, {number :highest})", call);
 }
 
 /* Highest first. A layout with two tables can give a step's worth from each. */

@@ -14,6 +14,10 @@
 #include "database/database.h"
 #include "store/browse/phone_ranges.h"
 
+enum {
+	PHONE_INDEX_STEP_ROWS = 500
+};
+
 enum phone_list {
 	PHONES_OUTBOX,
 	PHONES_INBOX,

@@ -12,10 +12,18 @@
 enum {
 	MOST_RANGES = 6,
 	MOST_ROWS = 3000,
-	MOST_NOT_INDEXED = 4
+	MOST_NOT_INDEXED = 4,
+	/* No transaction leaves a gap like this. It lies beside a key that is far from the others.
+	 */
+	WIDE_GAP = 100000000
 };
 
 static const msec LONGEST_TRANSACTION = HOUR;
+
+static uint64_t distance(int64_t low, int64_t high)
+{
+	return (uint64_t)high - (uint64_t)low;
+}
 
 static void add(struct id_ranges *ranges, struct id_range range)
 {
@@ -42,7 +50,8 @@ struct id_ranges id_ranges_parse(const char *text, msec now)
 	       sscanf(text, "%" SCNd64 " %" SCNd64 " %" SCNd64 " %" SCNd64 "%n", &range.above,
 	              &range.below, &range.rows, &range.since, &length) == 4) {
 		if (!ranges.count || range.rows == NOT_INDEXED ||
-		    range.since > now - LONGEST_TRANSACTION)
+		    range.since > now - LONGEST_TRANSACTION ||
+		    distance(range.above, range.below) > WIDE_GAP)
 			add(&ranges, range);
 		text += length;
 	}
@@ -60,11 +69,6 @@ char *id_ranges_format(const struct id_ranges *ranges)
 		buffer_format(&text, "%" PRId64 " %" PRId64 " %" PRId64 " %" PRId64 "\n",
 		              range->above, range->below, range->rows, range->since);
 	return text.bytes;
-}
-
-static uint64_t distance(int64_t low, int64_t high)
-{
-	return (uint64_t)high - (uint64_t)low;
 }
 
 /* The rows that a range would have together with the next. All ids between the two are in use. */

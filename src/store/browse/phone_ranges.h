@@ -31,7 +31,7 @@ struct id_ranges {
 	size_t capacity;
 };
 
-/* `text` is NULL if nothing has been indexed. Leaves out the gaps that are too old to fill. */
+/* `text` is NULL if nothing has been indexed. Leaves out narrow gaps that are too old to fill. */
 struct id_ranges id_ranges_parse(const char *text, msec now);
 /* Release with free(). */
 char *id_ranges_format(const struct id_ranges *ranges);

@@ -83,11 +83,12 @@ struct layout {
 
 	/* :below -> the highest lower priority among queued rows */
 	const char *next_priority;
-	/* The same among the due rows from :first_key on; and, in our own table, among all due rows
-	 */
+	/* The same among the due rows from :first_key on, and among all due rows */
 	const char *next_priority_in_tail;
 	const char *next_due_priority;
 	const char *last_key; /* in our own table */
+	/* :after_key, :before_key, :limit -> key, priority, queued and due; highest key first */
+	const char *newest;
 	/* :priority, :after_key, :after_time, :skipped, :limit -> queued rows that are due, in
 	 * index order */
 	const char *unscheduled;
@@ -111,6 +112,9 @@ struct layout {
 	const char *held;
 	/* :node -> key, recipient, priority, node: what the other nodes are sending */
 	const char *held_elsewhere;
+	/* :node -> whether it has `held` rows, a row was changed, or a blocked number lacks its key
+	 */
+	const char *has_upkeep;
 
 	/* {list} -> key, token, status */
 	const char *lock_for_result;

@@ -5,7 +5,10 @@ from collections import Counter
 import pytest
 
 from harness import wait_until
-from harness.waiting import NUMBER, add_rows, prepare
+from harness.api import api_of
+from harness.layouts import ansi
+from harness.text_keys import add_texts, prepare_texts
+from harness.waiting import COLUMNS, NUMBER, add_rows, prepare
 
 
 def texts(simulator):
@@ -23,6 +26,7 @@ def test_rows_among_a_backlog_go_once_and_by_priority(gateway, database, simulat
     gateway.start()
     simulator.wait_for_air(6)
     add_rows(database, layout, 1, "new", priority="3")
+    simulator.wait_for_air(7)
     add_rows(database, layout, 1, "buried", priority="-2")
     add_rows(database, layout, 500, "stays", route="away")
     simulator.wait_for_air(8)
@@ -88,3 +92,53 @@ def test_a_row_that_falls_due_does_not_wait_for_a_pass(gateway, database, simula
     gateway.start().wait_modems("m0")
     # The pass that begins after the first would take over a minute, and see the row too early.
     wait_until(lambda: texts(simulator) == ["soon"], "the row that fell due", timeout=50)
+
+
+@pytest.mark.parametrize("layout", ["native", "gammu"])
+@pytest.mark.slow_with(engine=["postgres", "mysql"])
+def test_no_row_is_missed_among_many_priorities_that_wait(gateway, database, simulator, layout):
+    table, _, body, _, route, _ = COLUMNS[layout]
+    prepare(gateway, database, layout)
+    add_rows(database, layout, 1, "edited", priority="70", route="away")
+    add_rows(database, layout, 80, "stays", priority=NUMBER, route="away")
+    add_rows(database, layout, 1, "lowest", priority="-1")
+    gateway.start()
+    simulator.wait_for_air(1)
+    with database.transaction():
+        add_rows(database, layout, 1, "low", priority="3")
+        add_rows(database, layout, 1, "buried", priority="40")
+        add_rows(database, layout, 50, "stays", priority="5", route="away")
+        add_rows(database, layout, 1, "middle", priority="20")
+    simulator.wait_for_air(4)
+    database.execute(ansi(database, f"UPDATE {table} SET {route} = NULL WHERE {body} = 'edited'"))
+    simulator.wait_for_air(5)
+    assert texts(simulator) == ["lowest", "buried", "middle", "low", "edited"]
+
+
+@pytest.mark.engines("sqlite")
+def test_many_priorities_that_waited_for_a_modem_go_in_order(gateway, database, simulator):
+    prepare(gateway, database, "native")
+    api = api_of(gateway)
+    api.post("pause")
+    with database.transaction():
+        add_rows(database, "native", 300, "waits", priority="y.n >> 1")
+        database.execute("UPDATE sms_outbox SET body = priority")
+    add_rows(database, "native", 1, "bad", priority="-1", route="nowhere")
+    wait_until(lambda: database.counts().get("failed"), "the search to reach the lowest priority")
+    api.post("resume")
+    simulator.wait_for_air(300)
+    assert [int(text) for text in texts(simulator)] == [n // 2 for n in reversed(range(300))]
+
+
+@pytest.mark.parametrize("indexed", [True, False])
+@pytest.mark.slow_with(engine=["postgres", "mysql"])
+def test_a_new_text_key_is_found_wherever_it_sorts(gateway, database, simulator, indexed):
+    prepare_texts(gateway, database, indexed)
+    add_texts(database, "m", 600, "stays", priority="y.n >> 5", route="away")
+    add_texts(database, "n", 1, "lowest", priority="-1")
+    gateway.start()
+    simulator.wait_for_air(1)
+    add_texts(database, "z", 1, "last")
+    add_texts(database, "a", 1, "first")
+    simulator.wait_for_air(3)
+    assert sorted(texts(simulator)) == ["first", "last", "lowest"]

@@ -115,10 +115,21 @@ static void old_gaps_are_forgotten_but_unindexed_rows_are_not(void **state)
 	free(ranges.items);
 }
 
+static void the_gap_below_a_far_key_is_kept(void **state)
+{
+	struct id_ranges ranges = id_ranges_parse(
+		"9223372036854775806 9223372036854775807 0 0\n80 9223372036854775806 0 5\n", DAY);
+
+	(void)state;
+	assert_int_equal(ranges.count, 2);
+	free(ranges.items);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(rows_that_commit_late_are_never_missed),
+		cmocka_unit_test(the_gap_below_a_far_key_is_kept),
 		cmocka_unit_test(old_gaps_are_forgotten_but_unindexed_rows_are_not),
 	};
 

@@ -25,7 +25,7 @@ static uint64_t chance(uint64_t below)
 static void make_rows(struct row *rows)
 {
 	uint64_t gap = (uint64_t)1 << chance(54);
-	uint64_t priorities = 1 + chance(3 * (uint64_t)PRIORITIES_MOST);
+	uint64_t priorities = 1 + chance(200);
 	int64_t key = 0;
 
 	for (size_t i = 0; i < ROWS; i++) {
@@ -61,7 +61,7 @@ static void survey(const struct row *rows, struct key_ranges *ranges)
 			ranges->items[count++] = keys;
 		ranges->items[count - 1].last = keys.last;
 		for (size_t i = first; i < end; i++)
-			ranges_note_due(ranges, rows[i].priority, &keys, count - 1);
+			ranges_note_due(&ranges->due, rows[i].priority, &keys, count - 1);
 	}
 	ranges->count = count + 1;
 }
@@ -131,34 +131,52 @@ static int64_t highest_below(const struct row *rows, int64_t below)
 	return highest;
 }
 
-static void the_list_skips_no_priority_and_says_where_it_ends(void **state)
+static void the_list_skips_no_priority(void **state)
 {
 	static struct key_ranges ranges;
 	struct row rows[ROWS];
 
 	(void)state;
 	for (uint64_t round = 0; round < ROUNDS; round++) {
-		int64_t below = NEVER;
-
 		seed = round;
 		make_rows(rows);
 		survey(rows, &ranges);
-		for (int count = 0; below != -NEVER; count++) {
+		for (int64_t below = NEVER; below != -NEVER;) {
 			int64_t listed = 0;
-			bool known = ranges_next_priority(&ranges, below, &listed);
 
+			assert_true(ranges_next_priority(&ranges, below, &listed));
 			below = highest_below(rows, below);
-			assert_int_equal(known, count < PRIORITIES_MOST);
-			assert_true(!known || listed == below);
+			assert_int_equal(listed, below);
 		}
 	}
+}
+
+static void a_full_list_keeps_the_highest_and_says_where_it_ends(void **state)
+{
+	static struct key_ranges ranges = { { { { "1" }, { "9" } } }, 2, .lists_priorities = true };
+	struct key_range range;
+	int64_t listed = 0;
+
+	(void)state;
+	for (int priority = 1; priority <= PRIORITIES_MOST; priority++)
+		ranges_note_due(&ranges.due, 2 * priority, &ranges.items[0], 0);
+	assert_true(ranges_next_priority(&ranges, 2, &listed) && listed == -NEVER);
+	assert_false(ranges_narrow(&ranges, 0, 1, &range));
+
+	ranges_note_due(&ranges.due, 3, &ranges.items[0], 0);
+	ranges_note_due(&ranges.due, 1, &ranges.items[0], 0);
+	assert_true(ranges_next_priority(&ranges, 4, &listed) && listed == 3);
+	assert_false(ranges_next_priority(&ranges, 3, &listed));
+	assert_true(ranges_narrow(&ranges, 0, 2, &range) && ranges_narrow(&ranges, 0, 1, &range));
+	assert_false(ranges_narrow(&ranges, 0, 5, &range));
 }
 
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_scan_finds_each_row_once_and_in_order),
-		cmocka_unit_test(the_list_skips_no_priority_and_says_where_it_ends),
+		cmocka_unit_test(the_list_skips_no_priority),
+		cmocka_unit_test(a_full_list_keeps_the_highest_and_says_where_it_ends),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
