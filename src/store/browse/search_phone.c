@@ -2,6 +2,7 @@
 #include "store/browse/internal.h"
 
 #include "store/layout/layout.h"
+#include "store/ranges.h"
 
 enum {
 	NEWEST_ROWS = 500,
@@ -128,6 +129,8 @@ static bool find_unindexed(const struct search *search, enum phone_list list,
 
 	rows->above = BELOW_ALL_IDS;
 	rows->read = phone_index_open(&index, search->session, list) &&
+	             phone_index_read_extremes(&index, (struct sql_call){ .on_row = read_unindexed,
+	                                                                  .context = rows }) &&
 	             (search->page->after[0] || scan_some(&index, &unread, NEWEST_ROWS, rows)) &&
 	             scan_unindexed(&index, unread, rows);
 	rows->list_id = index.list_id;
@@ -164,6 +167,12 @@ static int highest_first(const void *a, const void *b)
 	return (*second > *first) - (*second < *first);
 }
 
+static bool is_on_page(const struct search *search, const struct id_range *range, int64_t id)
+{
+	return (id > range->above || range->above == BELOW_ALL_IDS) &&
+	       (id < range->below || !search->page->after[0]);
+}
+
 static bool read_candidates(struct search *search, struct candidates *found)
 {
 	struct row_key keys[SQL_MAX_LIST];
@@ -180,9 +189,9 @@ static bool read_candidates(struct search *search, struct candidates *found)
 		for (; next < found->count && count < most; next++) {
 			int64_t id = found->ids[next];
 
-			if (id > found->range.above && id < found->range.below &&
+			if (is_on_page(search, &found->range, id) &&
 			    (!next || id != found->ids[next - 1]))
-				keys[count++] = id_as_key(id);
+				keys[count++] = row_key_of(id);
 		}
 		if (!search_read_listed(search, keys, count))
 			return false;
