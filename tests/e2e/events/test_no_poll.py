@@ -1,11 +1,12 @@
 """
-A spool's file and a rule's reply wake the feeder, on every engine and in every layout. However long
-poll_interval is, the survey of an indexed table finds a row within 10 seconds. So each test sends
-more messages, one after another, than surveys could find within the usual patience.
+A request, a spool's file and a rule's reply wake the feeder, on every engine and in every layout.
+However long poll_interval is, the survey of an indexed table finds a row within 10 seconds. So the
+test sends more messages, one after another, than surveys could find within the usual patience.
 """
 import pytest
 
 from harness import wait_until
+from harness.api import api_of
 from harness.layouts import create, create_gammu, create_smsserver
 from harness.simulator import decode_air
 from harness.spools import Folders
@@ -46,13 +47,17 @@ def one_after_another(simulator, cause):
 @pytest.mark.slow_with(engine=["sqlite", "postgres"])
 @pytest.mark.slow_with(engine=["odbc"], layout=["gammu"])
 @pytest.mark.slow_with(layout=["smsserver", "custom"])
-def test_files_and_replies_wait_for_no_poll(gateway, database, simulator, tmp_path, layout):
+def test_no_way_in_waits_for_a_poll(gateway, database, simulator, tmp_path, layout):
     create_tables(database, layout)
     folders = Folders(tmp_path / "spool").serve(gateway, "gammu")
     gateway.set("database main", layout=layout, poll_interval="1h",
                 **OWN_TABLE if layout == "custom" else {})
-    gateway.set("rule all", reply="Re: {{body}}").start().wait_modems()
+    api = api_of(gateway.set("rule all", reply="Re: {{body}}"))
+    gateway.wait_modems()
+    one_after_another(simulator,
+                      lambda n: api.post("messages", dict(recipient=PHONE, body=f"request {n}"),
+                                         expect=201))
     one_after_another(simulator, lambda n: folders.drop(f"OUTC_{PHONE}_{n}.txt", f"file {n}"))
     one_after_another(simulator, lambda n: simulator.receive(f"text {n}", sender=PHONE))
     assert [message.text for message in decode_air(simulator.air())] \
-        == [f"{start} {n}" for start in ("file", "Re: text") for n in range(MESSAGES)]
+        == [f"{start} {n}" for start in ("request", "file", "Re: text") for n in range(MESSAGES)]

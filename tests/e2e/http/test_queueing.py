@@ -10,13 +10,6 @@ from harness.api import api_of
 PHONE = "+15555550123"
 
 
-def test_a_queued_message_waits_for_no_poll(gateway, database):
-    api = api_of(gateway.set("database main", poll_interval="1m"))
-    gateway.wait_modems()
-    for _ in range(3):
-        api.wait_status(api.send()["id"], "sent", "delivered")
-
-
 @pytest.mark.engines("sqlite")
 def test_a_number_that_is_not_allowed_is_refused_at_the_door(gateway, database):
     api = api_of(gateway.set("sending", allowed_prefixes="+1555"))
