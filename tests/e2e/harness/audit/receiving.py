@@ -27,13 +27,19 @@ def findings(record):
 
 
 def _rightful_customers(record, incoming, messages):
-    """The last that wrote to the phone through that SIM. A try in doubt leaves a choice."""
+    """The last that wrote to the phone through that SIM. A try in doubt leaves a choice.
+
+    So do tries with one time, as a centre gives to all the parts that it reads together.
+    """
     tries = sorted(((each.at, message.outcome.status in LEFT and not each.error_code,
                      message.customer) for message in messages for each in message.tries
                     if each.modem == incoming.modem and each.at < incoming.at + NEAR))
     rightful = {record.inboxes[incoming.modem]}
+    before = None
     for at, certain, customer in tries:
-        rightful = {customer} if certain and at < incoming.at else rightful | {customer}
+        decides = certain and before != at < incoming.at
+        rightful = {customer} if decides else rightful | {customer}
+        before = at if decides else before
     return rightful | {message.customer for message in messages
                        if (message.outcome.status, message.outcome.modem)
                        == ("unknown", incoming.modem)}
