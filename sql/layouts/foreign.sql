@@ -203,7 +203,8 @@ WHERE status IN ('sending', 'unknown') AND node = :node AND outbox = {table_name
 
 -- As in native.sql.
 -- statement: has_upkeep
-SELECT {flag EXISTS ({held}) OR EXISTS (SELECT 1 FROM {own}blocklist WHERE unkeyed = 1)}
+SELECT {flag EXISTS ({held}) OR EXISTS (SELECT 1 FROM {own}blocklist WHERE unkeyed = 1)} has_rows,
+    {flag EXISTS (SELECT 1 FROM {own}campaigns WHERE outbox = {table_name})} has_campaigns
 FROM {own}schema WHERE version = 1
 
 -- Writing results ----------------------------------------------------------------------------

@@ -138,12 +138,13 @@ SELECT id, {substr recipient, 1, 255}, priority, node FROM {own}outbox
 WHERE {is_held} AND status = 'sending' AND node <> :node AND {campaign_runs}
 
 -- Whether a node that holds no row has a reason to read the rows that it might hold, the changed
--- rows or the blocklist. It saves an idle node two queries a second.
+-- rows or the blocklist; and the campaigns. An idle node asks this in place of four queries.
 -- statement: has_upkeep
 SELECT {flag EXISTS ({held})
     OR EXISTS (SELECT 1 FROM {own}outbox {index {own}outbox_changed} {passing}
         WHERE {changed {is_changed}})
-    OR EXISTS (SELECT 1 FROM {own}blocklist WHERE unkeyed = 1)}
+    OR EXISTS (SELECT 1 FROM {own}blocklist WHERE unkeyed = 1)} has_rows,
+    {flag EXISTS (SELECT 1 FROM {own}campaigns WHERE outbox = {table_name})} has_campaigns
 FROM {own}schema WHERE version = 1
 
 -- Writing results ----------------------------------------------------------------------------

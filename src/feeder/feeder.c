@@ -85,13 +85,16 @@ static const struct {
 /* Any failure but a lost connection is left to the task that it concerns, which can name it. */
 static bool check_for_idleness(struct task_env *env, struct task_error *error)
 {
-	bool has_upkeep = true;
+	struct outbox_upkeep upkeep = { true, true };
+	int64_t began = clock_micros();
 
 	task_schedule(env, TASK_BLOCKLIST, 0);
 	if (env->reconciled && !source_held(env->source) &&
-	    !task_check(env, outbox_has_upkeep(&env->outbox, &has_upkeep), error))
+	    !task_check(env, outbox_find_upkeep(&env->outbox, &upkeep), error))
 		return !task_lost_connection(error);
-	env->idle = !has_upkeep;
+	env->idle = !upkeep.rows;
+	if (!upkeep.campaigns && !json_object_size(env->campaigns.by_name))
+		env->no_campaigns_at = began;
 	return true;
 }
 
@@ -263,6 +266,7 @@ static void perform_due(struct feeder *feeder)
 			if (time_of(feeder, task) <= clock_now())
 				connected = perform(feeder, task, &error);
 		feeder->env.idle = false;
+		feeder->env.no_campaigns_at = 0;
 		session_return(&feeder->env.session);
 	}
 	note_connection(feeder, connected ? NULL : &error.why);

@@ -168,9 +168,10 @@ static bool check_and_confirm(struct reconciler *reconciler, struct task_error *
 	struct feeder_status *status = reconciler->env->status;
 	const struct node_row *own = node_rows_find(&heartbeat->nodes, heartbeat->self.name);
 	int64_t beats = own ? own->beats : 0;
-	int64_t began = clock_micros();
+	int64_t no_campaigns_at = reconciler->env->no_campaigns_at;
+	int64_t began = no_campaigns_at ? no_campaigns_at : clock_micros();
 
-	if (!campaigns_follow(reconciler->campaigns, error) ||
+	if (!(no_campaigns_at || campaigns_follow(reconciler->campaigns, error)) ||
 	    !(reconciler->env->idle || reconcile_own(reconciler, error)))
 		return false;
 	heartbeat->self.checked_beat = beats;

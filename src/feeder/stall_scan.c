@@ -5,7 +5,7 @@
 #include <string.h>
 
 enum {
-	REST_FACTOR = 100, /* it takes a hundredth of the time */
+	REST_FACTOR = 200, /* it takes half a percent of the time */
 	LOCKED_PLACES = 4093
 };
 

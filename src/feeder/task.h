@@ -52,7 +52,10 @@ struct task_env {
 	msec due[TASK_COUNT];
 	msec not_before[TASK_COUNT];
 	bool reconciled; /* while false, claiming waits for TASK_RECONCILE */
-	bool idle; /* TASK_IDLE_CHECK has just found that the next three have nothing to read */
+
+	/* What TASK_IDLE_CHECK has just found out, for the three tasks that follow it. */
+	bool idle;               /* there are no rows or numbers to read */
+	int64_t no_campaigns_at; /* in microseconds; 0 if there may be some */
 };
 
 struct task_error {

@@ -126,8 +126,13 @@ MUST_USE bool outbox_states(const struct outbox *outbox, const struct row_key *k
 /* What `node` is sending, and as ROW_UNKNOWN what it lost by being called dead. Sorted by key. */
 MUST_USE bool outbox_held(const struct outbox *outbox, const char *node, struct held_rows *rows);
 
-/* Whether this node has held rows, a row was changed, or a blocked number is new. One query. */
-MUST_USE bool outbox_has_upkeep(const struct outbox *outbox, bool *has_upkeep);
+/* What there is to look after, as one query can tell. */
+struct outbox_upkeep {
+	bool rows;      /* this node holds some, or some were changed, or a blocked number is new */
+	bool campaigns; /* one was ever paused or cancelled */
+};
+
+MUST_USE bool outbox_find_upkeep(const struct outbox *outbox, struct outbox_upkeep *upkeep);
 
 struct foreign_reader {
 	void (*on_row)(void *context, const char *node, const struct outbox_row *row);

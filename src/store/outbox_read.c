@@ -313,14 +313,19 @@ bool outbox_newest(const struct outbox *outbox, const struct key_range *between,
 	                                   .context = &(struct newest_reader){ on_row, context } });
 }
 
-bool outbox_has_upkeep(const struct outbox *outbox, bool *has_upkeep)
+static void read_upkeep(void *upkeep, const struct db_value *cells)
 {
-	int64_t found = 1;
-	bool asked = sql_number(outbox->session, outbox->session->layout->has_upkeep,
-	                        SQL_ARGUMENTS({ "node", db_text(outbox->node) }), &found);
+	*(struct outbox_upkeep *)upkeep =
+		(struct outbox_upkeep){ db_to_number(&cells[0]), db_to_number(&cells[1]) };
+}
 
-	*has_upkeep = found;
-	return asked;
+bool outbox_find_upkeep(const struct outbox *outbox, struct outbox_upkeep *upkeep)
+{
+	*upkeep = (struct outbox_upkeep){ true, true };
+	return sql_run(outbox->session,
+	               &(struct sql_call){ outbox->session->layout->has_upkeep,
+	                                   SQL_ARGUMENTS({ "node", db_text(outbox->node) }),
+	                                   .on_row = read_upkeep, .context = upkeep });
 }
 
 bool outbox_read_whole(const struct outbox *outbox, const char *text, const struct key_list *keys,

@@ -199,7 +199,8 @@ AND (status = 'sending' OR error_code = 'node_lost');
 SELECT CASE WHEN EXISTS (SELECT row_key, token, status FROM smsbridge_claims WHERE status IN
       ('sending', 'unknown') AND node = :node AND outbox = 'app.Outgoing Texts' AND (status =
         'sending' OR error_code = 'node_lost')) OR EXISTS (SELECT 1 FROM smsbridge_blocklist WHERE
-      unkeyed = 1) THEN 1 ELSE 0 END
+      unkeyed = 1) THEN 1 ELSE 0 END has_rows, CASE WHEN EXISTS (SELECT 1 FROM smsbridge_campaigns
+      WHERE outbox = 'app.Outgoing Texts') THEN 1 ELSE 0 END has_campaigns
 FROM smsbridge_schema
 WHERE version = 1;
 

@@ -274,7 +274,8 @@ AND (status = 'sending' OR error_code = 'node_lost');
 SELECT CASE WHEN EXISTS (SELECT row_key, token, status FROM smsbridge_claims WHERE status IN
       ('sending', 'unknown') AND node = :node AND outbox = 'outbox' AND (status = 'sending' OR
         error_code = 'node_lost')) OR EXISTS (SELECT 1 FROM smsbridge_blocklist WHERE unkeyed = 1)
-    THEN 1 ELSE 0 END
+    THEN 1 ELSE 0 END has_rows, CASE WHEN EXISTS (SELECT 1 FROM smsbridge_campaigns WHERE outbox =
+      'outbox') THEN 1 ELSE 0 END has_campaigns
 FROM smsbridge_schema
 WHERE version = 1;
 

@@ -189,7 +189,8 @@ SELECT CASE WHEN EXISTS (SELECT id, claim_token, status FROM sms_outbox FORCE IN
         'sending' OR error_code = 'node_lost') AND (COALESCE(kept_version, 0) = 0 OR (status =
           kept_seen AND claim_token = kept_token))) OR EXISTS (SELECT 1 FROM sms_outbox FORCE INDEX
       (sms_outbox_changed) WHERE kept_differs = 1) OR EXISTS (SELECT 1 FROM sms_blocklist WHERE
-      unkeyed = 1) THEN 1 ELSE 0 END
+      unkeyed = 1) THEN 1 ELSE 0 END has_rows, CASE WHEN EXISTS (SELECT 1 FROM sms_campaigns WHERE
+      outbox = 'sms_outbox') THEN 1 ELSE 0 END has_campaigns
 FROM sms_schema
 WHERE version = 1;
 

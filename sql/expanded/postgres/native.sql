@@ -207,7 +207,9 @@ SELECT CASE WHEN EXISTS (SELECT id, claim_token, status FROM sms_outbox WHERE st
           'queued') OR COALESCE(NULLIF(claim_token, ''), '-') <> COALESCE(NULLIF(kept_token, ''),
           '-') OR (kept_seen = 'queued' AND requeued_at IS NULL)) AND (kept_version > 0 OR status
         NOT IN ('sent', 'delivered', 'undelivered', 'failed', 'expired', 'cancelled')) THEN 1 ELSE 0
-      END = 1) OR EXISTS (SELECT 1 FROM sms_blocklist WHERE unkeyed = 1) THEN 1 ELSE 0 END
+      END = 1) OR EXISTS (SELECT 1 FROM sms_blocklist WHERE unkeyed = 1) THEN 1 ELSE 0 END has_rows,
+    CASE WHEN EXISTS (SELECT 1 FROM sms_campaigns WHERE outbox = 'sms_outbox') THEN 1 ELSE 0 END
+    has_campaigns
 FROM sms_schema
 WHERE version = 1;
 

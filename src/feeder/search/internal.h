@@ -24,8 +24,8 @@ enum {
 	SMALL_PAGE = 32,
 	PAGES_A_TURN = 4, /* then the other tasks get theirs */
 	LEVELS_REMEMBERED = 64,
-	REST_FACTOR = 60,   /* passing over rows takes at most a sixtieth of the time */
-	SWEEP_FACTOR = 120, /* sweeping half of that */
+	REST_FACTOR = 80,   /* passing over rows takes at most an eightieth of the time */
+	SWEEP_FACTOR = 160, /* sweeping half of that */
 	IDLE_FACTOR = 20    /* and slow turns that find nothing a twentieth */
 };
 

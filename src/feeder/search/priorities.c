@@ -3,7 +3,7 @@
 #include <string.h>
 
 enum {
-	RECHECK_FACTOR = 50, /* rechecking takes a fiftieth of the time */
+	RECHECK_FACTOR = 80, /* rechecking takes an eightieth of the time */
 	RECHECKS_A_TURN = 4,
 	RECHECK_MICROS_A_TURN = 2000,
 	NEWER_ROWS_PAGE = 1000

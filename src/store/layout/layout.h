@@ -112,8 +112,7 @@ struct layout {
 	const char *held;
 	/* :node -> key, recipient, priority, node: what the other nodes are sending */
 	const char *held_elsewhere;
-	/* :node -> whether it has `held` rows, a row was changed, or a blocked number lacks its key
-	 */
+	/* :node -> the members of an outbox_upkeep */
 	const char *has_upkeep;
 
 	/* {list} -> key, token, status */
