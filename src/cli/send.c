@@ -55,13 +55,16 @@ static void note_obstacles(const struct config *config, const char *route)
 static bool look_through_api(const struct api_place *api, const struct row_key *key,
                              struct message_state *state, struct fault *why)
 {
-	json_t *row = api_ask(api,
-	                      &(struct service_call){ "GET", .action = "messages",
-	                                              .timeout = API_TIMEOUT, .item = key->text },
-	                      why);
+	long status = 0;
+	json_t *row =
+		api_ask(api,
+	                &(struct service_call){ "GET", .action = "messages", .timeout = API_TIMEOUT,
+	                                        .item = key->text, .status = &status },
+	                why);
 
+	state->exists = status != 404;
 	if (!row)
-		return false;
+		return !state->exists;
 	state->status = row_status_named(json_text_at(row, "status"));
 	TEXT_COPY(state->error_code, json_text_at(row, "error_code"));
 	TEXT_COPY(state->error_text.text, json_text_at(row, "error_text"));

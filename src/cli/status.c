@@ -173,9 +173,9 @@ static bool is_remote(const struct invocation *call)
 /* False, once reported, is wrong usage. */
 static bool inquire(const struct invocation *call, const char *action, struct inquiry *inquiry)
 {
-	bool answered = false;
+	long answered = 0;
 	struct service_call request = { "GET", .action = action, .timeout = TIMEOUT,
-		                        .answered = &answered };
+		                        .status = &answered };
 	struct api_place api;
 	char *token = is_remote(call) ? remote_token(call, &inquiry->why) : NULL;
 	char *state_dir = is_remote(call)

@@ -82,8 +82,8 @@ json_t *api_ask(const struct api_place *place, const struct service_call *call, 
 	const char *error = json_string_value(json_object_get(body, "error"));
 
 	buffer_free(&received);
-	if (call->answered)
-		*call->answered = code == CURLE_OK;
+	if (call->status)
+		*call->status = code == CURLE_OK ? status : 0;
 	if (code != CURLE_OK)
 		fault_format(why, "the service does not answer: %s", curl_easy_strerror(code));
 	else if (error)

@@ -12,7 +12,7 @@ struct service_call {
 	const json_t *body; /* optional */
 	msec timeout;
 	const char *item; /* optional: follows the action in the path */
-	bool *answered;   /* optional: says whether there was an answer, of whatever kind */
+	long *status;     /* optional: gets the answer's HTTP status, or 0 if none came */
 };
 
 struct api_place {

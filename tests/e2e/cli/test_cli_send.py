@@ -112,3 +112,14 @@ def test_a_token_file_as_editors_save_it(gateway, tmp_path):
         gateway.command(*words)
     path.write_text(token, encoding="utf-16")
     assert "save it as UTF-8" in gateway.command(*words, expect=1).stderr
+
+
+def test_wait_through_the_api_ends_when_the_row_is_deleted(make_gateway, sqlite, tmp_path):
+    gateway = make_gateway(sqlite).start()
+    url = "http://" + gateway.wait_log(r"listening on (\S+)")[1]
+    (tmp_path / "token").write_text(gateway.command("token", "add", "shop").stdout)
+    with ThreadPoolExecutor(1) as pool:
+        waiting = pool.submit(gateway.command, "send", "--wait", "--url", url, "--token-file",
+                              tmp_path / "token", TO, "x", expect=1)
+        wait_until(lambda: sqlite.execute("DELETE FROM sms_outbox"))
+        assert "was deleted" in waiting.result().stderr
