@@ -1,6 +1,6 @@
 /*
  * Borrowing and returning. Newcomers may overtake waiters, because a strict queue would put every
- * thread to sleep in turn; but once the oldest has waited 10 ms, returns go to the queue. If a
+ * thread to sleep in turn; but once the oldest has waited 20 ms, returns go to the queue. If a
  * waiter is woken before that and finds the connection taken again, returns wake nobody for the
  * rest of that time, or each would cost two switches of thread.
  *
@@ -12,7 +12,7 @@
 #include "pool/internal.h"
 
 enum {
-	OVERTAKE_MICROS = 10000,
+	OVERTAKE_MICROS = 20000,
 	SHORT_SLEEP_MS = 2
 };
 
@@ -95,6 +95,7 @@ static struct waiter **find_link(struct pool *pool, const struct waiter *waiter)
 static void remove_waiter(struct pool *pool, struct waiter *waiter)
 {
 	*find_link(pool, waiter) = waiter->next;
+	pool->quiet = false;
 	wake(pool, waiter);
 }
 
@@ -168,12 +169,12 @@ static void wait_in_queue(struct pool *pool, struct waiter *waiter, struct deadl
 
 	*find_link(pool, NULL) = waiter;
 	while (!waiter->slot && !waiter->failed) {
+		bool may_be_missed = !waiter->asleep || pool->quiet || may_be_overtaken(waiter);
 		struct deadline until =
-			waiter->asleep && !may_be_overtaken(waiter)
-				? by
-				: deadline_sooner(by, deadline_after(SHORT_SLEEP_MS));
+			may_be_missed ? deadline_sooner(by, deadline_after(SHORT_SLEEP_MS)) : by;
 		bool was_woken = slept && !waiter->asleep;
 
+		pool->quiet = (pool->quiet || was_woken) && may_be_overtaken(pool->waiters);
 		set_asleep(pool, waiter, true);
 		pool_maintain(pool);
 		if (waiter->slot || waiter->failed)
@@ -182,8 +183,6 @@ static void wait_in_queue(struct pool *pool, struct waiter *waiter, struct deadl
 			remove_waiter(pool, waiter);
 			break;
 		}
-		if (was_woken)
-			pool->quiet_until = pool->waiters->since_micros + OVERTAKE_MICROS;
 		condition_wait(&waiter->wake, &pool->lock, until);
 		slept = true;
 	}
@@ -273,7 +272,7 @@ static inline void put_back(struct pool *pool, struct slot *slot, bool was_kept)
 	atomic_store_explicit(&slot->state, SLOT_IDLE, memory_order_release);
 	if (slot->suspect || was_kept || crowded) {
 		maintain_now(pool);
-	} else if (pool->sleepers && clock_micros() >= pool->quiet_until) {
+	} else if (pool->sleepers && !pool->quiet) {
 		pthread_mutex_lock(&pool->lock);
 		wake_waiters(pool);
 		pthread_mutex_unlock(&pool->lock);

@@ -135,8 +135,8 @@ struct pool {
 	struct pool_settings settings;
 	pthread_t timer;
 
-	atomic_int sleepers;         /* waiters whom a return has to wake */
-	_Atomic int64_t quiet_until; /* but not before this, in microseconds */
+	atomic_int sleepers; /* waiters whom a return has to wake */
+	atomic_bool quiet;   /* but not just now; see borrow.c */
 
 	pthread_mutex_t lock;
 	pthread_cond_t timer_wake;

@@ -102,7 +102,7 @@ static void waiters_are_served_in_order(void **state)
 		crowd.threads[i] = thread_start("waiter", take_a_turn, &crowd);
 		EVENTUALLY(pool_figures(crowd.rig->pool).waiting == i + 1);
 	}
-	clock_sleep(11); /* past the time in which they may be overtaken */
+	clock_sleep(21); /* past the time in which they may be overtaken */
 	pool_return(loan, POOL_OK, NULL);
 	for (int i = 0; i < THREADS; i++) {
 		pthread_join(crowd.threads[i], NULL);
