@@ -113,7 +113,7 @@ ORDER BY {key_column} DESC {limit :limit}
 SELECT {row} FROM {table} {passing}
 WHERE {is_queued} {and_in_range} [[AND {priority} = :exact_priority]]
     [[AND {priority} >= :least_priority]] [[AND {priority} <= :greatest_priority]]
-    [[AND {key_column} > :after_key]]
+    [[AND {key_column} > :after_key]] [[AND {key_column} <= :until_key]]
 ORDER BY {key_column} {limit :limit}
 
 -- statement: keys_from

@@ -219,6 +219,7 @@ struct scan {
 	const struct outbox_position *after;
 	size_t limit;
 	struct row_reading *reading;
+	struct row_key until; /* "" for no bound */
 };
 
 static bool scan_range(const struct scan *scan, const struct key_range *range)
@@ -234,6 +235,7 @@ static bool scan_range(const struct scan *scan, const struct key_range *range)
 		{ "greatest_priority", lowest ? priority : db_text(NULL) },
 		{ "skipped", db_text(campaign_states_skipped(outbox->campaigns)) },
 		{ "after_key", sql_text_or_null(scan->after->key.text) },
+		{ "until_key", sql_text_or_null(scan->until.text) },
 		{ "after_time", sql_text_or_null(scan->after->schedule) },
 		{ "first_key", sql_text_or_null(range->first.text) },
 		{ "last_key", sql_text_or_null(range->last.text) },
@@ -270,13 +272,42 @@ static bool scan_with(const char *text, struct scan scan)
 	return true;
 }
 
+/* Text cannot be cut into parts by arithmetic, so the table says where the first parts end. */
+static bool scan_text_keys(const char *text, struct scan scan)
+{
+	struct session *session = scan.reading->outbox->session;
+	struct outbox_position after = *scan.after;
+
+	scan.after = &after;
+	for (size_t keys = 2 * scan.limit; keys <= 8 * scan.limit; keys *= 4) {
+		const struct sql_argument *arguments =
+			SQL_ARGUMENTS({ "first_key", db_text(after.key.text) },
+		                      { "limit", db_number((int64_t)keys) });
+
+		if (!sql_run(session, &(struct sql_call){ session->layout->keys_from, arguments,
+		                                          .on_row = row_key_read,
+		                                          .context = &scan.until }) ||
+		    !scan_with(text, scan))
+			return false;
+		if (scan.reading->count == scan.limit || !scan.until.text[0])
+			return true;
+		after.key = scan.until;
+		scan.until.text[0] = '\0';
+	}
+	return scan_with(text, scan);
+}
+
 bool outbox_scan(const struct outbox *outbox, int priority, enum outbox_stream stream,
                  const struct outbox_position *after, size_t limit, struct outbox_reader reader)
 {
 	const struct layout *layout = outbox->session->layout;
 	struct row_reading reading = { outbox, .reader = reader };
-	struct scan scan = { NULL, priority, after, limit, &reading };
+	struct scan scan = { NULL, priority, after, limit, .reading = &reading };
 
+	/* Only a walk through many rows asks for whole batches from the middle. */
+	if (stream == STREAM_UNSCHEDULED && layout->view.text_keys && after->key.text[0] &&
+	    limit == OUTBOX_BATCH)
+		return scan_text_keys(layout->unscheduled, scan);
 	if (stream == STREAM_UNSCHEDULED)
 		return scan_with(layout->unscheduled, scan);
 	/* Two ranges, because no one spelling of "after this pair" uses the index on all engines.

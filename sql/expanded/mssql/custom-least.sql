@@ -84,6 +84,7 @@ AND (DATALENGTH(CAST("texts"."id" AS nvarchar(100)) COLLATE Latin1_General_100_B
 [[AND 0 >= :least_priority]]
 [[AND 0 <= :greatest_priority]]
 [[AND "texts"."id" > :after_key]]
+[[AND "texts"."id" <= :until_key]]
 ORDER BY "texts"."id" OFFSET 0 ROWS FETCH NEXT :limit ROWS ONLY;
 
 -- lock_claimable

@@ -198,6 +198,7 @@ AND (DATALENGTH(CAST("app"."Outgoing Texts"."id" AS nvarchar(100)) COLLATE Latin
 [[AND COALESCE(CAST("app"."Outgoing Texts"."rank" AS bigint), 0) >= :least_priority]]
 [[AND COALESCE(CAST("app"."Outgoing Texts"."rank" AS bigint), 0) <= :greatest_priority]]
 [[AND "app"."Outgoing Texts"."id" > :after_key]]
+[[AND "app"."Outgoing Texts"."id" <= :until_key]]
 ORDER BY "app"."Outgoing Texts"."id" OFFSET 0 ROWS FETCH NEXT :limit ROWS ONLY;
 
 -- lock_claimable

@@ -102,6 +102,7 @@ AND (DATALENGTH(CAST("smsserver_out"."id" AS nvarchar(100)) COLLATE Latin1_Gener
 [[AND COALESCE(CAST("smsserver_out"."priority" AS bigint), 0) >= :least_priority]]
 [[AND COALESCE(CAST("smsserver_out"."priority" AS bigint), 0) <= :greatest_priority]]
 [[AND "smsserver_out"."id" > :after_key]]
+[[AND "smsserver_out"."id" <= :until_key]]
 ORDER BY "smsserver_out"."id" OFFSET 0 ROWS FETCH NEXT :limit ROWS ONLY;
 
 -- lock_claimable

@@ -67,6 +67,7 @@ AND LENGTH(CAST(`texts`.`id` AS CHAR)) < 80
 [[AND 0 >= :least_priority]]
 [[AND 0 <= :greatest_priority]]
 [[AND `texts`.`id` > :after_key]]
+[[AND `texts`.`id` <= :until_key]]
 ORDER BY `texts`.`id` LIMIT :limit;
 
 -- lock_claimable

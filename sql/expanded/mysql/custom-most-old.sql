@@ -105,6 +105,7 @@ AND LENGTH(CAST(`app`.`Outgoing Texts`.`id` AS CHAR)) < 80
 [[AND `app`.`Outgoing Texts`.`rank` >= :least_priority]]
 [[AND `app`.`Outgoing Texts`.`rank` <= :greatest_priority]]
 [[AND `app`.`Outgoing Texts`.`id` > :after_key]]
+[[AND `app`.`Outgoing Texts`.`id` <= :until_key]]
 ORDER BY `app`.`Outgoing Texts`.`id` LIMIT :limit;
 
 -- lock_claimable

@@ -158,6 +158,7 @@ AND LENGTH(CAST(`outbox`.`ID` AS CHAR)) < 80
 [[AND COALESCE(`Priority`, 0) >= :least_priority]]
 [[AND COALESCE(`Priority`, 0) <= :greatest_priority]]
 [[AND `outbox`.`ID` > :after_key]]
+[[AND `outbox`.`ID` <= :until_key]]
 ORDER BY `outbox`.`ID` LIMIT :limit;
 
 -- lock_claimable

@@ -81,6 +81,7 @@ AND LENGTH(CAST(`smsserver_out`.`id` AS CHAR)) < 80
 [[AND `smsserver_out`.`priority` >= :least_priority]]
 [[AND `smsserver_out`.`priority` <= :greatest_priority]]
 [[AND `smsserver_out`.`id` > :after_key]]
+[[AND `smsserver_out`.`id` <= :until_key]]
 ORDER BY `smsserver_out`.`id` LIMIT :limit;
 
 -- lock_claimable

@@ -80,6 +80,7 @@ AND LENGTH(CAST(`smsserver_out`.`id` AS CHAR)) < 80
 [[AND COALESCE(CAST(`smsserver_out`.`priority` AS SIGNED), 0) >= :least_priority]]
 [[AND COALESCE(CAST(`smsserver_out`.`priority` AS SIGNED), 0) <= :greatest_priority]]
 [[AND `smsserver_out`.`id` > :after_key]]
+[[AND `smsserver_out`.`id` <= :until_key]]
 ORDER BY `smsserver_out`.`id` LIMIT :limit;
 
 -- lock_claimable

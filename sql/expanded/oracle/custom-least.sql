@@ -75,6 +75,7 @@ AND (LENGTH(("TEXTS"."ID" || '')) * CASE WHEN LENGTH(ASCIISTR(("TEXTS"."ID" || '
 [[AND 0 >= :least_priority]]
 [[AND 0 <= :greatest_priority]]
 [[AND "TEXTS"."ID" > :after_key]]
+[[AND "TEXTS"."ID" <= :until_key]]
 ORDER BY "TEXTS"."ID" FETCH FIRST :limit ROWS ONLY;
 
 -- lock_claimable

@@ -126,6 +126,7 @@ AND (LENGTH(("APP"."Outgoing Texts"."ID" || '')) * CASE WHEN
 [[AND COALESCE(CAST("APP"."Outgoing Texts"."RANK" AS NUMBER(19)), 0) >= :least_priority]]
 [[AND COALESCE(CAST("APP"."Outgoing Texts"."RANK" AS NUMBER(19)), 0) <= :greatest_priority]]
 [[AND "APP"."Outgoing Texts"."ID" > :after_key]]
+[[AND "APP"."Outgoing Texts"."ID" <= :until_key]]
 ORDER BY "APP"."Outgoing Texts"."ID" FETCH FIRST :limit ROWS ONLY;
 
 -- lock_claimable

@@ -96,6 +96,7 @@ AND octet_length(CAST("app"."Outgoing Texts"."id" AS text)) < 80
 [[AND COALESCE(CAST("app"."Outgoing Texts"."rank" AS bigint), 0) >= :least_priority]]
 [[AND COALESCE(CAST("app"."Outgoing Texts"."rank" AS bigint), 0) <= :greatest_priority]]
 [[AND "app"."Outgoing Texts"."id" > :after_key]]
+[[AND "app"."Outgoing Texts"."id" <= :until_key]]
 ORDER BY "app"."Outgoing Texts"."id" LIMIT :limit;
 
 -- lock_claimable

@@ -164,6 +164,7 @@ AND octet_length(CAST("outbox"."ID" AS text)) < 80
 [[AND COALESCE("Priority", 0) >= :least_priority]]
 [[AND COALESCE("Priority", 0) <= :greatest_priority]]
 [[AND "outbox"."ID" > :after_key]]
+[[AND "outbox"."ID" <= :until_key]]
 ORDER BY "outbox"."ID" LIMIT :limit;
 
 -- lock_claimable

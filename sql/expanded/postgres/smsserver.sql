@@ -73,6 +73,7 @@ AND octet_length(CAST("smsserver_out"."id" AS text)) < 80
 [[AND COALESCE(CAST("smsserver_out"."priority" AS bigint), 0) >= :least_priority]]
 [[AND COALESCE(CAST("smsserver_out"."priority" AS bigint), 0) <= :greatest_priority]]
 [[AND "smsserver_out"."id" > :after_key]]
+[[AND "smsserver_out"."id" <= :until_key]]
 ORDER BY "smsserver_out"."id" LIMIT :limit;
 
 -- lock_claimable

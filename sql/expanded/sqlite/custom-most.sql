@@ -185,6 +185,7 @@ AND length(CAST(CAST(`app`.`Outgoing Texts`.`id` AS TEXT) AS BLOB)) < 80
 [[AND COALESCE(CAST(`app`.`Outgoing Texts`.`rank` AS INTEGER), 0) >= :least_priority]]
 [[AND COALESCE(CAST(`app`.`Outgoing Texts`.`rank` AS INTEGER), 0) <= :greatest_priority]]
 [[AND `app`.`Outgoing Texts`.`id` > :after_key]]
+[[AND `app`.`Outgoing Texts`.`id` <= :until_key]]
 ORDER BY `app`.`Outgoing Texts`.`id` LIMIT :limit;
 
 -- lock_claimable

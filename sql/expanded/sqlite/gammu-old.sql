@@ -405,6 +405,7 @@ AND length(CAST(CAST(`outbox`.`ID` AS TEXT) AS BLOB)) < 80
 [[AND COALESCE(`Priority`, 0) >= :least_priority]]
 [[AND COALESCE(`Priority`, 0) <= :greatest_priority]]
 [[AND `outbox`.`ID` > :after_key]]
+[[AND `outbox`.`ID` <= :until_key]]
 ORDER BY `outbox`.`ID` LIMIT :limit;
 
 -- lock_claimable

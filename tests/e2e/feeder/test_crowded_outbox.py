@@ -142,3 +142,20 @@ def test_a_new_text_key_is_found_wherever_it_sorts(gateway, database, simulator,
     add_texts(database, "a", 1, "first")
     simulator.wait_for_air(3)
     assert sorted(texts(simulator)) == ["first", "last", "lowest"]
+
+
+@pytest.mark.slow_with(engine=["postgres", "mysql"])
+def test_a_walk_through_text_keys_skips_no_row(gateway, database, simulator):
+    """Waiting rows lie close together at first, and then far apart."""
+    prepare_texts(gateway, database, indexed=True)
+    add_texts(database, "a", 700, "stays", route="away")
+    add_texts(database, "b", 3000, "done")
+    database.execute("UPDATE texts SET state = 'sent' WHERE body = 'done'")
+    wanted = [f"a{1000000 + n}" for n in (300, 699)] + \
+        [f"b{1000000 + n}" for n in [*range(200, 3000, 100), 2999]]
+    for key in wanted:
+        database.execute("UPDATE texts SET state = 'queued', modem = NULL, body = id WHERE id = ?",
+                         key)
+    gateway.start()
+    simulator.wait_for_air(len(wanted))
+    assert texts(simulator) == wanted
