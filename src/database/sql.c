@@ -47,14 +47,19 @@ static void bind_value(struct expansion *expansion, struct db_value value)
 	expansion->met_null |= value.type == DB_NULL;
 }
 
+/* `text` need not end after `length` bytes. */
+static bool is_word(const char *word, const char *text, size_t length)
+{
+	return *word == *text && strncmp(word, text, length) == 0 && !word[length];
+}
+
 /* Returns the length of the name. */
 static size_t bind_named(struct expansion *expansion, const char *name)
 {
 	size_t length = strspn(name, SQL_WORD);
 	const struct sql_argument *argument = expansion->call->arguments;
 
-	while (argument && argument->name &&
-	       (strncmp(argument->name, name, length) != 0 || argument->name[length]))
+	while (argument && argument->name && !is_word(argument->name, name, length))
 		argument++;
 	if (!argument || !argument->name)
 		note_mistake(expansion, "an unknown argument", name);
@@ -192,7 +197,7 @@ static struct spelling find_spelling(const struct db_dialect *dialect, const cha
 	};
 
 	for (size_t i = 0; i < COUNT_OF(spellings); i++)
-		if (strncmp(spellings[i].word, word, length) == 0 && !spellings[i].word[length])
+		if (is_word(spellings[i].word, word, length))
 			return spellings[i];
 	return (struct spelling){ 0 };
 }

@@ -163,7 +163,7 @@ static bool another_follows(struct committer *committer, const struct group *gro
 	return request;
 }
 
-static void enter_line(struct committer *committer, struct commit_request *request, bool alone);
+static void enter_line(struct committer *committer, struct commit_request *request, bool in_place);
 
 static void commit(struct committer *committer, const struct group *group)
 {
@@ -189,8 +189,9 @@ static void commit(struct committer *committer, const struct group *group)
 		request->status = shared.session.status;
 		if (!queued)
 			request->why = shared.session.why;
+		request->alone = rolled_back;
 		if (rolled_back)
-			enter_line(committer, request, true);
+			enter_line(committer, request, false);
 		else
 			request->done(request);
 	}
@@ -229,12 +230,10 @@ static void commit_group_of(struct committer *committer, struct commit_request *
 	struct group group;
 
 	gather(committer, first, &group);
-	committer->free_threads--;
 	call_thread(committer);
 	pthread_mutex_unlock(&committer->lock);
 	commit(committer, &group);
 	pthread_mutex_lock(&committer->lock);
-	committer->free_threads++;
 
 	struct group **link = &committer->under_way;
 	while (*link != &group)
@@ -250,22 +249,24 @@ static void serve_line(void *context)
 	while (committer->line) {
 		struct commit_request *first = first_due(committer);
 
-		if (first)
+		if (first) {
+			committer->free_threads--;
 			commit_group_of(committer, first);
-		else if (committer->free_threads > 1)
+			committer->free_threads++;
+		} else if (committer->free_threads > 1) {
 			break;
-		else
+		} else {
 			condition_wait(&committer->request_due, &committer->lock,
 			               deadline_after(committer->line->due_at - clock_now()));
+		}
 	}
 	committer->free_threads--;
 	pthread_mutex_unlock(&committer->lock);
 }
 
-static void enter_line(struct committer *committer, struct commit_request *request, bool alone)
+static void enter_line(struct committer *committer, struct commit_request *request, bool in_place)
 {
-	request->alone = alone;
-	request->due_at = clock_now() + (alone ? 0 : PATIENCE);
+	request->due_at = clock_now() + (request->alone ? 0 : PATIENCE);
 	request->next = NULL;
 	pthread_mutex_lock(&committer->lock);
 
@@ -273,6 +274,8 @@ static void enter_line(struct committer *committer, struct commit_request *reque
 	while (*last)
 		last = &(*last)->next;
 	*last = request;
+	if (in_place && first_due(committer) == request)
+		commit_group_of(committer, request);
 	call_thread(committer);
 	pthread_mutex_unlock(&committer->lock);
 }
@@ -282,8 +285,8 @@ void committer_add(struct committer *committer, struct commit_request *request)
 	const struct queueing *queueing = request->queueing;
 
 	/* Another's table may be unable to roll back. */
-	enter_line(committer, request,
-	           !layout_traits(request->database)->owns_tables ||
-	                   queueing->count > LARGEST_MEMBER || queueing->replaced_count ||
-	                   queueing->repeats);
+	request->alone = !layout_traits(request->database)->owns_tables ||
+	                 queueing->count > LARGEST_MEMBER || queueing->replaced_count ||
+	                 queueing->repeats;
+	enter_line(committer, request, request->may_wait);
 }

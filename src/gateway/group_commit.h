@@ -13,8 +13,9 @@ void committer_free(struct committer *committer);
 struct commit_request {
 	const struct database_config *database;
 	struct queueing *queueing;
-	/* Called on the committer's thread. It must not wait, and may free the request. */
+	/* Called on the thread that commits. It must not wait, and may free the request. */
 	void (*done)(struct commit_request *request);
+	bool may_wait; /* if no commit is in its way, the caller's own thread does the work */
 	/* Out: */
 	bool queued;
 	enum db_status status;
@@ -25,5 +26,5 @@ struct commit_request {
 	struct commit_request *next;
 };
 
-/* As messages_queue, but it never waits. What other messages do wrong does not fail these. */
+/* As messages_queue. What other messages do wrong does not fail these. */
 void committer_add(struct committer *committer, struct commit_request *request);

@@ -76,8 +76,8 @@ static void on_commit(struct commit_request *request)
 	free(pending);
 }
 
-void gateway_queue_async(struct gateway *gateway, const char *database, struct queueing *queueing,
-                         queue_callback *done, void *context)
+static void begin_queueing(struct gateway *gateway, const char *database, struct queueing *queueing,
+                           bool may_wait, queue_callback *done, void *context)
 {
 	struct config *config = gateway_config(gateway);
 	const struct database_config *settings = config_database(config, database);
@@ -92,14 +92,22 @@ void gateway_queue_async(struct gateway *gateway, const char *database, struct q
 	} else if (queueing->count) {
 		struct pending *pending = memory_new(1, sizeof *pending);
 
-		*pending = (struct pending){
-			{ settings, queueing, .done = on_commit }, config, done, context
-		};
+		*pending =
+			(struct pending){ { settings, queueing, on_commit, .may_wait = may_wait },
+			                  config,
+			                  done,
+			                  context };
 		committer_add(gateway->committer, &pending->request);
 		return;
 	}
 	config_release(config);
 	done(context, outcome, &failure);
+}
+
+void gateway_queue_async(struct gateway *gateway, const char *database, struct queueing *queueing,
+                         queue_callback *done, void *context)
+{
+	begin_queueing(gateway, database, queueing, false, done, context);
 }
 
 struct waiter {
@@ -124,7 +132,7 @@ enum queue_outcome gateway_queue(struct gateway *gateway, const char *database,
 	struct waiter waiter = { .failure = failure };
 
 	sem_init(&waiter.told, 0, 0);
-	gateway_queue_async(gateway, database, queueing, tell_waiter, &waiter);
+	begin_queueing(gateway, database, queueing, true, tell_waiter, &waiter);
 	while (sem_wait(&waiter.told) != 0 && errno == EINTR)
 		continue;
 	sem_destroy(&waiter.told);

@@ -177,7 +177,7 @@ static void on_queued(void *request, enum queue_outcome outcome,
 	answer_deferred(request, outcome, failure);
 }
 
-static void queue_within_limits(void *context)
+static void queue_and_wait(void *context)
 {
 	struct request *request = context;
 	struct queue_failure failure;
@@ -190,8 +190,10 @@ static void queue_within_limits(void *context)
 void account_limit_queue_deferred(struct request *request, void (*done)(struct request *request))
 {
 	request->deferred->done = done;
-	if (limits_are_set(&request->caller.limits))
-		thread_pool_run(request->api->threads, queue_within_limits, request);
+	if (request->has_thread)
+		queue_and_wait(request);
+	else if (limits_are_set(&request->caller.limits))
+		thread_pool_run(request->api->threads, queue_and_wait, request);
 	else
 		gateway_queue_async(request->api->gateway, request->database->name,
 		                    &request->deferred->queueing, on_queued, request);

@@ -29,7 +29,7 @@ struct deferred_queueing {
 	void (*done)(struct request *request);
 };
 
-/* Queues `request->deferred`, without waiting. `done` follows its `answer`. */
+/* Queues `request->deferred`, and waits only if it has a thread. `done` follows its `answer`. */
 void account_limit_queue_deferred(struct request *request, void (*done)(struct request *request));
 
 /* What an account has used of its limits, in all of its databases. False once refused. */

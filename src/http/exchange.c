@@ -38,6 +38,7 @@ struct exchange {
 	char *path;
 	const struct route *route;
 	bool admitted;
+	bool in_place; /* its handler may wait on the port's thread */
 	struct body body;
 	bool named_in_query;
 	bool large; /* it is counted in large_bodies */
@@ -204,7 +205,10 @@ static void conclude(struct request *request)
 		      reply->note[0] ? ", " : "", reply->note);
 	if (request->has_thread)
 		response_prepare(&request->reply);
-	connection_resume(exchange->connection);
+	if (exchange->in_place)
+		connection_end_work(exchange->connection);
+	else
+		connection_resume(exchange->connection);
 }
 
 static void handle(void *context)
@@ -224,17 +228,25 @@ static void handle(void *context)
 		conclude(request);
 }
 
-static bool begin_handling(struct exchange *exchange)
+static enum MHD_Result begin_handling(struct exchange *exchange)
 {
 	exchange->stage = REPLY;
 	exchange->reception->replies_owed++;
+	exchange->in_place = exchange->reception->connections == 1;
+	if (exchange->in_place) {
+		if (!connection_begin_work(exchange->connection))
+			return MHD_NO;
+		exchange->request.has_thread = true;
+		handle(exchange);
+		return response_send(exchange->connection, &exchange->request);
+	}
 	if (!connection_suspend(exchange->connection))
-		return false;
+		return MHD_NO;
 	if (exchange->route->quick && exchange->body.bytes <= QUICK_BODY)
 		handle(exchange);
 	else
 		run_on_thread(exchange, handle);
-	return true;
+	return MHD_YES;
 }
 
 static struct exchange *exchange_new(struct reception *reception, struct MHD_Connection *connection,
@@ -290,7 +302,7 @@ enum MHD_Result exchange_advance(void *reception, struct MHD_Connection *connect
 		return MHD_YES;
 	}
 	if (!*piece_size)
-		return begin_handling(exchange) ? MHD_YES : MHD_NO;
+		return begin_handling(exchange);
 
 	bool fits = body_add(&exchange->body, piece, *piece_size);
 	*piece_size = 0;

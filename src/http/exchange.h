@@ -3,8 +3,9 @@
  * checked on its headers, before any of its body is read. A connection's context is its `struct
  * limited_connection`.
  *
- * These run on the port's thread, which must never wait. So a handler gets a thread of its own,
- * unless its route is `quick`.
+ * These run on one of the port's two threads, which other connections need too. So a handler gets a
+ * thread of its own, unless its route is `quick`. A port's only connection is spared that: while
+ * its thread waits, the other one takes all that come.
  */
 #pragma once
 
@@ -16,6 +17,7 @@ struct reception {
 	struct api *api;
 	char *control_token;
 	bool only_sendsms;
+	_Atomic int connections;
 	_Atomic int large_bodies;
 	_Atomic int replies_owed; /* to requests whose handler has begun */
 	struct suspensions suspensions;

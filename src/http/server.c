@@ -1,4 +1,4 @@
-/* One port. A single thread reads and writes all of its connections; see exchange.h. */
+/* One port. Two threads read and write all of its connections; see exchange.h. */
 #include "http/server.h"
 
 #include "base/text.h"
@@ -7,6 +7,7 @@
 #include "http/exchange.h"
 
 enum {
+	THREADS = 2,
 	THREAD_STACK = 1 << 20
 };
 
@@ -22,6 +23,7 @@ static void on_connection(void *owner, struct MHD_Connection *connection, void *
 	struct http_server *server = owner;
 
 	if (event != MHD_CONNECTION_NOTIFY_STARTED) {
+		server->reception.connections--;
 		connection_remove(*limited);
 		return;
 	}
@@ -29,6 +31,7 @@ static void on_connection(void *owner, struct MHD_Connection *connection, void *
 	struct config *config = gateway_config(server->reception.api->gateway);
 	io_handle socket =
 		MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+	server->reception.connections++;
 	*limited = connection_limit_add(server->connection_limit, socket,
 	                                config->http.request_timeout);
 	config_release(config);
@@ -36,10 +39,11 @@ static void on_connection(void *owner, struct MHD_Connection *connection, void *
 
 static bool start_daemon(struct http_server *server, io_handle listener, bool tls)
 {
-	/* More than MOST_CONNECTIONS, because a closed connection takes a moment to end. */
+	/* For each thread more than MOST_CONNECTIONS, since a closed one takes a moment to end. */
 	struct MHD_OptionItem options[] = {
 		{ MHD_OPTION_LISTEN_SOCKET, listener, NULL },
-		{ MHD_OPTION_CONNECTION_LIMIT, (intptr_t)2 * MOST_CONNECTIONS, NULL },
+		{ MHD_OPTION_CONNECTION_LIMIT, (intptr_t)THREADS * 2 * MOST_CONNECTIONS, NULL },
+		{ MHD_OPTION_THREAD_POOL_SIZE, THREADS, NULL },
 		{ MHD_OPTION_THREAD_STACK_SIZE, THREAD_STACK, NULL },
 		{ tls ? MHD_OPTION_HTTPS_CERT_CALLBACK2 : MHD_OPTION_END, 0,
 		  certificate_for_handshake },

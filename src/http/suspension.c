@@ -1,6 +1,6 @@
 #include "http/suspension.h"
 
-bool connection_suspend(struct http_connection connection)
+bool connection_begin_work(struct http_connection connection)
 {
 	connection.suspensions->count++;
 	if (connection.suspensions->ended) {
@@ -8,6 +8,18 @@ bool connection_suspend(struct http_connection connection)
 		return false;
 	}
 	connection_set_timeout(connection.limited, NEVER);
+	return true;
+}
+
+void connection_end_work(struct http_connection connection)
+{
+	connection.suspensions->count--;
+}
+
+bool connection_suspend(struct http_connection connection)
+{
+	if (!connection_begin_work(connection))
+		return false;
 	MHD_suspend_connection(connection.handle);
 	return true;
 }
@@ -15,7 +27,7 @@ bool connection_suspend(struct http_connection connection)
 void connection_resume(struct http_connection connection)
 {
 	MHD_resume_connection(connection.handle);
-	connection.suspensions->count--;
+	connection_end_work(connection);
 }
 
 void suspensions_end(struct suspensions *suspensions)

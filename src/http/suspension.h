@@ -18,7 +18,11 @@ struct http_connection {
 	struct suspensions *suspensions;
 };
 
-/* For the port's thread. False if the port is closing. The client has no deadline meanwhile. */
+/* False if the port is closing. The client has no deadline meanwhile. */
+MUST_USE bool connection_begin_work(struct http_connection connection);
+void connection_end_work(struct http_connection connection);
+
+/* The same, for work that the port's thread leaves to another. */
 MUST_USE bool connection_suspend(struct http_connection connection);
 /* For any thread. The request may end, and be freed, before this returns. */
 void connection_resume(struct http_connection connection);

@@ -1,4 +1,4 @@
-"""One thread serves a port's connections, so no request may keep it waiting."""
+"""A port's connections share two threads, so no request may keep another waiting."""
 import base64
 import json
 import re
@@ -56,6 +56,20 @@ def test_no_way_to_send_holds_up_the_port_while_the_table_is_locked(gateway, dat
         application.execute("COMMIT")
         assert all(each.result() for each in waiting)
     assert len(database.rows()) == 5
+
+
+@pytest.mark.engines("postgres")
+def test_a_ports_only_connection_holds_up_none_that_come_later(gateway, database):
+    api = api_of(gateway.set("database main", timeout="60s"))
+    with database.connect() as application, ThreadPoolExecutor(1) as pool:
+        lock_outbox(application)
+        waiting = pool.submit(api.send)
+        wait_for_inserts(database, 1)
+        for _ in range(20):
+            assert api.post("count", {"body": "abc"})["characters"] == 3
+        assert not waiting.done()
+        application.execute("COMMIT")
+        assert waiting.result()["status"] == "queued"
 
 
 @pytest.mark.engines("postgres")
