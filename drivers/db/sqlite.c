@@ -1,5 +1,7 @@
 /* SQLite, in write-ahead mode with a sync at each commit. */
+#include "base/file.h"
 #include "base/memory.h"
+#include "base/net.h"
 #include "base/text.h"
 #include "db/sqlite_link.h"
 
@@ -274,12 +276,32 @@ static enum db_status set_up(struct lite *lite, const struct db_site *site, stru
 	return status;
 }
 
+/*
+ * SQLite would let every user read a new file, and gives its -wal and -shm the same mode. Closing a
+ * file drops the process's locks on it, so no other thread may open it meanwhile.
+ */
+static void create_private(const char *path)
+{
+#ifdef _WIN32
+	(void)path; /* it gets the rights of its folder */
+#else
+	static pthread_mutex_t creating = PTHREAD_MUTEX_INITIALIZER;
+	struct fault why;
+
+	pthread_mutex_lock(&creating);
+	if (!file_exists(path))
+		io_close(file_open(path, &why)); /* SQLite reports a failure */
+	pthread_mutex_unlock(&creating);
+#endif
+}
+
 static enum db_status lite_open(const struct db_site *site, struct deadline by, void **connection,
                                 struct fault *why)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 
 	pthread_once(&once, configure_library);
+	create_private(site->database);
 	struct lite *lite = memory_new(1, sizeof *lite);
 	int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
 	enum db_status status = sqlite3_open_v2(site->database, &lite->db, flags, NULL) == SQLITE_OK

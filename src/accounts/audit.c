@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/json.h"
 #include "base/log.h"
+#include "base/net.h"
 #include "base/path.h"
 #include "base/stamp.h"
 
@@ -23,8 +24,12 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 static bool append(const char *path, const char *old_path, const char *line)
 {
-	FILE *file = file_stream(path, "ab");
 	struct fault why;
+
+	/* file_stream would create it open to other users. */
+	if (!file_exists(path))
+		io_close(file_open(path, &why));
+	FILE *file = file_stream(path, "ab");
 
 	if (!file)
 		return false;
