@@ -14,8 +14,8 @@ static const char *const harmless[SECTION_COUNT] = {
 	[SECTION_SMPP] =
 		"sender in_flight rate system_type service_type sender_ton sender_npi "
 		"recipient_ton recipient_npi alphabet default_alphabet long_messages receipt_ids "
-		"no_credit_status inbox reserved limit_per_minute limit_per_hour limit_per_day "
-		"limit_per_month",
+		"receipt_per receipt_recipient no_credit_status inbox reserved limit_per_minute "
+		"limit_per_hour limit_per_day limit_per_month",
 	[SECTION_WEBHOOK] = "events database method body content_type",
 	[SECTION_MAIL] = "from",
 };

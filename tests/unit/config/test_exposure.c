@@ -114,12 +114,26 @@ static void no_address_changes_without_its_secrets(void **state)
 	                                &(struct setting){ .name = "new", .type = &type_switch }));
 }
 
+static bool keeps_secrets_if_about_receipts(const struct section *section,
+                                            const struct setting *setting)
+{
+	return strncmp(setting->name, "receipt_", strlen("receipt_")) != 0 ||
+	       !exposure_steers_secrets(section, setting);
+}
+
+static void receipt_settings_change_without_the_password(void **state)
+{
+	(void)state;
+	check_each(keeps_secrets_if_about_receipts);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(no_program_or_file_can_be_set),
 		cmocka_unit_test(no_secret_is_shown),
 		cmocka_unit_test(no_address_changes_without_its_secrets),
+		cmocka_unit_test(receipt_settings_change_without_the_password),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
