@@ -1,11 +1,14 @@
 -- Hooks, rules and spools read the webhooks' events too. A subscriber is named 'KIND NAME'.
 ALTER TABLE notices RENAME COLUMN webhook TO subscriber;
 ALTER TABLE cursors RENAME COLUMN webhook TO subscriber;
-ALTER TABLE webhooks RENAME COLUMN webhook TO subscriber;
-ALTER TABLE webhooks RENAME TO subscribers;
 UPDATE notices SET subscriber = 'webhook ' || subscriber;
 UPDATE cursors SET subscriber = 'webhook ' || subscriber;
-UPDATE subscribers SET subscriber = 'webhook ' || subscriber;
+
+-- `address` is a hash of where its events go, by which a renamed section is known again.
+CREATE TABLE subscribers (
+    subscriber TEXT PRIMARY KEY COLLATE NOCASE,
+    address    INTEGER NOT NULL
+) WITHOUT ROWID;
 
 -- Renamed subscribers. Work that began before a reload still uses the former name.
 CREATE TABLE former_names (
