@@ -131,7 +131,7 @@ struct db_driver {
 	bool (*lost_conflict)(void *connection);
 	/* DB_OK, DB_READ_ONLY or DB_LOST. */
 	enum db_status (*probe)(void *connection, struct deadline by, struct fault *why);
-	/* `connection` may be NULL, for the engine's current dialect; NULL if that is open. */
+	/* Without a `connection`: the newest dialect, or NULL if only a server can tell. */
 	const struct db_dialect *(*dialect)(void *connection);
 
 	/* Prepares a statement once a connection where that is safe. `why` never quotes a value. */

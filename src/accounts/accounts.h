@@ -60,8 +60,7 @@ bool account_has_password(const struct account *user, const char *password);
 void account_set_token(struct account *account, const char *token);
 /*
  * For a token whose secret a person chose, such as another gateway's password. That may be weak, so
- * it is hashed like a password, and works only with its name (sign_in_token), not as a bearer
- * token.
+ * it is hashed like a password, and works only with its name, not as a bearer token.
  */
 MUST_USE bool account_set_given_secret(struct account *token, const char *secret,
                                        struct fault *why);

@@ -177,17 +177,9 @@ bool inbox_fit_texts(struct session *session, const struct inbox_message *messag
 	return fit;
 }
 
-bool inbox_insert_once(struct session *session, const struct inbox_message *message,
-                       const struct sql_argument *arguments)
-{
-	const struct layout *layout = session->layout;
-
-	return insert_once(session, message->tried_before ? layout->find_inbox : NULL,
-	                   layout->insert_inbox, arguments);
-}
-
 bool inbox_insert_mapped(struct session *session, const struct inbox_message *message)
 {
+	const struct layout *layout = session->layout;
 	const struct sms_joined *content = &message->content;
 	msec sent_at = inbox_sent_at(message) ? inbox_sent_at(message) : message->received_at;
 	/* To the application, "binary" means that the text is hex. */
@@ -201,13 +193,13 @@ bool inbox_insert_mapped(struct session *session, const struct inbox_message *me
 		buffer_add_hex(&text, content->data.bytes, content->data.length);
 	bool inserted =
 		inbox_fit_texts(session, message, buffer_text(&text), &sender, &body) &&
-		inbox_insert_once(
-			session, message,
-			SQL_ARGUMENTS({ "sender", db_text(sender) }, { "body", db_text(body) },
-	                              { "modem", db_text(message->modem) },
-	                              { "coding", db_text(coding) },
-	                              { "sent_at", db_number(sent_at) },
-	                              { "received_at", db_number(message->received_at) }));
+		insert_once(session, message->tried_before ? layout->find_inbox : NULL,
+	                    layout->insert_inbox,
+	                    SQL_ARGUMENTS({ "sender", db_text(sender) }, { "body", db_text(body) },
+	                                  { "modem", db_text(message->modem) },
+	                                  { "coding", db_text(coding) },
+	                                  { "sent_at", db_number(sent_at) },
+	                                  { "received_at", db_number(message->received_at) }));
 	buffer_free(&text);
 	free(sender);
 	free(body);

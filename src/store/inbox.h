@@ -41,9 +41,6 @@ MUST_USE bool inbox_shows_ids(struct session *session);
 /* The rest is for layouts. */
 
 bool inbox_insert_mapped(struct session *session, const struct inbox_message *message);
-/* Runs the layout's `insert_inbox`, unless its `find_inbox` finds the row. */
-MUST_USE bool inbox_insert_once(struct session *session, const struct inbox_message *message,
-                                const struct sql_argument *arguments);
 /* As much of `text` as a column can hold. Release the results with free(), also after a failure. */
 MUST_USE bool inbox_fit(struct session *session, const struct text_room *room, const char *text,
                         char **fitted);
