@@ -29,9 +29,11 @@ const struct setting database_settings[] = {
 	{ DURATION(poll_interval, 1, HOUR), .preset = "50ms", REOPENS,
 	  .help = "How often to look for new rows where the database does not announce them." },
 	{ DURATION(delete_after, 1, 100 * YEAR), REOPENS,
-	  .help = "Finished outbox rows older than this are deleted. Unset: never." },
+	  .help = "Finished rows of `sms_outbox` that are older than this are deleted. Unset: "
+	          "never." },
 	{ DURATION(blank_after, 1, 100 * YEAR), REOPENS,
-	  .help = "Finished outbox rows older than this have their body emptied. Unset: never." },
+	  .help = "Finished rows of `sms_outbox` that are older than this have their body "
+	          "emptied. Unset: never." },
 	{ DURATION(inbox_delete_after, 1, 100 * YEAR), REOPENS,
 	  .help = "Received messages older than this are deleted from `sms_inbox` or "
 	          "`smsbridge_inbox`. Unset: never, but 30 days where `smsbridge_inbox` only "
@@ -69,7 +71,8 @@ const struct setting database_settings[] = {
 	  .help = "Whose tables these are: ours, those of Jindi and SMSLib, Gammu SMSD's, or the "
 	          "ones named below." },
 	{ SWITCH(request_reports), .preset = "no", REOPENS,
-	  .help = "Whether to ask for a report on every row, whatever the row says." },
+	  .help = "Whether to ask for a report on every row, whatever the row says. On "
+	          "Gammu's tables, only for rows that say `default`." },
 	{ SWITCH(national_senders), .preset = "no", REOPENS,
 	  .help = "Whether senders from the country of `country_code` are written as they are "
 	          "dialled there." },

@@ -15,7 +15,8 @@ const struct setting http_settings[] = {
 	          "texts cross the network readably." },
 	{ LIST(host_names, form_name),
 	  .help = "Names by which browsers reach a port without TLS, or a proxy in front of it. "
-	          "Addresses and `localhost` always work." },
+	          "Addresses and `localhost` always work. With `certificate`, the setup link "
+	          "uses the first name." },
 	{ DURATION(session_timeout, SECOND, YEAR), .preset = "12h",
 	  .help = "How long a sign-in lasts." },
 	{ DURATION(request_timeout, SECOND, HOUR), .preset = "10s",

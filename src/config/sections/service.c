@@ -11,12 +11,12 @@ const struct setting service_settings[] = {
 	{ CHOICE(log_level, log_levels), .preset = "info",
 	  .help = "How much goes to standard error." },
 	{ DURATION(stop_timeout, 0, HOUR), .preset = "30s",
-	  .help = "The longest wait, when stopping, for parts in flight." },
+	  .help = "The longest wait, when stopping, for parts in flight and for running hooks." },
 	{ DURATION(node_timeout, 3 * SECOND, DAY), .preset = "60s",
 	  .help = "The silence after which other nodes call this one dead. It must be longer "
 	          "than `look_ahead`." },
 	{ DURATION(trouble_after, 0, DAY), .preset = "30s",
-	  .help = "How long a problem must last before webhooks hear of it." },
+	  .help = "How long a problem must last before webhooks and hooks hear of it." },
 	{ SWITCH(allow_editing), .preset = "yes", .local_only = true,
 	  .help = "Whether administrators may change this file in the console and through the "
 	          "API. Turn it off if another tool manages the file." },

@@ -182,7 +182,7 @@ const struct setting smpp_settings[] = {
 	{ SWITCH(receipt_recipient), .preset = "yes", REOPENS,
 	  .help = "Whether a receipt names the message's recipient. If not, only its id counts." },
 	{ DURATION(max_validity, 0, 30 * DAY), .preset = "30d", REOPENS,
-	  .help = "The longest validity period that the centre allows. 0: none is sent." },
+	  .help = "The longest validity period that the centre allows. 0s: none is sent." },
 	{ LIST(no_credit_status, form_command_status), REOPENS,
 	  .help = "The carrier's codes for an empty account, such as `0x401`." },
 	{ DURATION(send_timeout, 1, HOUR), .preset = "60s", REOPENS,
