@@ -85,7 +85,7 @@ export default {
     request_reports: [
       'Always ask for reports',
       '始终请求状态报告',
-      '是否对每条短信都请求状态报告，无论该行如何设置。',
+      '是否对每条短信都请求状态报告，无论该行如何设置。在 Gammu 表中，只对值为 `default` 的行生效。',
     ],
     national_senders: [
       'National sender numbers',

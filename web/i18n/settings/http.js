@@ -23,7 +23,7 @@ export default {
     host_names: [
       'Host names',
       '主机名',
-      '浏览器访问未加密端口或其前端代理时使用的名称。IP 地址和 `localhost` 始终可用。',
+      '浏览器访问未加密端口或其前端代理时使用的名称。IP 地址和 `localhost` 始终可用。设置了 `certificate` 时，初始设置链接使用第一个名称。',
       '主机名只能包含字母、数字、“-”和“.”，不带端口。',
     ],
     session_timeout: ['Sign-in lasts', '登录有效期', '一次登录的有效时间。'],

@@ -12,7 +12,7 @@ export default {
     stop_timeout: [
       'Wait when stopping',
       '停止等待时间',
-      '停止服务时，等待正在发送的短信的最长时间。',
+      '停止服务时，等待正在发送的短信和正在运行的钩子的最长时间。',
     ],
     node_timeout: [
       'Node time-out',
@@ -20,7 +20,11 @@ export default {
       '本节点沉默多久后，其他节点认定它已失效。必须长于 `look_ahead`。',
       '必须长于发送设置中的“预取时长”（look_ahead）。',
     ],
-    trouble_after: ['Report trouble after', '故障通知延迟', '问题持续多久后才通知 Webhook。'],
+    trouble_after: [
+      'Report trouble after',
+      '故障通知延迟',
+      '问题持续多久后才通知 Webhook 和钩子。',
+    ],
     allow_editing: [
       'Allow editing',
       '允许在线编辑',
