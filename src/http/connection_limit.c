@@ -9,6 +9,7 @@ struct limited_connection {
 	struct limited_connection *next;
 	io_handle socket;
 	_Atomic msec deadline;
+	_Atomic msec spared_until;
 	_Atomic bool authenticated;
 	bool closed;
 };
@@ -74,13 +75,14 @@ static bool closes_before(const struct limited_connection *a, const struct limit
 static void make_room(struct connection_limit *limit)
 {
 	struct limited_connection *first = NULL;
+	msec now = clock_now();
 	int count = 0;
 
 	for (struct limited_connection *connection = limit->connections; connection;
 	     connection = connection->next) {
 		count += !connection->closed;
 		if (!connection->closed && connection->deadline < NEVER &&
-		    (!first || closes_before(connection, first)))
+		    connection->spared_until <= now && (!first || closes_before(connection, first)))
 			first = connection;
 	}
 	if (first && count >= MOST_CONNECTIONS)
@@ -106,6 +108,21 @@ struct limited_connection *connection_limit_add(struct connection_limit *limit, 
 void connection_set_timeout(struct limited_connection *connection, msec timeout)
 {
 	connection->deadline = clock_now() + timeout;
+}
+
+bool connection_keep_open(struct limited_connection *connection)
+{
+	pthread_mutex_lock(&connection->limit->lock);
+	connection->deadline = NEVER;
+	bool open = !connection->closed;
+	pthread_mutex_unlock(&connection->limit->lock);
+	return open;
+}
+
+void connection_spare(struct limited_connection *connection, msec time)
+{
+	if (connection->authenticated)
+		connection->spared_until = clock_now() + time;
 }
 
 void connection_set_authenticated(struct limited_connection *connection)

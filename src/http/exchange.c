@@ -27,6 +27,7 @@ static const msec LAST_REPLIES = SECOND;
 enum stage {
 	HEADERS,
 	BODY,
+	WORK,
 	REPLY
 };
 
@@ -38,6 +39,8 @@ struct exchange {
 	char *path;
 	const struct route *route;
 	bool admitted;
+	bool admission_waits; /* until its short body is in `early_body` */
+	struct buffer early_body;
 	bool in_place; /* its handler may wait on the port's thread */
 	struct body body;
 	bool named_in_query;
@@ -68,15 +71,24 @@ static enum MHD_Result take_parameter(void *request, enum MHD_ValueKind kind, co
 	return MHD_YES;
 }
 
+/* `unknown` stands for that of a chunked body. */
+static int64_t body_length(struct MHD_Connection *connection, int64_t unknown)
+{
+	const char *stated = header(connection, MHD_HTTP_HEADER_CONTENT_LENGTH);
+	int64_t length = 0;
+
+	if (*header(connection, MHD_HTTP_HEADER_TRANSFER_ENCODING))
+		return unknown;
+	return text_to_number(stated, &length) ? length : 0;
+}
+
 static bool make_room_for_body(struct MHD_Connection *connection, struct exchange *exchange)
 {
 	const struct body_rules *rules = route_body_rules(exchange->route);
 	struct request *request = &exchange->request;
 	int64_t most = (int64_t)rules->most_bytes;
-	int64_t length = *header(connection, MHD_HTTP_HEADER_TRANSFER_ENCODING) ? most : 0;
+	int64_t length = body_length(connection, most);
 
-	if (!length && !text_to_number(header(connection, MHD_HTTP_HEADER_CONTENT_LENGTH), &length))
-		length = 0;
 	if (length > most)
 		return refuse(request, REFUSE_TOO_LARGE,
 		              "the body may have at most %lld bytes here", (long long)most);
@@ -156,29 +168,49 @@ static bool check_headers(struct exchange *exchange)
 
 static void free_reply(struct reply *reply)
 {
+	if (reply->stream)
+		reply->stream->close(reply->stream);
 	json_decref(reply->json);
 	buffer_free(&reply->text);
 	*reply = (struct reply){ 0 };
 }
 
-static void run_on_thread(struct exchange *exchange, void (*step)(void *exchange))
+static void allow_waiting(struct exchange *exchange)
 {
 	free_reply(&exchange->request.reply);
 	exchange->request.wants_thread = false;
 	exchange->request.has_thread = true;
+}
+
+static void run_on_thread(struct exchange *exchange, void (*step)(void *exchange))
+{
+	allow_waiting(exchange);
 	thread_pool_run(exchange->reception->api->threads, step, exchange);
 }
 
-static void check_headers_again(void *context)
+static bool check_headers_again(struct exchange *exchange)
 {
-	struct exchange *exchange = context;
-
 	json_object_clear(exchange->request.query);
 	connection_set_timeout(exchange->connection.limited,
 	                       request_time_limit(&exchange->request, 0));
-	exchange->admitted = check_headers(exchange);
+	return check_headers(exchange);
+}
+
+static void admit_before_body(void *context)
+{
+	struct exchange *exchange = context;
+
+	exchange->admitted = check_headers_again(exchange);
 	exchange->request.has_thread = false;
 	connection_resume(exchange->connection);
+}
+
+static void end_work(struct exchange *exchange)
+{
+	if (exchange->in_place)
+		connection_end_work(exchange->connection);
+	else
+		connection_resume(exchange->connection);
 }
 
 static void conclude(struct request *request)
@@ -205,10 +237,7 @@ static void conclude(struct request *request)
 		      reply->note[0] ? ", " : "", reply->note);
 	if (request->has_thread)
 		response_prepare(&request->reply);
-	if (exchange->in_place)
-		connection_end_work(exchange->connection);
-	else
-		connection_resume(exchange->connection);
+	end_work(exchange);
 }
 
 static void handle(void *context)
@@ -228,24 +257,46 @@ static void handle(void *context)
 		conclude(request);
 }
 
+static void admit_and_handle(void *context)
+{
+	struct exchange *exchange = context;
+	const struct buffer *body = &exchange->early_body;
+
+	if (check_headers_again(exchange) && connection_keep_open(exchange->connection.limited) &&
+	    body_add(&exchange->body, buffer_text(body), body->length))
+		handle(exchange);
+	else
+		end_work(exchange);
+}
+
 static enum MHD_Result begin_handling(struct exchange *exchange)
 {
+	void (*work)(void *) = exchange->admission_waits ? admit_and_handle : handle;
+
+	exchange->in_place = exchange->reception->connections == 1;
+	/*
+	 * If it were suspended in this call, libmicrohttpd would read again before it replies, and
+	 * so drop a client that has shut its side. It calls again at once, and then reads no more.
+	 */
+	if (!exchange->in_place && exchange->stage == BODY) {
+		exchange->stage = WORK;
+		return MHD_YES;
+	}
 	exchange->stage = REPLY;
 	exchange->reception->replies_owed++;
-	exchange->in_place = exchange->reception->connections == 1;
 	if (exchange->in_place) {
 		if (!connection_begin_work(exchange->connection))
 			return MHD_NO;
-		exchange->request.has_thread = true;
-		handle(exchange);
+		allow_waiting(exchange);
+		work(exchange);
 		return response_send(exchange->connection, &exchange->request);
 	}
 	if (!connection_suspend(exchange->connection))
 		return MHD_NO;
-	if (exchange->route->quick && exchange->body.bytes <= QUICK_BODY)
+	if (work == handle && exchange->route->quick && exchange->body.bytes <= QUICK_BODY)
 		handle(exchange);
 	else
-		run_on_thread(exchange, handle);
+		run_on_thread(exchange, work);
 	return MHD_YES;
 }
 
@@ -288,14 +339,17 @@ enum MHD_Result exchange_advance(void *reception, struct MHD_Connection *connect
 	if (!exchange) {
 		*state = exchange = exchange_new(reception, connection, method, path);
 		exchange->admitted = check_headers(exchange);
-		if (exchange->request.wants_thread) {
+		/* A short request is read first, since its client may shut its side meanwhile. */
+		exchange->admission_waits = exchange->request.wants_thread &&
+		                            body_length(connection, INT64_MAX) <= QUICK_BODY;
+		if (exchange->request.wants_thread && !exchange->admission_waits) {
 			if (!connection_suspend(exchange->connection))
 				return MHD_NO;
-			run_on_thread(exchange, check_headers_again);
+			run_on_thread(exchange, admit_before_body);
 			return MHD_YES;
 		}
 	}
-	if (!exchange->admitted || exchange->stage == REPLY)
+	if (!(exchange->admitted || exchange->admission_waits) || exchange->stage == REPLY)
 		return response_send(exchange->connection, &exchange->request);
 	if (exchange->stage == HEADERS) {
 		exchange->stage = BODY;
@@ -304,7 +358,11 @@ enum MHD_Result exchange_advance(void *reception, struct MHD_Connection *connect
 	if (!*piece_size)
 		return begin_handling(exchange);
 
-	bool fits = body_add(&exchange->body, piece, *piece_size);
+	bool fits = true;
+	if (exchange->admission_waits)
+		buffer_add(&exchange->early_body, piece, *piece_size);
+	else
+		fits = body_add(&exchange->body, piece, *piece_size);
 	*piece_size = 0;
 	/* No reply can be queued in the middle of a chunked body, so this hangs up. */
 	return fits ? MHD_YES : MHD_NO;
@@ -317,6 +375,7 @@ static void exchange_free(struct exchange *exchange)
 	json_decref(exchange->request.body);
 	config_release(exchange->request.config);
 	body_free(&exchange->body);
+	buffer_free(&exchange->early_body);
 	free(exchange->path);
 	free(exchange);
 }
@@ -337,6 +396,7 @@ void exchange_end(void *owner, struct MHD_Connection *connection, void **state,
 	(void)how;
 	if (!exchange)
 		return;
+	connection_spare(exchange->connection.limited, 0);
 	connection_set_timeout(exchange->connection.limited,
 	                       request_time_limit(&exchange->request, 0));
 	exchange->reception->large_bodies -= exchange->large;

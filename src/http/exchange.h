@@ -1,7 +1,7 @@
 /*
  * A request, from its headers to the end of its reply, as libmicrohttpd's callbacks. Access is
- * checked on its headers, before any of its body is read. A connection's context is its `struct
- * limited_connection`.
+ * checked on its headers, before more than a short body is read. A connection's context is its
+ * `struct limited_connection`.
  *
  * These run on one of the port's two threads, which other connections need too. So a handler gets a
  * thread of its own, unless its route is `quick`. A port's only connection is spared that: while

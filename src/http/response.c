@@ -11,6 +11,9 @@ enum {
 	STREAM_BLOCK = 32 << 10
 };
 
+/* A client that loses its reply cannot know that its message was queued. */
+static const msec TIME_TO_LEAVE = 5 * SECOND;
+
 static const char *const fixed_headers[][2] = {
 	{ "Cache-Control", "no-store" },
 	{ "Content-Security-Policy",
@@ -99,6 +102,7 @@ static struct MHD_Response *response_of(struct http_connection connection, struc
 		*flow = (struct streamed_reply){ reply->stream, connection, request->api->threads,
 			                         request_time_limit(request, USUAL_PIECE),
 			                         .more = true };
+		reply->stream = NULL;
 		return MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, STREAM_BLOCK,
 		                                         read_streamed_reply, flow,
 		                                         free_streamed_reply);
@@ -114,6 +118,7 @@ enum MHD_Result response_send(struct http_connection connection, struct request 
 	const struct reply *reply = &request->reply;
 	struct MHD_Response *response = response_of(connection, request);
 
+	connection_spare(connection.limited, TIME_TO_LEAVE);
 	connection_set_timeout(connection.limited, request_time_limit(request, reply->text.length));
 	if (!response)
 		return MHD_NO;

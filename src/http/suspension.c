@@ -3,11 +3,10 @@
 bool connection_begin_work(struct http_connection connection)
 {
 	connection.suspensions->count++;
-	if (connection.suspensions->ended) {
+	if (connection.suspensions->ended || !connection_keep_open(connection.limited)) {
 		connection.suspensions->count--;
 		return false;
 	}
-	connection_set_timeout(connection.limited, NEVER);
 	return true;
 }
 

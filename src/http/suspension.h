@@ -18,7 +18,7 @@ struct http_connection {
 	struct suspensions *suspensions;
 };
 
-/* False if the port is closing. The client has no deadline meanwhile. */
+/* False if it or its port is closing. The client has no deadline meanwhile. */
 MUST_USE bool connection_begin_work(struct http_connection connection);
 void connection_end_work(struct http_connection connection);
 

@@ -1,11 +1,14 @@
 """A port's connections share two threads, so no request may keep another waiting."""
 import base64
 import json
+import os
 import re
 import signal
 import socket
+import struct
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import ExitStack, closing, contextmanager, suppress
+from http.client import HTTPResponse
 
 import pytest
 
@@ -26,6 +29,31 @@ def connect(api):
     return socket.create_connection(("127.0.0.1", api.port), PATIENCE)
 
 
+def with_given_secret(gateway, port):
+    gateway.command("token", "add", "old", "--given-secret", input="hunter2")
+    api = Api(port)
+    api.headers["Authorization"] = "Basic " + base64.b64encode(b"old:hunter2").decode()
+    return api
+
+
+def status_from(link):
+    with closing(HTTPResponse(link)) as reply:
+        reply.begin()
+        reply.read()
+        return reply.status
+
+
+@contextmanager
+def held(gateway):
+    """What clients do meanwhile reaches the service all at once."""
+    gateway.signal(signal.SIGSTOP)
+    os.waitpid(gateway.process.pid, os.WUNTRACED)
+    try:
+        yield
+    finally:
+        gateway.signal(signal.SIGCONT)
+
+
 def lock_outbox(application):
     application.execute("BEGIN")
     application.execute("LOCK TABLE sms_outbox IN EXCLUSIVE MODE")
@@ -41,9 +69,7 @@ def wait_for_inserts(database, count):
 def test_no_way_to_send_holds_up_the_port_while_the_table_is_locked(gateway, database):
     api = api_of(gateway.set("database main", timeout="60s", max_connections=10))
     limited = Api(api.port, new_token(gateway, "--limit-per-day", "100"))
-    gateway.command("token", "add", "old", "--given-secret", input="hunter2")
-    basic = Api(api.port)
-    basic.headers["Authorization"] = "Basic " + base64.b64encode(b"old:hunter2").decode()
+    basic = with_given_secret(gateway, api.port)
     with database.connect() as application, ThreadPoolExecutor(5) as pool:
         lock_outbox(application)
         waiting = [pool.submit(each.send) for each in (api, limited, basic)]
@@ -103,7 +129,7 @@ def test_requests_that_do_not_wait_for_their_answers_get_them_in_order(gateway, 
     api = api_of(gateway)
     api.post("pause")
     answers = b""
-    with connect(api) as link:
+    with connect(api), connect(api) as link:  # a port's only connection is never suspended
         link.sendall(b"".join(raw_post(api, body=f"text {number}") for number in range(30)))
         while b"text 29" not in answers:
             piece = link.recv(1 << 16)
@@ -125,3 +151,76 @@ def test_an_export_may_be_left_unread_or_broken_off(gateway, database):
         broken.close()
         api.send()
         assert unread.getresponse().read().count(b"x" * 1000) == 5000
+
+
+@pytest.mark.engines("sqlite")
+def test_a_full_port_answers_requests_that_all_come_at_once(gateway, database):
+    api = api_of(gateway)
+    api.post("pause")
+    with ExitStack() as stack:
+        links = [stack.enter_context(connect(api)) for _ in range(128)]
+        for link in links:
+            link.sendall(raw_post(api, body="first"))
+        assert {status_from(link) for link in links} == {201}
+        with held(gateway):
+            for link in links:
+                link.sendall(raw_post(api, body="second"))
+        assert {status_from(link) for link in links} == {201}
+    assert len(database.rows()) == 256
+
+
+@pytest.mark.engines("sqlite")
+def test_a_client_that_has_shut_its_side_gets_its_answer(gateway, database):
+    api = api_of(gateway)
+    basic = with_given_secret(gateway, api.port)
+    wrong = Api(api.port)
+    wrong.headers["Authorization"] = "Basic " + base64.b64encode(b"old:wrong").decode()
+    requests = [(raw_post(api, body="bearer"), 201)] * 5 + [
+        (raw_post(basic, body="first use of the secret"), 201),
+        (raw_post(wrong, body="refused"), 401),
+        (f"GET {SENDSMS.format('old', 'hunter2')} HTTP/1.0\r\n\r\n".encode(), 202)]
+    with ExitStack() as stack:
+        with held(gateway):
+            links = [stack.enter_context(connect(api)) for _ in requests]
+            for link, (request, _) in zip(links, requests):
+                link.sendall(request)
+                link.shutdown(socket.SHUT_WR)
+        assert [status_from(link) for link in links] == [status for _, status in requests]
+    assert len(database.rows()) == 7
+
+
+@pytest.mark.engines("sqlite")
+def test_an_overfull_port_queues_only_what_it_answers(gateway, database):
+    api = api_of(gateway)
+    api.post("pause")
+    answered = set()
+    with ExitStack() as stack:
+        with held(gateway):
+            links = [stack.enter_context(connect(api)) for _ in range(400)]
+            for number, link in enumerate(links):
+                link.sendall(raw_post(api, body=str(number)))
+        for number, link in enumerate(links):
+            with suppress(ConnectionError):
+                assert status_from(link) == 201
+                answered.add(str(number))
+    gateway.stop()
+    assert len(answered) >= 100
+    assert {row["body"] for row in database.rows()} == answered
+
+
+@pytest.mark.engines("postgres")
+def test_an_export_whose_client_left_before_its_first_page_is_freed(gateway, database):
+    """LeakSanitizer is what fails this."""
+    api = api_of(gateway.set("database main", timeout="60s"))
+    with database.connect() as application, connect(api), closing(api.connect()) as link:
+        application.execute("BEGIN")
+        application.execute("LOCK TABLE sms_inbox")
+        link.request("GET", "/api/v1/export/inbox.csv", headers=api.headers)
+        wait_until(lambda: database.value(
+            "SELECT count(*) FROM pg_locks WHERE relation = 'sms_inbox'::regclass "
+            "AND mode = 'AccessShareLock' AND NOT granted"))
+        link.sock.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+        link.close()
+        application.execute("COMMIT")
+    gateway.wait_log("export/inbox.csv")
+    gateway.stop()
