@@ -102,11 +102,16 @@ ORDER BY {by_priority} {limit 1}
 -- statement: next_due_priority
 {next_priority}
 
--- statement: newest
+-- piece: glanced_rows
 SELECT {text {key_column}} row_key, {priority} row_priority, {flag {is_queued}} row_due
-FROM {table} {passing}
-WHERE {key_fits} [[AND {key_column} > :after_key]] [[AND {key_column} < :before_key]]
+FROM {table} {passing} WHERE {key_fits}
+
+-- statement: newest
+{glanced_rows} [[AND {key_column} > :after_key]] [[AND {key_column} < :before_key]]
 ORDER BY {key_column} DESC {limit :limit}
+
+-- statement: glance
+{glanced_rows} AND {is_listed}
 
 -- The highest and the lowest priority of 32 bits also stand for all that lie beyond them.
 -- statement: unscheduled

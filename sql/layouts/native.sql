@@ -78,10 +78,20 @@ ORDER BY priority DESC {limit 1}
 -- statement: last_key
 SELECT id FROM {own}outbox {passing} ORDER BY id DESC {limit 1}
 
--- statement: newest
+-- piece: glanced_rows
 SELECT id, priority, {flag status = 'queued' AND {is_unchanged} AND {has_fallen_due}} row_due
-FROM {own}outbox {passing} WHERE 1 = 1 [[AND id > :after_key]] [[AND id < :before_key]]
+FROM {own}outbox {passing}
+
+-- statement: newest
+{glanced_rows} WHERE 1 = 1 [[AND id > :after_key]] [[AND id < :before_key]]
 ORDER BY id DESC {limit :limit}
+
+-- statement: glance
+{glanced_rows} WHERE id IN ({list})
+
+-- statement: priorities_fallen_due
+SELECT DISTINCT priority FROM {queued_rows}
+    AND {time send_at} <= {now} AND {millis send_at} > {now_millis} - {number :within}
 
 -- statement: unscheduled
 SELECT {row} FROM {queued_rows} AND priority = :priority {and_not_skipped} AND {is_unchanged}

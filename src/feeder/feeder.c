@@ -356,7 +356,7 @@ static void connect_tasks(struct feeder *feeder)
 	feeder->usage = (struct usage_writer){ .env = env };
 	feeder->limit =
 		(struct database_limit){ env, &feeder->usage, &feeder->writer, .search = search };
-	feeder->reviewer = (struct reviewer){ env, .heartbeat = heartbeat };
+	feeder->reviewer = (struct reviewer){ env, heartbeat, .search = search };
 	feeder->receiver = (struct receiver){ .env = env, .heartbeat = heartbeat };
 	feeder->blocklist = (struct blocklist_review){ .env = env };
 	feeder->retention = (struct retention_walks){ env, .heartbeat = heartbeat };

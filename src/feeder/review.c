@@ -1,6 +1,8 @@
 /* Looking at the rows that the application has changed; store/kept.h says what follows. */
 #include "feeder/review.h"
 
+#include "feeder/search.h"
+
 static bool is_busy(void *context, const char *node, const struct row_claim *claim)
 {
 	struct reviewer *reviewer = context;
@@ -44,6 +46,7 @@ bool review_changes(struct reviewer *reviewer, struct task_error *error)
 		task_schedule(reviewer->env, TASK_REVIEW, 0);
 	if (!review.count)
 		return true;
+	search_note_changed(reviewer->search, review.keys, review.count);
 	task_schedule(reviewer->env, TASK_CLAIM, 0);
 	bool done = task_check(reviewer->env,
 	                       outbox_review(&reviewer->env->outbox, &review, 0, review.count),

@@ -6,6 +6,7 @@
 struct reviewer {
 	struct task_env *env;
 	const struct heartbeat *heartbeat;
+	struct search *search;
 
 	struct row_key reviewed_to;
 };

@@ -43,6 +43,12 @@ void surveyor_note_search(struct surveyor *surveyor, int priorities, int64_t mic
 	}
 }
 
+void surveyor_note_row(struct surveyor *surveyor, const struct newest_row *row)
+{
+	if (walks_keys(surveyor) && !surveyor->env->session.layout->view.text_keys)
+		ranges_take_in(&surveyor->survey.known.ranges, &row->key, row->priority);
+}
+
 static void note_abandoned(struct task_env *env, int64_t abandoned)
 {
 	if (abandoned > env->status->abandoned)
@@ -134,8 +140,11 @@ bool surveyor_step(struct surveyor *surveyor, struct task_error *error)
 	}
 	if (clock_now() >= surveyor->next_step_at && !walk_keys(surveyor, error))
 		return false;
-	if (survey_note_time(&surveyor->survey))
+	if (survey_note_time(&surveyor->survey)) {
+		surveyor->has_fallen_due = true;
+		surveyor->fallen_due = surveyor->survey.known.soon_priority;
 		task_schedule(surveyor->env, TASK_CLAIM, 0);
+	}
 	if (surveyor->survey.known.soon_at)
 		task_schedule(surveyor->env, TASK_SURVEY,
 		              surveyor->survey.known.soon_at - clock_now());

@@ -94,7 +94,18 @@ MUST_USE bool outbox_newest(const struct outbox *outbox, const struct key_range 
                             void (*on_row)(void *context, const struct newest_row *row),
                             void *context);
 
+/* Those of queued rows whose `send_at` came within that time. None in someone else's table. */
+MUST_USE bool outbox_priorities_fallen_due(const struct outbox *outbox, msec within,
+                                           void (*on_priority)(void *context,
+                                                               const struct db_value *cell),
+                                           void *context);
+
 /* The rest takes at most OUTBOX_BATCH rows a call. */
+
+/* As outbox_newest, for those of these rows that exist. */
+MUST_USE bool outbox_glance(const struct outbox *outbox, const struct row_key *keys, size_t count,
+                            void (*on_row)(void *context, const struct newest_row *row),
+                            void *context);
 
 /* Reads the rows that it got. They count only if this returns true. */
 MUST_USE bool outbox_claim(const struct outbox *outbox, const struct row_key *keys, size_t count,

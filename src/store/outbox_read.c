@@ -344,6 +344,28 @@ bool outbox_newest(const struct outbox *outbox, const struct key_range *between,
 	                                   .context = &(struct newest_reader){ on_row, context } });
 }
 
+bool outbox_glance(const struct outbox *outbox, const struct row_key *keys, size_t count,
+                   void (*on_row)(void *context, const struct newest_row *row), void *context)
+{
+	struct key_list list = key_list_of(keys, count);
+
+	return keys_run(outbox, &list,
+	                (struct sql_call){ outbox->session->layout->glance, .on_row = read_newest,
+	                                   .context = &(struct newest_reader){ on_row, context } });
+}
+
+bool outbox_priorities_fallen_due(const struct outbox *outbox, msec within,
+                                  void (*on_priority)(void *context, const struct db_value *cell),
+                                  void *context)
+{
+	const char *text = outbox->session->layout->priorities_fallen_due;
+
+	return !text ||
+	       sql_run(outbox->session,
+	               &(struct sql_call){ text, SQL_ARGUMENTS({ "within", db_number(within) }),
+	                                   .on_row = on_priority, .context = context });
+}
+
 static void read_upkeep(void *upkeep, const struct db_value *cells)
 {
 	*(struct outbox_upkeep *)upkeep =

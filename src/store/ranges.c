@@ -53,6 +53,46 @@ void ranges_note_due(struct due_priorities *list, int priority, const struct key
 	due->last_range = (uint8_t)index;
 }
 
+static bool begins_after(const struct key_range *range, int64_t key)
+{
+	return range->first.text[0] && row_key_number(&range->first) > key;
+}
+
+static void widen_priority(struct due_priorities *list, int priority, const struct row_key *key,
+                           size_t index)
+{
+	size_t place = place_below(list, (int64_t)priority + 1);
+	struct due_priority *due = &list->items[place];
+	int64_t number = row_key_number(key);
+
+	if (place == list->count || due->priority != priority || number > due->last_key) {
+		ranges_note_due(list, priority, &(struct key_range){ *key, *key }, index);
+	} else if (number < due->first_key) {
+		due->first_key = number;
+		due->first_range = (uint8_t)index;
+	}
+}
+
+void ranges_take_in(struct key_ranges *ranges, const struct row_key *key, int priority)
+{
+	int64_t number = row_key_number(key);
+	size_t index = 0;
+
+	if (!ranges->count || !begins_after(&ranges->items[ranges->count - 1], number))
+		return;
+	while (index + 2 < ranges->count && row_key_number(&ranges->items[index].last) < number)
+		index++;
+	struct key_range *range = &ranges->items[index];
+
+	if (begins_after(range, number))
+		range->first = *key;
+	if (index + 1 == ranges->count)
+		return;
+	if (row_key_number(&range->last) < number)
+		range->last = *key;
+	widen_priority(&ranges->due, priority, key, index);
+}
+
 static bool is_listed(const struct key_ranges *ranges, size_t place)
 {
 	return ranges->lists_priorities && (place < ranges->due.count || !ranges->due.lacks_lowest);

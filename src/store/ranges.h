@@ -52,6 +52,9 @@ int priority_of(const struct db_value *cell);
 void ranges_note_due(struct due_priorities *list, int priority, const struct key_range *keys,
                      size_t index);
 
+/* Widens what is known, if need be, to take in a due row that the survey has not seen. */
+void ranges_take_in(struct key_ranges *ranges, const struct row_key *key, int priority);
+
 /* The highest listed priority below `below`, or -NEVER. False if the list cannot say. */
 bool ranges_next_priority(const struct key_ranges *ranges, int64_t below, int64_t *priority);
 

@@ -67,9 +67,14 @@ static void read_priority(void *context, const struct db_value *cells)
 		                live->index);
 	if (due || soon)
 		ranges_note_due(&surveyed->soon, priority_of(cells), &live->keys, live->index);
-	if (soon)
-		surveyed->soon_at = least(surveyed->soon_at ? surveyed->soon_at : NEVER,
-		                          clock_now() + greatest(wait, 1));
+	if (!soon)
+		return;
+	msec due_at = clock_now() + greatest(wait, 1);
+
+	if (!surveyed->soon_at || due_at < surveyed->soon_at) {
+		surveyed->soon_at = due_at;
+		surveyed->soon_priority = priority_of(cells);
+	}
 }
 
 bool survey_note_time(struct survey *survey)

@@ -24,7 +24,8 @@ struct surveyed {
 
 	/* This list also has the priorities that fall due soon. It takes over at `soon_at`. */
 	struct due_priorities soon;
-	msec soon_at; /* 0 for never */
+	msec soon_at;      /* 0 for never */
+	int soon_priority; /* the one that falls due then */
 };
 
 /* Starts from `{ 0 }`. */

@@ -177,6 +177,8 @@ static void search(const struct outbox *outbox, bool from_the_start)
 
 	ignore(outbox_next_priority(outbox, &priority));
 	ignore(outbox_newest(outbox, &(struct key_range){ key, key }, 9, pass_newest, NULL));
+	ignore(outbox_glance(outbox, &key, 1, pass_newest, NULL));
+	ignore(outbox_priorities_fallen_due(outbox, 1, db_read_number, &priority));
 	ignore(outbox_find_upkeep(outbox, &(struct outbox_upkeep){ false, false }));
 	for (enum outbox_stream stream = 0; stream < STREAM_COUNT; stream++)
 		ignore(outbox_scan(outbox, 1, stream,

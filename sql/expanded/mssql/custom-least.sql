@@ -55,6 +55,19 @@ WHERE (DATALENGTH(CAST("texts"."id" AS nvarchar(100)) COLLATE Latin1_General_100
 [[AND "texts"."id" < :before_key]]
 ORDER BY "texts"."id" DESC OFFSET 0 ROWS FETCH NEXT :limit ROWS ONLY;
 
+-- glance
+SELECT CAST("texts"."id" AS nvarchar(max)) row_key, 0 row_priority, CASE WHEN ("texts"."state" =
+      'queued')
+AND 1 = 1
+AND (DATALENGTH(CAST("texts"."id" AS nvarchar(100)) COLLATE Latin1_General_100_BIN2) / 2 * CASE WHEN
+      CAST("texts"."id" AS nvarchar(100)) COLLATE Latin1_General_100_BIN2 LIKE '%[^ -~]%' THEN 3
+      ELSE 1 END) < 80 THEN 1 ELSE 0 END row_due
+FROM "texts" WITH (READPAST, READCOMMITTEDLOCK)
+WHERE (DATALENGTH(CAST("texts"."id" AS nvarchar(100)) COLLATE Latin1_General_100_BIN2) / 2 * CASE
+      WHEN CAST("texts"."id" AS nvarchar(100)) COLLATE Latin1_General_100_BIN2 LIKE '%[^ -~]%' THEN
+      3 ELSE 1 END) < 80
+AND "texts"."id" IN (:list);
+
 -- unscheduled
 SELECT CAST("texts"."id" AS nvarchar(max)) row_key, (SELECT c.token FROM smsbridge_claims c WHERE
       c.row_key = CAST("texts"."id" AS nvarchar(100)) COLLATE Latin1_General_100_BIN2 AND c.outbox =

@@ -127,6 +127,37 @@ WHERE (DATALENGTH(CAST("app"."Outgoing Texts"."id" AS nvarchar(100)) COLLATE
 [[AND "app"."Outgoing Texts"."id" < :before_key]]
 ORDER BY "app"."Outgoing Texts"."id" DESC OFFSET 0 ROWS FETCH NEXT :limit ROWS ONLY;
 
+-- glance
+SELECT CAST("app"."Outgoing Texts"."id" AS nvarchar(max)) row_key,
+    COALESCE(CAST("app"."Outgoing Texts"."rank" AS bigint), 0) row_priority, CASE WHEN
+    ("app"."Outgoing Texts"."state" IS NULL OR "app"."Outgoing Texts"."state" = '' OR
+      "app"."Outgoing Texts"."state" = N'待发')
+AND ("app"."Outgoing Texts"."not_before" IS NULL OR CASE WHEN
+      SQL_VARIANT_PROPERTY("app"."Outgoing Texts"."not_before", 'BaseType') = 'datetimeoffset' THEN
+      CAST("app"."Outgoing Texts"."not_before" AS datetimeoffset) ELSE
+      TODATETIMEOFFSET(CAST("app"."Outgoing Texts"."not_before" AS datetime2), DATEPART(tzoffset,
+          SYSDATETIMEOFFSET())) END <= SYSDATETIMEOFFSET() OR (CASE WHEN
+        SQL_VARIANT_PROPERTY("app"."Outgoing Texts"."not_before", 'BaseType') = 'datetimeoffset'
+        THEN CAST("app"."Outgoing Texts"."not_before" AS datetimeoffset) ELSE
+        TODATETIMEOFFSET(CAST("app"."Outgoing Texts"."not_before" AS datetime2), DATEPART(tzoffset,
+            SYSDATETIMEOFFSET())) END = CASE WHEN
+        SQL_VARIANT_PROPERTY("app"."Outgoing Texts"."made", 'BaseType') = 'datetimeoffset' THEN
+        CAST("app"."Outgoing Texts"."made" AS datetimeoffset) ELSE
+        TODATETIMEOFFSET(CAST("app"."Outgoing Texts"."made" AS datetime2), DATEPART(tzoffset,
+            SYSDATETIMEOFFSET())) END AND CASE WHEN
+        SQL_VARIANT_PROPERTY("app"."Outgoing Texts"."not_before", 'BaseType') = 'datetimeoffset'
+        THEN CAST("app"."Outgoing Texts"."not_before" AS datetimeoffset) ELSE
+        TODATETIMEOFFSET(CAST("app"."Outgoing Texts"."not_before" AS datetime2), DATEPART(tzoffset,
+            SYSDATETIMEOFFSET())) END <= CAST(SYSDATETIMEOFFSET() AS datetimeoffset(0))))
+AND (DATALENGTH(CAST("app"."Outgoing Texts"."id" AS nvarchar(100)) COLLATE Latin1_General_100_BIN2)
+      / 2 * CASE WHEN CAST("app"."Outgoing Texts"."id" AS nvarchar(100)) COLLATE
+      Latin1_General_100_BIN2 LIKE '%[^ -~]%' THEN 3 ELSE 1 END) < 80 THEN 1 ELSE 0 END row_due
+FROM "app"."Outgoing Texts" WITH (READPAST, READCOMMITTEDLOCK)
+WHERE (DATALENGTH(CAST("app"."Outgoing Texts"."id" AS nvarchar(100)) COLLATE
+        Latin1_General_100_BIN2) / 2 * CASE WHEN CAST("app"."Outgoing Texts"."id" AS nvarchar(100))
+      COLLATE Latin1_General_100_BIN2 LIKE '%[^ -~]%' THEN 3 ELSE 1 END) < 80
+AND "app"."Outgoing Texts"."id" IN (:list);
+
 -- unscheduled
 SELECT CAST("app"."Outgoing Texts"."id" AS nvarchar(max)) row_key, (SELECT c.token FROM
       smsbridge_claims c WHERE c.row_key = CAST("app"."Outgoing Texts"."id" AS nvarchar(100))

@@ -44,6 +44,28 @@ WHERE 1 = 1
 [[AND id < :before_key]]
 ORDER BY id DESC OFFSET 0 ROWS FETCH NEXT :limit ROWS ONLY;
 
+-- glance
+SELECT id, priority, CASE WHEN status = 'queued'
+AND CASE WHEN (status <> COALESCE(NULLIF(kept_seen, ''), 'queued') OR COALESCE(NULLIF(claim_token,
+          ''), '-') <> COALESCE(NULLIF(kept_token, ''), '-') OR (kept_seen = 'queued' AND
+        requeued_at IS NULL))
+AND (kept_version > 0 OR status NOT IN ('sent', 'delivered', 'undelivered', 'failed', 'expired',
+        'cancelled')) THEN 1 ELSE 0 END <> 1
+AND (send_at IS NULL OR send_at <= SYSDATETIMEOFFSET()) THEN 1 ELSE 0 END row_due
+FROM sms_outbox WITH (READPAST, READCOMMITTEDLOCK)
+WHERE id IN (:list);
+
+-- priorities_fallen_due
+SELECT DISTINCT priority
+FROM sms_outbox WITH (READPAST, READCOMMITTEDLOCK)
+WHERE status = 'queued'
+AND send_at <= SYSDATETIMEOFFSET()
+AND DATEDIFF_BIG(millisecond, CAST('1970-01-01 00:00:00 +00:00' AS datetimeoffset(3)), CASE WHEN
+      SQL_VARIANT_PROPERTY(send_at, 'BaseType') = 'datetimeoffset' THEN CAST(send_at AS
+        datetimeoffset) ELSE TODATETIMEOFFSET(CAST(send_at AS datetime2), DATEPART(tzoffset,
+          SYSDATETIMEOFFSET())) END) > DATEDIFF_BIG(millisecond, CAST('1970-01-01 00:00:00 +00:00'
+        AS datetimeoffset(3)), SYSDATETIMEOFFSET()) - CAST(:within AS bigint);
+
 -- unscheduled
 SELECT id, claim_token, SUBSTRING(recipient, 1, 255) row_recipient, SUBSTRING(route, 1, 255)
     row_route, priority, DATEDIFF_BIG(millisecond, CAST('1970-01-01 00:00:00 +00:00' AS

@@ -58,6 +58,19 @@ WHERE (DATALENGTH(CAST("smsserver_out"."id" AS nvarchar(100)) COLLATE Latin1_Gen
 [[AND "smsserver_out"."id" < :before_key]]
 ORDER BY "smsserver_out"."id" DESC OFFSET 0 ROWS FETCH NEXT :limit ROWS ONLY;
 
+-- glance
+SELECT CAST("smsserver_out"."id" AS nvarchar(max)) row_key, COALESCE(CAST("smsserver_out"."priority"
+        AS bigint), 0) row_priority, CASE WHEN ("smsserver_out"."status" = 'U')
+AND 1 = 1
+AND (DATALENGTH(CAST("smsserver_out"."id" AS nvarchar(100)) COLLATE Latin1_General_100_BIN2) / 2 *
+      CASE WHEN CAST("smsserver_out"."id" AS nvarchar(100)) COLLATE Latin1_General_100_BIN2 LIKE
+      '%[^ -~]%' THEN 3 ELSE 1 END) < 80 THEN 1 ELSE 0 END row_due
+FROM "smsserver_out" WITH (READPAST, READCOMMITTEDLOCK)
+WHERE (DATALENGTH(CAST("smsserver_out"."id" AS nvarchar(100)) COLLATE Latin1_General_100_BIN2) / 2 *
+      CASE WHEN CAST("smsserver_out"."id" AS nvarchar(100)) COLLATE Latin1_General_100_BIN2 LIKE
+      '%[^ -~]%' THEN 3 ELSE 1 END) < 80
+AND "smsserver_out"."id" IN (:list);
+
 -- unscheduled
 SELECT CAST("smsserver_out"."id" AS nvarchar(max)) row_key, (SELECT c.token FROM smsbridge_claims c
       WHERE c.row_key = CAST("smsserver_out"."id" AS nvarchar(100)) COLLATE Latin1_General_100_BIN2

@@ -62,6 +62,20 @@ WHERE LENGTH(CAST(`app`.`Outgoing Texts`.`id` AS CHAR)) < 80
 [[AND `app`.`Outgoing Texts`.`id` < :before_key]]
 ORDER BY `app`.`Outgoing Texts`.`id` DESC LIMIT :limit;
 
+-- glance
+SELECT CAST(`app`.`Outgoing Texts`.`id` AS CHAR) row_key,
+    COALESCE(CAST(`app`.`Outgoing Texts`.`rank` AS SIGNED), 0) row_priority, CASE WHEN
+    (`app`.`Outgoing Texts`.`state` IS NULL OR `app`.`Outgoing Texts`.`state` = '' OR
+      `app`.`Outgoing Texts`.`state` = '待发')
+AND (`app`.`Outgoing Texts`.`not_before` IS NULL OR `app`.`Outgoing Texts`.`not_before` <= NOW(3) OR
+      (`app`.`Outgoing Texts`.`not_before` = `app`.`Outgoing Texts`.`made` AND
+        `app`.`Outgoing Texts`.`not_before` <= NOW() + INTERVAL (MICROSECOND(NOW(3)) >= 500000)
+        SECOND))
+AND LENGTH(CAST(`app`.`Outgoing Texts`.`id` AS CHAR)) < 80 THEN 1 ELSE 0 END row_due
+FROM `app`.`Outgoing Texts`
+WHERE LENGTH(CAST(`app`.`Outgoing Texts`.`id` AS CHAR)) < 80
+AND `app`.`Outgoing Texts`.`id` IN (:list);
+
 -- unscheduled
 SELECT CAST(`app`.`Outgoing Texts`.`id` AS CHAR) row_key, (SELECT c.token FROM smsbridge_claims c
       WHERE c.row_key = CAST(`app`.`Outgoing Texts`.`id` AS CHAR) AND c.outbox =

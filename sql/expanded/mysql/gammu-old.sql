@@ -114,6 +114,32 @@ WHERE LENGTH(CAST(`outbox`.`ID` AS CHAR)) < 80
 [[AND `outbox`.`ID` < :before_key]]
 ORDER BY `outbox`.`ID` DESC LIMIT :limit;
 
+-- glance
+SELECT CAST(`outbox`.`ID` AS CHAR) row_key, COALESCE(`Priority`, 0) row_priority, CASE WHEN (NOT
+      COALESCE(`SendingTimeOut`, `UpdatedInDB`) >= '2037-12-01 00:00:00' AND NOT
+      (COALESCE(`outbox`.`Status`, '') IN ('SendingOK', 'SendingOKNoReport') OR
+        (COALESCE(`SendingTimeOut`, `UpdatedInDB`) <> `UpdatedInDB` AND
+          COALESCE(UNIX_TIMESTAMP(`SendingTimeOut`) * 1000 - UNIX_TIMESTAMP(`UpdatedInDB`) * 1000,
+            0) BETWEEN 10000 AND 90000 AND UNIX_TIMESTAMP(`UpdatedInDB`) * 1000 <= 1700000000000 +
+          1000)))
+AND CASE WHEN (`SendingDateTime` <= FROM_UNIXTIME((UNIX_TIMESTAMP() * 1000 + MICROSECOND(NOW(3)) DIV
+          1000) DIV 1000) OR (`SendingDateTime` = `UpdatedInDB` AND `SendingDateTime` <= NOW() +
+        INTERVAL (MICROSECOND(NOW(3)) >= 500000) SECOND))
+AND (`SendingTimeOut` IS NULL OR `SendingTimeOut` <= NOW() + INTERVAL (MICROSECOND(NOW(3)) >=
+        500000) SECOND) THEN 1 ELSE 0 END = 1
+AND (127 >> :weekday) & 1 = 1
+AND (CURTIME() BETWEEN `SendAfter` AND `SendBefore` OR (`SendAfter` > `SendBefore` AND (CURTIME() >=
+          `SendAfter` OR CURTIME() <= `SendBefore`)))
+AND (NOT (lower(COALESCE(CAST(`MultiPart` AS CHAR), '')) IN ('true', 't', 'yes', 'y', '1')) OR
+      substr(`outbox`.`UDH`, length(`outbox`.`UDH`) - 3) = '0101' OR UNIX_TIMESTAMP(`UpdatedInDB`) *
+      1000 < (UNIX_TIMESTAMP() * 1000 + MICROSECOND(NOW(3)) DIV 1000) - 60000 OR 0 < (SELECT
+        count(*) FROM `outbox_multipart` m WHERE m.`ID` = `outbox`.`ID` AND (COALESCE(m.`UDH`, '') =
+          '' OR substr(m.`UDH`, length(m.`UDH`) - 3, 2) = substr(m.`UDH`, length(m.`UDH`) - 1, 2))))
+AND LENGTH(CAST(`outbox`.`ID` AS CHAR)) < 80 THEN 1 ELSE 0 END row_due
+FROM `outbox`
+WHERE LENGTH(CAST(`outbox`.`ID` AS CHAR)) < 80
+AND `outbox`.`ID` IN (:list);
+
 -- unscheduled
 SELECT CAST(`outbox`.`ID` AS CHAR) row_key, (SELECT c.token FROM smsbridge_claims c WHERE c.row_key
       = CAST(`outbox`.`ID` AS CHAR) AND c.outbox = 'outbox') row_token,

@@ -44,6 +44,25 @@ WHERE 1 = 1
 [[AND id < :before_key]]
 ORDER BY id DESC LIMIT :limit;
 
+-- glance
+SELECT id, priority, CASE WHEN status = 'queued'
+AND CASE WHEN (status <> COALESCE(NULLIF(kept_seen, ''), 'queued') OR COALESCE(NULLIF(claim_token,
+          ''), '-') <> COALESCE(NULLIF(kept_token, ''), '-') OR (kept_seen = 'queued' AND
+        requeued_at IS NULL))
+AND (kept_version > 0 OR status NOT IN ('sent', 'delivered', 'undelivered', 'failed', 'expired',
+        'cancelled')) THEN 1 ELSE 0 END <> 1
+AND (send_at IS NULL OR send_at <= NOW(3)) THEN 1 ELSE 0 END row_due
+FROM sms_outbox
+WHERE id IN (:list);
+
+-- priorities_fallen_due
+SELECT DISTINCT priority
+FROM sms_outbox FORCE INDEX (sms_outbox_queued)
+WHERE status = 'queued'
+AND send_at <= NOW(3)
+AND UNIX_TIMESTAMP(send_at) * 1000 > (UNIX_TIMESTAMP() * 1000 + MICROSECOND(NOW(3)) DIV 1000) -
+    CAST(:within AS SIGNED);
+
 -- unscheduled
 SELECT id, claim_token, substr(recipient, 1, 255) row_recipient, substr(route, 1, 255) row_route,
     priority, send_at row_schedule, UNIX_TIMESTAMP(send_at) * 1000 send_ms,

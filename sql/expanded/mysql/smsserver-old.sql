@@ -46,6 +46,15 @@ WHERE LENGTH(CAST(`smsserver_out`.`id` AS CHAR)) < 80
 [[AND `smsserver_out`.`id` < :before_key]]
 ORDER BY `smsserver_out`.`id` DESC LIMIT :limit;
 
+-- glance
+SELECT CAST(`smsserver_out`.`id` AS CHAR) row_key, `smsserver_out`.`priority` row_priority, CASE
+    WHEN (`smsserver_out`.`status` = 'U')
+AND 1 = 1
+AND LENGTH(CAST(`smsserver_out`.`id` AS CHAR)) < 80 THEN 1 ELSE 0 END row_due
+FROM `smsserver_out`
+WHERE LENGTH(CAST(`smsserver_out`.`id` AS CHAR)) < 80
+AND `smsserver_out`.`id` IN (:list);
+
 -- unscheduled
 SELECT CAST(`smsserver_out`.`id` AS CHAR) row_key, (SELECT c.token FROM smsbridge_claims c WHERE
       c.row_key = CAST(`smsserver_out`.`id` AS CHAR) AND c.outbox = 'smsserver_out') row_token,

@@ -49,6 +49,16 @@ WHERE (LENGTH(("TEXTS"."ID" || '')) * CASE WHEN LENGTH(ASCIISTR(("TEXTS"."ID" ||
 [[AND "TEXTS"."ID" < :before_key]]
 ORDER BY "TEXTS"."ID" DESC FETCH FIRST :limit ROWS ONLY;
 
+-- glance
+SELECT ("TEXTS"."ID" || '') row_key, 0 row_priority, CASE WHEN ("TEXTS"."STATE" = 'queued')
+AND 1 = 1
+AND (LENGTH(("TEXTS"."ID" || '')) * CASE WHEN LENGTH(ASCIISTR(("TEXTS"."ID" || ''))) >
+      LENGTH(("TEXTS"."ID" || '')) THEN 4 ELSE 1 END) < 80 THEN 1 ELSE 0 END row_due
+FROM "TEXTS"
+WHERE (LENGTH(("TEXTS"."ID" || '')) * CASE WHEN LENGTH(ASCIISTR(("TEXTS"."ID" || ''))) >
+      LENGTH(("TEXTS"."ID" || '')) THEN 4 ELSE 1 END) < 80
+AND "TEXTS"."ID" IN (:list);
+
 -- unscheduled
 SELECT ("TEXTS"."ID" || '') row_key, (SELECT c.token FROM smsbridge_claims c WHERE c.row_key =
       ("TEXTS"."ID" || '') AND c.outbox = 'texts') row_token, substr(("TEXTS"."PHONE" || ''), 1,

@@ -75,6 +75,24 @@ WHERE (LENGTH(("APP"."Outgoing Texts"."ID" || '')) * CASE WHEN
 [[AND "APP"."Outgoing Texts"."ID" < :before_key]]
 ORDER BY "APP"."Outgoing Texts"."ID" DESC FETCH FIRST :limit ROWS ONLY;
 
+-- glance
+SELECT ("APP"."Outgoing Texts"."ID" || '') row_key, COALESCE(CAST("APP"."Outgoing Texts"."RANK" AS
+        NUMBER(19)), 0) row_priority, CASE WHEN ("APP"."Outgoing Texts"."STATE" IS NULL OR
+      "APP"."Outgoing Texts"."STATE" IS NULL OR "APP"."Outgoing Texts"."STATE" = '待发')
+AND ("APP"."Outgoing Texts"."NOT_BEFORE" IS NULL OR CAST("APP"."Outgoing Texts"."NOT_BEFORE" AS
+        TIMESTAMP WITH TIME ZONE) <= SYSTIMESTAMP OR (CAST("APP"."Outgoing Texts"."NOT_BEFORE" AS
+          TIMESTAMP WITH TIME ZONE) = CAST("APP"."Outgoing Texts"."MADE" AS TIMESTAMP WITH TIME
+          ZONE) AND CAST("APP"."Outgoing Texts"."NOT_BEFORE" AS TIMESTAMP WITH TIME ZONE) <=
+        CAST(SYSTIMESTAMP AS TIMESTAMP(0) WITH TIME ZONE)))
+AND (LENGTH(("APP"."Outgoing Texts"."ID" || '')) * CASE WHEN
+      LENGTH(ASCIISTR(("APP"."Outgoing Texts"."ID" || ''))) > LENGTH(("APP"."Outgoing Texts"."ID" ||
+          '')) THEN 4 ELSE 1 END) < 80 THEN 1 ELSE 0 END row_due
+FROM "APP"."Outgoing Texts"
+WHERE (LENGTH(("APP"."Outgoing Texts"."ID" || '')) * CASE WHEN
+      LENGTH(ASCIISTR(("APP"."Outgoing Texts"."ID" || ''))) > LENGTH(("APP"."Outgoing Texts"."ID" ||
+          '')) THEN 4 ELSE 1 END) < 80
+AND "APP"."Outgoing Texts"."ID" IN (:list);
+
 -- unscheduled
 SELECT ("APP"."Outgoing Texts"."ID" || '') row_key, (SELECT c.token FROM smsbridge_claims c WHERE
       c.row_key = ("APP"."Outgoing Texts"."ID" || '') AND c.outbox = 'app.Outgoing Texts')

@@ -44,6 +44,28 @@ WHERE 1 = 1
 [[AND id < :before_key]]
 ORDER BY id DESC FETCH FIRST :limit ROWS ONLY;
 
+-- glance
+SELECT id, priority, CASE WHEN status = 'queued'
+AND CASE WHEN (status <> COALESCE(NULLIF(kept_seen, ''), 'queued') OR COALESCE(NULLIF(claim_token,
+          ''), '-') <> COALESCE(NULLIF(kept_token, ''), '-') OR (kept_seen = 'queued' AND
+        requeued_at IS NULL))
+AND (kept_version > 0 OR status NOT IN ('sent', 'delivered', 'undelivered', 'failed', 'expired',
+        'cancelled')) THEN 1 ELSE 0 END <> 1
+AND (send_at IS NULL OR send_at <= SYSTIMESTAMP) THEN 1 ELSE 0 END row_due
+FROM sms_outbox
+WHERE id IN (:list);
+
+-- priorities_fallen_due
+SELECT DISTINCT priority
+FROM sms_outbox
+WHERE status = 'queued'
+AND send_at <= SYSTIMESTAMP
+AND (ROUND((CAST(SYS_EXTRACT_UTC(CAST(send_at AS TIMESTAMP WITH TIME ZONE)) AS DATE) - DATE
+          '1970-01-01') * 86400) * 1000 + TO_NUMBER(TO_CHAR(SYS_EXTRACT_UTC(CAST(send_at AS
+              TIMESTAMP WITH TIME ZONE)), 'FF3'))) > (ROUND((CAST(SYS_EXTRACT_UTC(SYSTIMESTAMP) AS
+            DATE) - DATE '1970-01-01') * 86400) * 1000 +
+      TO_NUMBER(TO_CHAR(SYS_EXTRACT_UTC(SYSTIMESTAMP), 'FF3'))) - CAST(:within AS NUMBER(19));
+
 -- unscheduled
 SELECT id, claim_token, substr(recipient, 1, 255) row_recipient, substr(route, 1, 255) row_route,
     priority, (ROUND((CAST(SYS_EXTRACT_UTC(send_at) AS DATE) - DATE '1970-01-01') * 86400) * 1000 +

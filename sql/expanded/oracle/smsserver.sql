@@ -50,6 +50,17 @@ WHERE (LENGTH(("SMSSERVER_OUT"."ID" || '')) * CASE WHEN LENGTH(ASCIISTR(("SMSSER
 [[AND "SMSSERVER_OUT"."ID" < :before_key]]
 ORDER BY "SMSSERVER_OUT"."ID" DESC FETCH FIRST :limit ROWS ONLY;
 
+-- glance
+SELECT ("SMSSERVER_OUT"."ID" || '') row_key, COALESCE(CAST("SMSSERVER_OUT"."PRIORITY" AS
+        NUMBER(19)), 0) row_priority, CASE WHEN ("SMSSERVER_OUT"."STATUS" = 'U')
+AND 1 = 1
+AND (LENGTH(("SMSSERVER_OUT"."ID" || '')) * CASE WHEN LENGTH(ASCIISTR(("SMSSERVER_OUT"."ID" || '')))
+      > LENGTH(("SMSSERVER_OUT"."ID" || '')) THEN 4 ELSE 1 END) < 80 THEN 1 ELSE 0 END row_due
+FROM "SMSSERVER_OUT"
+WHERE (LENGTH(("SMSSERVER_OUT"."ID" || '')) * CASE WHEN LENGTH(ASCIISTR(("SMSSERVER_OUT"."ID" ||
+            ''))) > LENGTH(("SMSSERVER_OUT"."ID" || '')) THEN 4 ELSE 1 END) < 80
+AND "SMSSERVER_OUT"."ID" IN (:list);
+
 -- unscheduled
 SELECT ("SMSSERVER_OUT"."ID" || '') row_key, (SELECT c.token FROM smsbridge_claims c WHERE c.row_key
       = ("SMSSERVER_OUT"."ID" || '') AND c.outbox = 'smsserver_out') row_token,

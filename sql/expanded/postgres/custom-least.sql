@@ -44,6 +44,14 @@ WHERE octet_length(CAST("texts"."id" AS text)) < 80
 [[AND "texts"."id" < :before_key]]
 ORDER BY "texts"."id" DESC LIMIT :limit;
 
+-- glance
+SELECT CAST("texts"."id" AS text) row_key, 0 row_priority, CASE WHEN ("texts"."state" = 'queued')
+AND 1 = 1
+AND octet_length(CAST("texts"."id" AS text)) < 80 THEN 1 ELSE 0 END row_due
+FROM "texts"
+WHERE octet_length(CAST("texts"."id" AS text)) < 80
+AND "texts"."id" IN (:list);
+
 -- unscheduled
 SELECT CAST("texts"."id" AS text) row_key, (SELECT c.token FROM smsbridge_claims c WHERE c.row_key =
       CAST("texts"."id" AS text) AND c.outbox = 'texts') row_token, substr(CAST("texts"."phone" AS

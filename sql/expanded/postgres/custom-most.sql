@@ -62,6 +62,20 @@ WHERE octet_length(CAST("app"."Outgoing Texts"."id" AS text)) < 80
 [[AND "app"."Outgoing Texts"."id" < :before_key]]
 ORDER BY "app"."Outgoing Texts"."id" DESC LIMIT :limit;
 
+-- glance
+SELECT CAST("app"."Outgoing Texts"."id" AS text) row_key,
+    COALESCE(CAST("app"."Outgoing Texts"."rank" AS bigint), 0) row_priority, CASE WHEN
+    ("app"."Outgoing Texts"."state" IS NULL OR "app"."Outgoing Texts"."state" = '' OR
+      "app"."Outgoing Texts"."state" = '待发')
+AND ("app"."Outgoing Texts"."not_before" IS NULL OR CAST("app"."Outgoing Texts"."not_before" AS
+        timestamptz) <= statement_timestamp() OR (CAST("app"."Outgoing Texts"."not_before" AS
+          timestamptz) = CAST("app"."Outgoing Texts"."made" AS timestamptz) AND
+        CAST("app"."Outgoing Texts"."not_before" AS timestamptz) <= LOCALTIMESTAMP(0)))
+AND octet_length(CAST("app"."Outgoing Texts"."id" AS text)) < 80 THEN 1 ELSE 0 END row_due
+FROM "app"."Outgoing Texts"
+WHERE octet_length(CAST("app"."Outgoing Texts"."id" AS text)) < 80
+AND "app"."Outgoing Texts"."id" IN (:list);
+
 -- unscheduled
 SELECT CAST("app"."Outgoing Texts"."id" AS text) row_key, (SELECT c.token FROM smsbridge_claims c
       WHERE c.row_key = CAST("app"."Outgoing Texts"."id" AS text) AND c.outbox =

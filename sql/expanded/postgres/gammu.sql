@@ -117,6 +117,33 @@ WHERE octet_length(CAST("outbox"."ID" AS text)) < 80
 [[AND "outbox"."ID" < :before_key]]
 ORDER BY "outbox"."ID" DESC LIMIT :limit;
 
+-- glance
+SELECT CAST("outbox"."ID" AS text) row_key, COALESCE("Priority", 0) row_priority, CASE WHEN (NOT
+      COALESCE("SendingTimeOut", "UpdatedInDB") >= '2037-12-01 00:00:00' AND NOT
+      (COALESCE("outbox"."Status", '') IN ('SendingOK', 'SendingOKNoReport') OR
+        (COALESCE("SendingTimeOut", "UpdatedInDB") <> "UpdatedInDB" AND COALESCE(extract(epoch FROM
+              CAST("SendingTimeOut" AS timestamptz)) * 1000 - extract(epoch FROM CAST("UpdatedInDB"
+                AS timestamptz)) * 1000, 0) BETWEEN 10000 AND 90000 AND extract(epoch FROM
+            CAST("UpdatedInDB" AS timestamptz)) * 1000 <= 1700000000000 + 1000)))
+AND CASE WHEN ("SendingDateTime" <= CAST(to_timestamp(CAST(extract(epoch FROM statement_timestamp())
+            * 1000 AS bigint) / 1000) AS timestamp(0)) OR ("SendingDateTime" = "UpdatedInDB" AND
+        "SendingDateTime" <= LOCALTIMESTAMP(0)))
+AND ("SendingTimeOut" IS NULL OR "SendingTimeOut" <= LOCALTIMESTAMP(0)) THEN 1 ELSE 0 END = 1
+AND (COALESCE("SendDays", 127) >> :weekday) & 1 = 1
+AND (CAST(date_trunc('second', LOCALTIMESTAMP) AS time) BETWEEN "SendAfter" AND "SendBefore" OR
+      ("SendAfter" > "SendBefore" AND (CAST(date_trunc('second', LOCALTIMESTAMP) AS time) >=
+          "SendAfter" OR CAST(date_trunc('second', LOCALTIMESTAMP) AS time) <= "SendBefore")))
+AND (NOT (lower(COALESCE(CAST("MultiPart" AS text), '')) IN ('true', 't', 'yes', 'y', '1')) OR
+      substr("outbox"."UDH", length("outbox"."UDH") - 3) = '0101' OR extract(epoch FROM
+        CAST("UpdatedInDB" AS timestamptz)) * 1000 < extract(epoch FROM statement_timestamp()) *
+      1000 - 60000 OR 0 < (SELECT count(*) FROM "outbox_multipart" m WHERE m."ID" = "outbox"."ID"
+        AND (COALESCE(m."UDH", '') = '' OR substr(m."UDH", length(m."UDH") - 3, 2) = substr(m."UDH",
+            length(m."UDH") - 1, 2))))
+AND octet_length(CAST("outbox"."ID" AS text)) < 80 THEN 1 ELSE 0 END row_due
+FROM "outbox"
+WHERE octet_length(CAST("outbox"."ID" AS text)) < 80
+AND "outbox"."ID" IN (:list);
+
 -- unscheduled
 SELECT CAST("outbox"."ID" AS text) row_key, (SELECT c.token FROM smsbridge_claims c WHERE c.row_key
       = CAST("outbox"."ID" AS text) AND c.outbox = 'outbox') row_token,

@@ -45,6 +45,26 @@ WHERE 1 = 1
 [[AND id < :before_key]]
 ORDER BY id DESC LIMIT :limit;
 
+-- glance
+SELECT id, priority, CASE WHEN status = 'queued'
+AND CASE WHEN (status <> COALESCE(NULLIF(kept_seen, ''), 'queued') OR COALESCE(NULLIF(claim_token,
+          ''), '-') <> COALESCE(NULLIF(kept_token, ''), '-') OR (kept_seen = 'queued' AND
+        requeued_at IS NULL))
+AND (kept_version > 0 OR status NOT IN ('sent', 'delivered', 'undelivered', 'failed', 'expired',
+        'cancelled')) THEN 1 ELSE 0 END <> 1
+AND (CAST(send_at AS timestamptz) IS NULL OR CAST(send_at AS timestamptz) <= statement_timestamp())
+    THEN 1 ELSE 0 END row_due
+FROM sms_outbox
+WHERE id IN (:list);
+
+-- priorities_fallen_due
+SELECT DISTINCT priority
+FROM sms_outbox
+WHERE status = 'queued'
+AND CAST(send_at AS timestamptz) <= statement_timestamp()
+AND extract(epoch FROM CAST(send_at AS timestamptz)) * 1000 > extract(epoch FROM
+      statement_timestamp()) * 1000 - CAST(:within AS bigint);
+
 -- unscheduled
 SELECT id, claim_token, substr(recipient, 1, 255) row_recipient, substr(route, 1, 255) row_route,
     priority, CAST(send_at AS timestamptz) row_schedule, extract(epoch FROM CAST(send_at AS

@@ -122,6 +122,35 @@ WHERE length(CAST(CAST(`app`.`Outgoing Texts`.`id` AS TEXT) AS BLOB)) < 80
 [[AND `app`.`Outgoing Texts`.`id` < :before_key]]
 ORDER BY `app`.`Outgoing Texts`.`id` DESC LIMIT :limit;
 
+-- glance
+SELECT CAST(`app`.`Outgoing Texts`.`id` AS TEXT) row_key,
+    COALESCE(CAST(`app`.`Outgoing Texts`.`rank` AS INTEGER), 0) row_priority, CASE WHEN
+    (`app`.`Outgoing Texts`.`state` IS NULL OR `app`.`Outgoing Texts`.`state` = '' OR
+      `app`.`Outgoing Texts`.`state` = '待发')
+AND (`app`.`Outgoing Texts`.`not_before` IS NULL OR CAST(CASE WHEN
+        typeof(`app`.`Outgoing Texts`.`not_before`) = 'text' THEN
+        (julianday(`app`.`Outgoing Texts`.`not_before`) - 2440587.5) * 86400000 + 0.5 WHEN
+        `app`.`Outgoing Texts`.`not_before` < 100000000000 THEN `app`.`Outgoing Texts`.`not_before`
+        * 1000 ELSE `app`.`Outgoing Texts`.`not_before` END AS INTEGER) <= CAST((julianday('now') -
+          2440587.5) * 86400000 + 0.5 AS INTEGER) OR (CAST(CASE WHEN
+          typeof(`app`.`Outgoing Texts`.`not_before`) = 'text' THEN
+          (julianday(`app`.`Outgoing Texts`.`not_before`) - 2440587.5) * 86400000 + 0.5 WHEN
+          `app`.`Outgoing Texts`.`not_before` < 100000000000 THEN
+          `app`.`Outgoing Texts`.`not_before` * 1000 ELSE `app`.`Outgoing Texts`.`not_before` END AS
+          INTEGER) = CAST(CASE WHEN typeof(`app`.`Outgoing Texts`.`made`) = 'text' THEN
+          (julianday(`app`.`Outgoing Texts`.`made`) - 2440587.5) * 86400000 + 0.5 WHEN
+          `app`.`Outgoing Texts`.`made` < 100000000000 THEN `app`.`Outgoing Texts`.`made` * 1000
+          ELSE `app`.`Outgoing Texts`.`made` END AS INTEGER) AND CAST(CASE WHEN
+          typeof(`app`.`Outgoing Texts`.`not_before`) = 'text' THEN
+          (julianday(`app`.`Outgoing Texts`.`not_before`) - 2440587.5) * 86400000 + 0.5 WHEN
+          `app`.`Outgoing Texts`.`not_before` < 100000000000 THEN
+          `app`.`Outgoing Texts`.`not_before` * 1000 ELSE `app`.`Outgoing Texts`.`not_before` END AS
+          INTEGER) <= CAST((julianday('now') - 2440587.5) * 86400000 + 0.5 AS INTEGER)))
+AND length(CAST(CAST(`app`.`Outgoing Texts`.`id` AS TEXT) AS BLOB)) < 80 THEN 1 ELSE 0 END row_due
+FROM `app`.`Outgoing Texts`
+WHERE length(CAST(CAST(`app`.`Outgoing Texts`.`id` AS TEXT) AS BLOB)) < 80
+AND `app`.`Outgoing Texts`.`id` IN (:list);
+
 -- unscheduled
 SELECT CAST(`app`.`Outgoing Texts`.`id` AS TEXT) row_key, (SELECT c.token FROM smsbridge_claims c
       WHERE c.row_key = CAST(`app`.`Outgoing Texts`.`id` AS TEXT) AND c.outbox =

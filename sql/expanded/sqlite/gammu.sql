@@ -265,6 +265,70 @@ WHERE length(CAST(CAST(`outbox`.`ID` AS TEXT) AS BLOB)) < 80
 [[AND `outbox`.`ID` < :before_key]]
 ORDER BY `outbox`.`ID` DESC LIMIT :limit;
 
+-- glance
+SELECT CAST(`outbox`.`ID` AS TEXT) row_key, COALESCE(`Priority`, 0) row_priority, CASE WHEN (NOT
+      COALESCE(`SendingTimeOut`, `UpdatedInDB`) >= '2037-12-01 00:00:00' AND NOT
+      (COALESCE(`outbox`.`Status`, '') IN ('SendingOK', 'SendingOKNoReport') OR
+        (COALESCE(`SendingTimeOut`, `UpdatedInDB`) <> `UpdatedInDB` AND COALESCE(CASE WHEN
+            typeof(`SendingTimeOut`) = 'text' THEN CAST((julianday(`SendingTimeOut`, 'utc') -
+                2440587.5) * 86400000 + 0.5 AS INTEGER) + 3600000 *
+            (datetime((CAST((julianday(`SendingTimeOut`, 'utc') - 2440587.5) * 86400000 + 0.5 AS
+                    INTEGER) + 3600000) / 1000, 'unixepoch', 'localtime') = `SendingTimeOut`) ELSE
+            CAST(CASE WHEN typeof(`SendingTimeOut`) = 'text' THEN (julianday(`SendingTimeOut`) -
+                2440587.5) * 86400000 + 0.5 WHEN `SendingTimeOut` < 100000000000 THEN
+              `SendingTimeOut` * 1000 ELSE `SendingTimeOut` END AS INTEGER) END - CASE WHEN
+            typeof(`UpdatedInDB`) = 'text' THEN CAST((julianday(`UpdatedInDB`, 'utc') - 2440587.5) *
+              86400000 + 0.5 AS INTEGER) + 3600000 * (datetime((CAST((julianday(`UpdatedInDB`,
+                        'utc') - 2440587.5) * 86400000 + 0.5 AS INTEGER) + 3600000) / 1000,
+                'unixepoch', 'localtime') = `UpdatedInDB`) ELSE CAST(CASE WHEN typeof(`UpdatedInDB`)
+              = 'text' THEN (julianday(`UpdatedInDB`) - 2440587.5) * 86400000 + 0.5 WHEN
+              `UpdatedInDB` < 100000000000 THEN `UpdatedInDB` * 1000 ELSE `UpdatedInDB` END AS
+              INTEGER) END, 0) BETWEEN 10000 AND 90000 AND CASE WHEN typeof(`UpdatedInDB`) = 'text'
+          THEN CAST((julianday(`UpdatedInDB`, 'utc') - 2440587.5) * 86400000 + 0.5 AS INTEGER) +
+          3600000 * (datetime((CAST((julianday(`UpdatedInDB`, 'utc') - 2440587.5) * 86400000 + 0.5
+                  AS INTEGER) + 3600000) / 1000, 'unixepoch', 'localtime') = `UpdatedInDB`) ELSE
+          CAST(CASE WHEN typeof(`UpdatedInDB`) = 'text' THEN (julianday(`UpdatedInDB`) - 2440587.5)
+            * 86400000 + 0.5 WHEN `UpdatedInDB` < 100000000000 THEN `UpdatedInDB` * 1000 ELSE
+            `UpdatedInDB` END AS INTEGER) END <= 1700000000000 + 1000)))
+AND CASE WHEN CASE WHEN `SendingDateTime` = datetime(`SendingDateTime`)
+AND NOT (0 OR `CreatorID` = 'smsbridge') THEN `SendingDateTime` <= datetime(CAST((julianday('now') -
+          2440587.5) * 86400000 + 0.5 AS INTEGER) / 1000, 'unixepoch', 'localtime') ELSE
+    COALESCE(CASE WHEN (0 OR `CreatorID` = 'smsbridge') THEN CAST(CASE WHEN
+        typeof(`SendingDateTime`) = 'text' THEN (julianday(`SendingDateTime`) - 2440587.5) *
+        86400000 + 0.5 WHEN `SendingDateTime` < 100000000000 THEN `SendingDateTime` * 1000 ELSE
+        `SendingDateTime` END AS INTEGER) ELSE CASE WHEN typeof(`SendingDateTime`) = 'text' THEN
+      CAST((julianday(`SendingDateTime`, 'utc') - 2440587.5) * 86400000 + 0.5 AS INTEGER) + 3600000
+      * (datetime((CAST((julianday(`SendingDateTime`, 'utc') - 2440587.5) * 86400000 + 0.5 AS
+              INTEGER) + 3600000) / 1000, 'unixepoch', 'localtime') = `SendingDateTime`) ELSE
+      CAST(CASE WHEN typeof(`SendingDateTime`) = 'text' THEN (julianday(`SendingDateTime`) -
+          2440587.5) * 86400000 + 0.5 WHEN `SendingDateTime` < 100000000000 THEN `SendingDateTime` *
+        1000 ELSE `SendingDateTime` END AS INTEGER) END END, 0) <= CAST((julianday('now') -
+        2440587.5) * 86400000 + 0.5 AS INTEGER) END
+AND (COALESCE(CAST(CASE WHEN typeof(`SendingTimeOut`) = 'text' THEN (julianday(`SendingTimeOut`) -
+            2440587.5) * 86400000 + 0.5 WHEN `SendingTimeOut` < 100000000000 THEN `SendingTimeOut` *
+          1000 ELSE `SendingTimeOut` END AS INTEGER), 0) <= CAST((julianday('now') - 2440587.5) *
+        86400000 + 0.5 AS INTEGER) OR datetime(`SendingTimeOut`) <= datetime(CAST((julianday('now')
+            - 2440587.5) * 86400000 + 0.5 AS INTEGER) / 1000, 'unixepoch', 'localtime')) THEN 1 ELSE
+    0 END = 1
+AND (COALESCE(`SendDays`, 127) >> :weekday) & 1 = 1
+AND (time('now', 'localtime') BETWEEN `SendAfter` AND `SendBefore` OR (`SendAfter` > `SendBefore`
+        AND (time('now', 'localtime') >= `SendAfter` OR time('now', 'localtime') <= `SendBefore`)))
+AND (NOT (lower(COALESCE(CAST(`MultiPart` AS TEXT), '')) IN ('true', 't', 'yes', 'y', '1')) OR
+      substr(`outbox`.`UDH`, length(`outbox`.`UDH`) - 3) = '0101' OR CASE WHEN typeof(`UpdatedInDB`)
+      = 'text' THEN CAST((julianday(`UpdatedInDB`, 'utc') - 2440587.5) * 86400000 + 0.5 AS INTEGER)
+      + 3600000 * (datetime((CAST((julianday(`UpdatedInDB`, 'utc') - 2440587.5) * 86400000 + 0.5 AS
+              INTEGER) + 3600000) / 1000, 'unixepoch', 'localtime') = `UpdatedInDB`) ELSE CAST(CASE
+        WHEN typeof(`UpdatedInDB`) = 'text' THEN (julianday(`UpdatedInDB`) - 2440587.5) * 86400000 +
+        0.5 WHEN `UpdatedInDB` < 100000000000 THEN `UpdatedInDB` * 1000 ELSE `UpdatedInDB` END AS
+        INTEGER) END < CAST((julianday('now') - 2440587.5) * 86400000 + 0.5 AS INTEGER) - 60000 OR 0
+      < (SELECT count(*) FROM `outbox_multipart` m WHERE m.`ID` = `outbox`.`ID` AND
+        (COALESCE(m.`UDH`, '') = '' OR substr(m.`UDH`, length(m.`UDH`) - 3, 2) = substr(m.`UDH`,
+            length(m.`UDH`) - 1, 2))))
+AND length(CAST(CAST(`outbox`.`ID` AS TEXT) AS BLOB)) < 80 THEN 1 ELSE 0 END row_due
+FROM `outbox`
+WHERE length(CAST(CAST(`outbox`.`ID` AS TEXT) AS BLOB)) < 80
+AND `outbox`.`ID` IN (:list);
+
 -- unscheduled
 SELECT CAST(`outbox`.`ID` AS TEXT) row_key, (SELECT c.token FROM smsbridge_claims c WHERE c.row_key
       = CAST(`outbox`.`ID` AS TEXT) AND c.outbox = 'outbox') row_token,

@@ -56,6 +56,32 @@ WHERE 1 = 1
 [[AND id < :before_key]]
 ORDER BY id DESC LIMIT :limit;
 
+-- glance
+SELECT id, priority, CASE WHEN status = 'queued'
+AND CASE WHEN (status <> COALESCE(NULLIF(kept_seen, ''), 'queued') OR COALESCE(NULLIF(claim_token,
+          ''), '-') <> COALESCE(NULLIF(kept_token, ''), '-') OR (kept_seen = 'queued' AND
+        requeued_at IS NULL))
+AND (kept_version > 0 OR status NOT IN ('sent', 'delivered', 'undelivered', 'failed', 'expired',
+        'cancelled')) THEN 1 ELSE 0 END <> 1
+AND (CAST(CASE WHEN typeof(send_at) = 'text' THEN (julianday(send_at) - 2440587.5) * 86400000 + 0.5
+        WHEN send_at < 100000000000 THEN send_at * 1000 ELSE send_at END AS INTEGER) IS NULL OR
+      CAST(CASE WHEN typeof(send_at) = 'text' THEN (julianday(send_at) - 2440587.5) * 86400000 + 0.5
+        WHEN send_at < 100000000000 THEN send_at * 1000 ELSE send_at END AS INTEGER) <=
+      CAST((julianday('now') - 2440587.5) * 86400000 + 0.5 AS INTEGER)) THEN 1 ELSE 0 END row_due
+FROM sms_outbox
+WHERE id IN (:list);
+
+-- priorities_fallen_due
+SELECT DISTINCT priority
+FROM sms_outbox
+WHERE status = 'queued'
+AND CAST(CASE WHEN typeof(send_at) = 'text' THEN (julianday(send_at) - 2440587.5) * 86400000 + 0.5
+      WHEN send_at < 100000000000 THEN send_at * 1000 ELSE send_at END AS INTEGER) <=
+    CAST((julianday('now') - 2440587.5) * 86400000 + 0.5 AS INTEGER)
+AND CAST(CASE WHEN typeof(send_at) = 'text' THEN (julianday(send_at) - 2440587.5) * 86400000 + 0.5
+      WHEN send_at < 100000000000 THEN send_at * 1000 ELSE send_at END AS INTEGER) >
+    CAST((julianday('now') - 2440587.5) * 86400000 + 0.5 AS INTEGER) - CAST(:within AS INTEGER);
+
 -- unscheduled
 SELECT id, claim_token, substr(recipient, 1, 255) row_recipient, substr(route, 1, 255) row_route,
     priority, CAST(CASE WHEN typeof(send_at) = 'text' THEN (julianday(send_at) - 2440587.5) *

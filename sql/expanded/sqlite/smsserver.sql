@@ -45,6 +45,15 @@ WHERE length(CAST(CAST(`smsserver_out`.`id` AS TEXT) AS BLOB)) < 80
 [[AND `smsserver_out`.`id` < :before_key]]
 ORDER BY `smsserver_out`.`id` DESC LIMIT :limit;
 
+-- glance
+SELECT CAST(`smsserver_out`.`id` AS TEXT) row_key, COALESCE(CAST(`smsserver_out`.`priority` AS
+        INTEGER), 0) row_priority, CASE WHEN (`smsserver_out`.`status` = 'U')
+AND 1 = 1
+AND length(CAST(CAST(`smsserver_out`.`id` AS TEXT) AS BLOB)) < 80 THEN 1 ELSE 0 END row_due
+FROM `smsserver_out`
+WHERE length(CAST(CAST(`smsserver_out`.`id` AS TEXT) AS BLOB)) < 80
+AND `smsserver_out`.`id` IN (:list);
+
 -- unscheduled
 SELECT CAST(`smsserver_out`.`id` AS TEXT) row_key, (SELECT c.token FROM smsbridge_claims c WHERE
       c.row_key = CAST(`smsserver_out`.`id` AS TEXT) AND c.outbox = 'smsserver_out') row_token,

@@ -3,14 +3,15 @@
  *
  * Usually each turn makes this list anew. Behind rows that no lane wants, that would cost every
  * poll several queries for each priority, so the list is kept instead. A turn then asks only for
- * the table's newest rows. It reads a priority if one of them has it, or if a lane that has rows
- * there has room. Rows that join the queue in another way (they fall due, are edited, or commit
- * very late) are found by rechecking one priority after the other, within a small share of the
- * time.
+ * the table's newest rows, and for those in watched_keys.h. It reads a priority if one of them has
+ * it, if a row with it has fallen due, or if a lane that has rows there has room. Rows that join
+ * the queue unnoticed are found by rechecking one priority after the other, and the highest every
+ * time, within a small share of the time.
  */
 #pragma once
 
-#include "feeder/task.h"
+#include "feeder/search/watched_keys.h"
+#include "feeder/surveyor.h"
 
 enum {
 	NEWEST_ROWS = 32
@@ -28,10 +29,12 @@ struct newest_rows {
 	uint64_t hashes[NEWEST_ROWS];
 	size_t count;
 	struct row_key lowest; /* "" if the table had no other rows */
+	int64_t highest;       /* so far, if the keys are numbers */
 };
 
 struct priority_list {
 	struct task_env *env;
+	struct surveyor *surveyor;
 	struct listed_priority *items;
 	size_t count;
 	size_t capacity;
@@ -40,6 +43,10 @@ struct priority_list {
 	bool kept;
 	bool knows_newest;
 	struct newest_rows newest;
+	struct watched_keys watched;
+
+	msec asked_fallen_due_at;
+	msec next_fallen_due;
 
 	int64_t rechecked_to;   /* NEVER between two rounds */
 	int rechecks;           /* in this round */

@@ -23,7 +23,7 @@ struct search *search_new(struct task_env *env, const struct heartbeat *heartbea
 	search->claimer = claimer;
 	search->fencing = fencing;
 	search->surveyor = surveyor;
-	search->priorities = (struct priority_list){ .env = env };
+	search->priorities = (struct priority_list){ .env = env, .surveyor = surveyor };
 	search->stall_scan = stall_scan_new(env, heartbeat);
 	return search;
 }
@@ -43,6 +43,12 @@ void search_rewind(struct search *search, int lane)
 					level_rewind_lane(level, flood_lane(level, place));
 		}
 	}
+}
+
+void search_note_changed(struct search *search, const struct row_key *keys, size_t count)
+{
+	for (size_t i = 0; search->priorities.kept && i < count; i++)
+		watched_keys_add(&search->priorities.watched, &keys[i]);
 }
 
 void search_free(struct search *search)

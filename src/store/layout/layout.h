@@ -89,6 +89,9 @@ struct layout {
 	const char *last_key; /* in our own table */
 	/* :after_key, :before_key, :limit -> key, priority, queued and due; highest key first */
 	const char *newest;
+	const char *glance; /* {list} -> the same columns */
+	/* :within -> the priorities of rows that have just fallen due; in our own table */
+	const char *priorities_fallen_due;
 	/* :priority, :after_key, :after_time, :skipped, :limit -> queued rows that are due, in
 	 * index order */
 	const char *unscheduled;

@@ -10,6 +10,8 @@ const struct statement_slot statement_slots[] = {
 	{ "next_due_priority", AT(next_due_priority) },
 	{ "last_key", AT(last_key) },
 	{ "newest", AT(newest) },
+	{ "glance", AT(glance) },
+	{ "priorities_fallen_due", AT(priorities_fallen_due) },
 	{ "unscheduled", AT(unscheduled) },
 	{ "scheduled_same_time", AT(scheduled_same_time) },
 	{ "scheduled_later", AT(scheduled_later) },

@@ -45,13 +45,13 @@ static void make_rows(struct row *rows)
 }
 
 /* As a survey does: stretch by stretch, of which some join the range before. */
-static void survey(const struct row *rows, struct key_ranges *ranges)
+static void survey(const struct row *rows, size_t row_count, struct key_ranges *ranges)
 {
 	size_t count = 0;
 
 	*ranges = (struct key_ranges){ .lists_priorities = true };
-	for (size_t first = 0, end = 0; first < ROWS; first = end) {
-		end = (size_t)least((int64_t)(first + 1 + chance(12)), ROWS);
+	for (size_t first = 0, end = 0; first < row_count; first = end) {
+		end = (size_t)least((int64_t)(first + 1 + chance(12)), (int64_t)row_count);
 		struct key_range keys = { row_key_of(rows[first].key),
 			                  row_key_of(rows[end - 1].key) };
 
@@ -107,7 +107,7 @@ static void a_scan_finds_each_row_once_and_in_order(void **state)
 	for (uint64_t round = 0; round < 5 * (uint64_t)ROUNDS; round++) {
 		seed = round;
 		make_rows(rows);
-		survey(rows, &ranges);
+		survey(rows, ROWS, &ranges);
 		size_t from = chance(2) ? chance(ROWS) : 0;
 		const size_t chosen[] = { 0, ROWS - 1, chance(ROWS) };
 		int priority = rows[chosen[chance(COUNT_OF(chosen))]].priority;
@@ -115,6 +115,43 @@ static void a_scan_finds_each_row_once_and_in_order(void **state)
 		size_t expected = 0;
 
 		for (size_t i = from; i < ROWS; i++)
+			if (rows[i].priority == priority)
+				assert_int_equal(found[expected++], i);
+		assert_int_equal(count, expected);
+	}
+}
+
+static void rows_that_the_survey_missed_are_found_once_taken_in(void **state)
+{
+	static struct key_ranges ranges;
+	struct row rows[ROWS];
+	size_t found[ROWS] = { 0 };
+
+	(void)state;
+	for (uint64_t round = 0; round < ROUNDS; round++) {
+		size_t expected = 0;
+
+		seed = round;
+		make_rows(rows);
+		rows[ROWS - 1].key = rows[ROWS - 2].key + 1;
+		const size_t missed[] = { chance(ROWS), 0, ROWS - 1, chance(ROWS) };
+		int priority = chance(2) ? rows[chance(ROWS)].priority : 1000;
+
+		if (rows[ROWS - 1].key == INT64_MAX)
+			continue;
+		/* The first and the last lie outside all ranges; the others change their priority.
+		 */
+		survey(rows + 1, ROWS - 2, &ranges);
+		ranges.items[ranges.count - 1].first = row_key_of(rows[ROWS - 1].key + 1);
+		for (size_t i = 0; i < COUNT_OF(missed); i++) {
+			struct row_key key = row_key_of(rows[missed[i]].key);
+
+			rows[missed[i]].priority = priority;
+			ranges_take_in(&ranges, &key, priority);
+		}
+		size_t count = scan(&ranges, rows, priority, 0, found);
+
+		for (size_t i = 0; i < ROWS; i++)
 			if (rows[i].priority == priority)
 				assert_int_equal(found[expected++], i);
 		assert_int_equal(count, expected);
@@ -140,7 +177,7 @@ static void the_list_skips_no_priority(void **state)
 	for (uint64_t round = 0; round < ROUNDS; round++) {
 		seed = round;
 		make_rows(rows);
-		survey(rows, &ranges);
+		survey(rows, ROWS, &ranges);
 		for (int64_t below = NEVER; below != -NEVER;) {
 			int64_t listed = 0;
 
@@ -175,6 +212,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_scan_finds_each_row_once_and_in_order),
+		cmocka_unit_test(rows_that_the_survey_missed_are_found_once_taken_in),
 		cmocka_unit_test(the_list_skips_no_priority),
 		cmocka_unit_test(a_full_list_keeps_the_highest_and_says_where_it_ends),
 	};
