@@ -12,8 +12,8 @@ enum {
 
 static const msec SHORTEST_RECHECK_PAUSE = 50;
 static const msec LONGEST_RECHECK_PAUSE = 10 * SECOND;
-/* For a row that commits after its time has come. */
-static const msec FALLEN_DUE_OVERLAP = 2 * SECOND;
+/* One query may take longer than another to reach the server. */
+static const msec FALLEN_DUE_OVERLAP = 200;
 
 void priorities_remove(struct priority_list *list, size_t place)
 {
