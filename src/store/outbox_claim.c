@@ -25,6 +25,19 @@ static bool note_claim(const struct outbox *outbox, const struct key_list *keys,
 	return noted;
 }
 
+/* Rows that were just found may still lack their labels; see await_turn in queueing.c. */
+static bool await_labels(struct session *session)
+{
+	int64_t locked = 0;
+
+	if (!session->layout->own_writes_last)
+		return true;
+	if (!sql_number(session, session->dialect->schema_lock, NULL, &locked))
+		return false;
+	sql_unlock_schema(session);
+	return session->status == DB_OK;
+}
+
 bool outbox_claim(const struct outbox *outbox, const struct row_key *keys, size_t count,
                   const char *token, struct outbox_reader reader)
 {
@@ -35,7 +48,7 @@ bool outbox_claim(const struct outbox *outbox, const struct row_key *keys, size_
 	if (outbox->session->dialect->returning && layout->claim_returning)
 		return outbox_read_whole(outbox, layout->claim_returning, &wanted, token, reader);
 	bool claimed = (!layout_traits(outbox->session->config)->has_claims_table ||
-	                note_claim(outbox, &wanted, token)) &&
+	                (await_labels(outbox->session) && note_claim(outbox, &wanted, token))) &&
 	               session_begin(outbox->session) &&
 	               keys_run(outbox, &wanted,
 	                        (struct sql_call){ layout->lock_claimable, .on_row = keys_find,

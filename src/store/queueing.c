@@ -323,17 +323,20 @@ static void key_repeats(const struct attempt *attempt)
 }
 
 /*
- * References that are entered last cannot stop a simultaneous repeat, so those who queue with
- * references do so one at a time, under the lock that migrations use.
+ * Without transactions, a row shows before its reference and its label do. So such rows are queued
+ * under the lock that migrations use, for which a simultaneous repeat waits, and so does a claim.
  */
 static bool await_turn(struct session *session, const struct queueing *queueing, bool *has_turn)
 {
-	bool has_refs = false;
+	bool has_more = false;
 	int64_t locked = 0;
 
-	for (size_t i = 0; i < queueing->count; i++)
-		has_refs |= ref_of(&queueing->messages[i]) != NULL;
-	if (!has_refs || !session_must_defer_own_writes(session))
+	for (size_t i = 0; i < queueing->count; i++) {
+		const struct new_message *message = &queueing->messages[i];
+
+		has_more |= ref_of(message) || message->campaign || message->created_by;
+	}
+	if (!has_more || !session_must_defer_own_writes(session))
 		return true;
 	if (!sql_number(session, session->dialect->schema_lock, NULL, &locked))
 		return false;

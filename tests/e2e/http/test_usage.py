@@ -174,6 +174,18 @@ def test_other_peoples_tables_have_it_too(gateway, database, simulator, layout):
     assert len(simulator.air()) == 3
 
 
+@pytest.mark.engines("mysql")
+def test_a_row_in_a_myisam_table_waits_for_its_label(gateway, database):
+    outbox = OUTBOXES["custom"](database).create()
+    gateway.set("database main", **outbox.settings()).migrate()
+    with database.admin() as admin:
+        admin.execute("CREATE TRIGGER slow BEFORE INSERT ON smsbridge_labels FOR EACH ROW "
+                      "DO SLEEP(0.5)")
+    shop = token(gateway.start(), "shop")
+    shop.send(campaign="spring")
+    wait_usage(shop, "account,campaign", {("token:shop", "spring"): {"parts": 1, "delivered": 1}})
+
+
 @on_sqlite
 def test_each_account_sees_its_own_databases(gateway, database, make_database, simulator):
     other = make_database("sqlite")
