@@ -22,6 +22,9 @@ export const known = {
   lost: null,
 };
 
+/** When the session was last replaced. An earlier request may have carried the old cookie. */
+let renewedAt = -Infinity;
+
 /** @param {Session['role']} role */
 export const may = (role) => ROLES.indexOf(known.session.role) >= ROLES.indexOf(role);
 
@@ -113,6 +116,7 @@ export const campaignLink = (name, query) => link(`campaigns/${encodeURIComponen
  */
 export async function exchange(method, url, body, harmless = method === 'GET') {
   const reads = method === 'GET';
+  const askedAt = performance.now();
   try {
     const response = await fetch(url, {
       method,
@@ -126,7 +130,8 @@ export async function exchange(method, url, body, harmless = method === 'GET') {
     const isFile = response.headers.has('Content-Disposition');
     const answer = await (isFile ? response.blob() : response.json());
     if (response.ok) return { status: response.status, answer };
-    if (answer.code === 'unauthorized') location.replace(`login${location.hash}`);
+    if (answer.code === 'unauthorized' && askedAt > renewedAt)
+      location.replace(`login${location.hash}`);
     throw new Failure(answer);
   } catch (error) {
     throw error instanceof Failure
@@ -146,6 +151,16 @@ export const get = (url) => request('GET', url);
 export const post = (url, body) => request('POST', url, body);
 /** A POST that only asks. @param {string} url @param {object} body */
 export const inquire = (url, body) => request('POST', url, body, true);
+
+/** A POST that ends the session, and answers with the next. @param {string} url @param {object} body */
+export async function renewSession(url, body) {
+  renewedAt = Infinity;
+  try {
+    known.session = await post(url, body);
+  } finally {
+    renewedAt = performance.now();
+  }
+}
 
 /** @param {string} name @param {Blob} content */
 export function saveFile(name, content) {

@@ -199,9 +199,15 @@ check('tokens, users and one’s own password', async () => {
   await press(bob, 'Change password');
   await type(bob, 'password', PASSWORD);
   for (const name of ['new_password', 'again']) await type(bob, name, 'a password of his own');
+  const oldPoll = await new Promise((resolve) => bob.route(/v1\/overview/, resolve, { times: 1 }));
   const answered = bob.waitForResponse(/session\/password/);
   await press(dialogOf(bob), 'Save');
   assert.ok((await answered).ok());
+  const asked = [];
+  bob.on('request', (request) => asked.push(request.url()));
+  await oldPoll.fulfill({ status: 401, json: { code: 'unauthorized', error: 'the old cookie' } });
+  await bob.waitForResponse((reply) => reply.url().includes('v1/overview') && reply.ok());
+  assert.ok(!asked.some((url) => url.includes('/login')));
   await bob.goto(`${rig.url}icon.svg`);
   await bob.goto(`${rig.url}#/accounts`);
   await see(bob, 'Your account');

@@ -11,6 +11,7 @@ import {
   known,
   may,
   post,
+  renewSession,
   request,
 } from '../api.js';
 import { ask, openDialog } from '../components/dialogs.js';
@@ -180,7 +181,7 @@ function ownPasswordDialog() {
     action: () =>
       entry.submit(async () => {
         const { password, new_password } = entry.values;
-        known.session = await post(address('session/password'), { password, new_password });
+        await renewSession(address('session/password'), { password, new_password });
         return t('accounts.passwordSet');
       }),
   });
