@@ -292,7 +292,8 @@ def test_floods_of_garbage_cost_no_memory_and_no_message(gateway, database, simu
               b'+CUSD: 0,"' + b"x\r\n" * 16_000, b"+CMGL: 1,0,,9\r\n" * 3000, b"> " * 25_000,
               b'+CMTI: "XX",99999999999\r\n' * 2000, b"RING\r\n" * 8000, b"^RSSI:9\r\n" * 5000]
     gateway.environment["ASAN_OPTIONS"] = (  # freed memory would count as used
-        os.environ.get("ASAN_OPTIONS", "") + ":quarantine_size_mb=0")
+        os.environ.get("ASAN_OPTIONS", "") +
+        ":quarantine_size_mb=0:thread_local_quarantine_size_kb=0")
     gateway.start()
     database.wait_status(database.insert(PHONE, "Before"), "delivered")
     before = resident_kb(gateway)
