@@ -6,8 +6,7 @@
 struct credit;
 
 struct credit *credit_start(struct gateway *gateway);
-/* Call before the workers stop. */
-/* No further request starts. */
+/* No further request starts. Call it before the workers stop. */
 void credit_retire(struct credit *credit);
 void credit_join(struct credit *credit);
 
