@@ -112,7 +112,9 @@ def test_no_row_is_missed_among_many_priorities_that_wait(gateway, database, sim
     simulator.wait_for_air(4)
     database.execute(ansi(database, f"UPDATE {table} SET {route} = NULL WHERE {body} = 'edited'"))
     simulator.wait_for_air(5)
-    assert texts(simulator) == ["lowest", "buried", "middle", "low", "edited"]
+    # Gammu's tables on MySQL are MyISAM, whose rows show one by one.
+    order = sorted if (database.engine, layout) == ("mysql", "gammu") else list
+    assert order(texts(simulator)) == order(["lowest", "buried", "middle", "low", "edited"])
 
 
 @pytest.mark.engines("sqlite")
