@@ -38,7 +38,7 @@ test-arm64 test-armhf: test-%: $(CROSS_CACHE)/sysroot-$(DEBIAN_SUITE)-%/ready
 		--e2e $(ARM_BUILD)/smsbridge.qemu '$(MAIN_JOB)'
 
 .PRECIOUS: $(CROSS_CACHE)/sysroot-%/ready
-$(CROSS_CACHE)/sysroot-%/ready:
+$(CROSS_CACHE)/sysroot-%/ready: scripts/packages.txt
 	@scripts/packages install test-debian
 	tests/cross/sysroot $(subst -, ,$*) $(@D)
 	@touch $@

@@ -158,7 +158,8 @@ def test_sql_server_is_left_with_nothing_that_depends_on_set_options():
 
 def test_the_indexes_of_changed_rows_miss_no_row_that_matters():
     [ranges, wanted] = next(found.groups() for sql in generated("mssql") if (found := re.search(
-        r"sms_outbox_changed.*?WHERE (\(status NOT IN .*?\)\)) AND (\(status <> .*\))\) ", sql)))
+        r"sms_outbox_changed.*?WHERE (\(status NOT IN .*?\)\)) AND (\(status <> .*\))\) ", sql))
+        and "has_campaigns" not in sql)
     oracles = re.search("CASE WHEN(.*)THEN 1", (HERE.parents[1] / "sql/oracle/002_native.sql")
                         .read_text(), re.DOTALL)[1].replace("NVL", "COALESCE")
     statuses = ["queued", "resend", "sending", "unknown", "sent", "failed", "cancelled", "draft"]

@@ -123,7 +123,9 @@ def test_each_host_may_have_a_login_of_its_own(gateway, database, hosts):
     deliver(database)
     wait_states(gateway, hosts, "away", "*up")
     status = gateway.status()
-    assert "stranger" in status["databases"][0]["hosts"][0]["last_failure"]
+    # For an unknown user MySQL picks any way to sign in, also one that it has not loaded.
+    failure = status["databases"][0]["hosts"][0]["last_failure"]
+    assert "stranger" in failure or "is not loaded" in failure
     for secret in ("wrong-secret", PASSWORD):
         assert secret not in gateway.log() + str(status)
 
