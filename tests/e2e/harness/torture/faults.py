@@ -193,11 +193,19 @@ def _received(application):
     return {(row["sender"], row["body"]) for row in application.outbox.inbox()}
 
 
+def _have_arrived(rig, before):
+    arrived = set().union(*(_received(each) for each in rig.applications if not each.away))
+    return all(each.vanished or each.at > before or (each.sender, each.body) in arrived
+               for each in rig.record.incoming)
+
+
 @fault(1.5, "table and nodes", ["native", "smsserver", "gammu"])
 def restore_dump(rig, fault):
     """In place, or into a database made anew. Later rows vanish; native ids are used again."""
     application, record = rig.applications[fault.customer], rig.record
-    yield from until(rig.together, DEADLINE)
+    # One that a modem has held back could arrive just before the inbox is dropped, and look lost.
+    began = time.monotonic()
+    yield from until(lambda: rig.together() and _have_arrived(rig, began), DEADLINE)
     rig.traffic.queue(60)
     dumped_at, kept = time.monotonic(), set(application.rows)
     received = _received(application)
@@ -205,7 +213,7 @@ def restore_dump(rig, fault):
     yield fault.dice.uniform(0.2, 2)
     since = _received(application) - received
     for each in record.incoming:
-        on_its_way = each.at > time.monotonic() - 2 and (each.sender, each.body) not in received
+        on_its_way = each.at > began and (each.sender, each.body) not in received
         each.vanished |= on_its_way or (each.sender, each.body) in since
     application.away = True
     if fault.dice.random() < 0.5 and rig.server:
