@@ -50,8 +50,11 @@ def test_a_late_commit_is_not_overtaken(gateway, database, simulator, layout, hi
         add_rows(database, layout, higher_keys, "stays", route="away")
         send_lowest(database, simulator, layout, "passed")
         slow.execute("COMMIT")
+    # A search that is under way at the commit has passed that priority, and may meet one more row.
+    send_lowest(database, simulator, layout, "beside")
     send_lowest(database, simulator, layout, "after")
-    assert texts(simulator) == ["ready", "passed", "late", "after"]
+    assert [text for text in texts(simulator) if text != "beside"] == [
+        "ready", "passed", "late", "after"]
 
 
 @pytest.mark.slow_with(engine=["postgres", "mysql"])

@@ -112,9 +112,8 @@ def test_no_row_is_missed_among_many_priorities_that_wait(gateway, database, sim
     simulator.wait_for_air(4)
     database.execute(ansi(database, f"UPDATE {table} SET {route} = NULL WHERE {body} = 'edited'"))
     simulator.wait_for_air(5)
-    # Gammu's tables on MySQL are MyISAM, whose rows show one by one.
-    order = sorted if (database.engine, layout) == ("mysql", "gammu") else list
-    assert order(texts(simulator)) == order(["lowest", "buried", "middle", "low", "edited"])
+    # In any order, since the rows may appear while the search is between their priorities.
+    assert sorted(texts(simulator)) == ["buried", "edited", "low", "lowest", "middle"]
 
 
 @pytest.mark.engines("sqlite")
