@@ -21,5 +21,7 @@ def test_two_nodes_send_each_row_once(kind, servers, make_server, make_simulator
     for node in nodes:
         node.wait_modems().wait_log("other nodes share it")
     queue(database, 60)
+    for n in range(2):  # One node may claim all of those.
+        database.insert(f"+1555555090{n}", f"only for m{n}", route=f"m{n}")
     assert_sent_once(database, simulator)
     assert simulator.air(0) and simulator.air(1)

@@ -96,7 +96,13 @@ def test_it_tells_much_and_nothing_private(make_gateway, database, make_simulato
 
     for line in stray_lines():
         simulator.emit(f"\r\n{line}\r\n")
-    wait_until(lambda: "+STIN" in texts_of_dialogue(), texts_of_dialogue)
+    last = next(line for line in stray_lines() if "+STIN" in line)
+
+    def is_traced():
+        simulator.emit(f"\r\n{last}\r\n")  # A restart of the modem may have swallowed it.
+        return "+STIN" in texts_of_dialogue()
+
+    wait_until(is_traced, texts_of_dialogue)
     api.post("blocklist", {"number": f"+{NUMBERS['blocked']}", "reason": TEXTS["sent"]})
     api.ask("DELETE", "blocklist", number=f"+{NUMBERS['blocked']}")
     Api(api.port).post("session", {"name": TEXTS["user"], "password": PIN}, expect=401)
